@@ -1,0 +1,1 @@
+//! Reduces a study's tables to statistics and a summary.

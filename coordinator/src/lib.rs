@@ -1,0 +1,1 @@
+//! Decides who plays what next, and serves it over gRPC.

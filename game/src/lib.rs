@@ -1,0 +1,41 @@
+//! What uphill needs from a simulator: a [`Schema`] of settings and outcomes, and an [`Engine`]
+//! that plays a stream of seeded games.
+
+mod catalog;
+mod engine;
+mod objective;
+mod schema;
+mod spelling;
+mod value;
+
+pub use catalog::Catalog;
+pub use engine::{Engine, Failure, Finished, Job, JobId, Outcomes, play_all};
+pub use objective::{Direction, Objective};
+pub use schema::{Domain, Invalid, Outcome, Schema, Setting, Settings};
+pub use spelling::Unknown;
+pub use value::{Kind, Value};
+
+/// A simulator. One game is a pure function of its settings and its seed.
+pub trait Game: Send + Sync {
+    /// The game's name, settings and outcomes.
+    fn schema(&self) -> &Schema;
+
+    /// Rejects a combination of settings that are each within their own domain.
+    fn check(&self, _settings: &Settings) -> Result<(), Invalid> {
+        Ok(())
+    }
+
+    /// An engine for one thread.
+    fn engine(&self) -> Box<dyn Engine>;
+
+    /// The engine that defines the rules, for a game that also has a faster one. Workers are held
+    /// to its results, so an edit to only one of the two cannot pass unseen.
+    fn reference_engine(&self) -> Box<dyn Engine> {
+        self.engine()
+    }
+
+    /// What [`Game::engine`] runs on, such as `avx2`.
+    fn engine_name(&self) -> &str {
+        "plain"
+    }
+}

@@ -1,0 +1,41 @@
+//! Which outcome a study tunes, and which way is up.
+
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Maximize,
+    Minimize,
+}
+
+impl Direction {
+    /// A score turned so that more is better. Tables never hold these.
+    pub fn merit(self, score: f64) -> f64 {
+        match self {
+            Self::Maximize => score,
+            Self::Minimize => -score,
+        }
+    }
+
+    /// Whether `score` is strictly better than `other`.
+    pub fn beats(self, score: f64, other: f64) -> bool {
+        self.merit(score) > self.merit(other)
+    }
+
+    /// Orders the better score first.
+    pub fn best_first(self, a: f64, b: f64) -> Ordering {
+        // Adding zero makes the two zeros tie.
+        (self.merit(b) + 0.0).total_cmp(&(self.merit(a) + 0.0))
+    }
+}
+
+/// The outcome whose mean a study pushes up or down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Objective {
+    /// Its place among the game's outcomes.
+    pub outcome: usize,
+    pub direction: Direction,
+}

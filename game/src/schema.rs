@@ -1,0 +1,201 @@
+//! A game's description of itself: its settings with their domains, and its outcomes.
+
+use std::fmt;
+use std::ops::Deref;
+
+use crate::{Kind, Unknown, Value};
+
+#[derive(Clone, Debug)]
+pub struct Schema {
+    pub name: String,
+    pub about: String,
+    /// The version of the rules. It changes whenever an outcome could.
+    pub rules: u32,
+    pub settings: Vec<Setting>,
+    pub outcomes: Vec<Outcome>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub name: String,
+    pub about: String,
+    pub domain: Domain,
+    pub default: Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub name: String,
+    pub about: String,
+    pub kind: Kind,
+}
+
+/// The values that a setting may take. Ranges include both ends.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Domain {
+    Bool,
+    Int { min: i64, max: i64 },
+    Real { min: f64, max: f64 },
+    Choice(Vec<String>),
+}
+
+/// A value for each of a game's settings, in the schema's order and of its domain's kind.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Settings(Box<[Value]>);
+
+/// Why a game does not accept some settings.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub String);
+
+impl From<Unknown> for Invalid {
+    fn from(unknown: Unknown) -> Self {
+        Self(unknown.to_string())
+    }
+}
+
+impl Schema {
+    pub fn defaults(&self) -> Settings {
+        self.settings.iter().map(|setting| setting.default.clone()).collect()
+    }
+
+    pub fn setting_index(&self, name: &str) -> Result<usize, Unknown> {
+        Unknown::position("setting", name, self.settings.iter().map(|setting| &*setting.name))
+    }
+
+    pub fn outcome_index(&self, name: &str) -> Result<usize, Unknown> {
+        Unknown::position("outcome", name, self.outcomes.iter().map(|outcome| &*outcome.name))
+    }
+
+    /// `base` with some settings changed, each given by its name and its value as typed.
+    pub fn assign<'a>(
+        &self,
+        mut base: Settings,
+        changes: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Settings, Invalid> {
+        for (name, text) in changes {
+            let index = self.setting_index(name)?;
+            base.set(index, self.settings[index].parse(text)?);
+        }
+        Ok(base)
+    }
+
+    /// The `name=value` words that turn the defaults into `settings`.
+    pub fn assignments(&self, settings: &Settings) -> Vec<String> {
+        let pairs = self.settings.iter().zip(settings.iter());
+        let changed = pairs.filter(|(setting, value)| setting.default != **value);
+        changed.map(|(setting, value)| format!("{}={value}", setting.name)).collect()
+    }
+}
+
+impl Setting {
+    /// Checks `value` against the domain, and returns it as the domain's kind.
+    pub fn admit(&self, value: &Value) -> Result<Value, Invalid> {
+        let admitted = match (&self.domain, value) {
+            (Domain::Bool, Value::Bool(_)) => Some(value.clone()),
+            (Domain::Int { min, max }, _) => {
+                value.as_int().filter(|int| (min..=max).contains(&int)).map(Value::Int)
+            }
+            (Domain::Real { min, max }, _) => {
+                // Adding zero makes -0 and 0 the same key.
+                let real = value.as_real().filter(|real| (min..=max).contains(&real));
+                real.map(|real| Value::Real(real + 0.0))
+            }
+            (Domain::Choice(choices), Value::Text(text)) => {
+                let what = format!("`{}` value", self.name);
+                Unknown::position(&what, text, choices.iter().map(String::as_str))?;
+                Some(value.clone())
+            }
+            _ => None,
+        };
+        admitted.ok_or_else(|| {
+            let found = match value {
+                Value::Text(text) => format!("the text {text:?}"),
+                other => other.to_string(),
+            };
+            Invalid(format!("`{}` must be {}, not {found}", self.name, self.domain))
+        })
+    }
+
+    /// Reads a value as it is typed on a command line.
+    pub fn parse(&self, text: &str) -> Result<Value, Invalid> {
+        let typed = match self.domain {
+            Domain::Bool => text.parse().map(Value::Bool).ok(),
+            Domain::Int { .. } | Domain::Real { .. } => {
+                text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::Real)).ok()
+            }
+            Domain::Choice(_) => None,
+        };
+        self.admit(&typed.unwrap_or_else(|| text.into()))
+    }
+}
+
+impl Domain {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Bool => Kind::Bool,
+            Self::Int { .. } => Kind::Int,
+            Self::Real { .. } => Kind::Real,
+            Self::Choice(_) => Kind::Text,
+        }
+    }
+}
+
+impl fmt::Display for Domain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool => write!(f, "true or false"),
+            Self::Int { min, max } => write!(f, "an integer from {min} to {max}"),
+            Self::Real { min, max } => write!(f, "a number from {min} to {max}"),
+            Self::Choice(choices) => write!(f, "one of {}", choices.join(", ")),
+        }
+    }
+}
+
+impl Settings {
+    /// Replaces one value with another that the setting has [admitted](Setting::admit).
+    pub fn set(&mut self, index: usize, value: Value) {
+        self.0[index] = value;
+    }
+}
+
+impl Deref for Settings {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.0
+    }
+}
+
+impl FromIterator<Value> for Settings {
+    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
+        Self(values.into_iter().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn setting(domain: Domain) -> Setting {
+        Setting { name: "x".into(), about: String::new(), domain, default: Value::Int(0) }
+    }
+
+    #[test]
+    fn numbers_take_their_domains_kind() {
+        assert_eq!(setting(Domain::Int { min: 0, max: 4 }).parse("4.0"), Ok(Value::Int(4)));
+        let real = setting(Domain::Real { min: -1.0, max: 1.0 });
+        assert_eq!(real.parse("1"), Ok(Value::Real(1.0)));
+        assert_eq!(real.parse("-0.0"), Ok(Value::Real(0.0)));
+    }
+
+    #[test]
+    fn values_outside_the_domain_are_refused() {
+        let int = setting(Domain::Int { min: 0, max: 4 });
+        let real = setting(Domain::Real { min: -1.0, max: 1.0 });
+        for text in ["5", "-2", "1.5", "nan", "inf", "", "1,0"] {
+            assert!(int.parse(text).is_err() && real.parse(text).is_err(), "{text}");
+        }
+        assert_eq!(int.parse("5").unwrap_err().0, "`x` must be an integer from 0 to 4, not 5");
+    }
+}

@@ -1,0 +1,1 @@
+//! Ms. Pac-Man, on a plain engine and a SIMD one.

@@ -1,0 +1,1 @@
+//! The search methods, their driver, the playoff and the seeds.

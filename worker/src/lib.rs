@@ -1,0 +1,1 @@
+//! Plays a coordinator's tasks on all its threads.
