@@ -1,1 +1,19 @@
-//! The search methods, their driver, the playoff and the seeds.
+//! The search methods, the one driver that runs them, the playoff and the seeds.
+//!
+//! Everything here is a pure function of a study: no I/O, no clock, no threads.
+
+mod driver;
+mod methods;
+mod moments;
+mod playoff;
+mod record;
+mod seeds;
+mod space;
+
+pub use driver::{Driver, Games, Search};
+pub use methods::{Ask, Context, METHODS, Method, MethodKind, Request};
+pub use moments::Moments;
+pub use playoff::Playoff;
+pub use record::{Piece, Run, Summary};
+pub use seeds::{MOST_TRIALS, SEED_LIMIT, SearchSeeds, Seeds};
+pub use space::{Dimension, Point, Range, Space};

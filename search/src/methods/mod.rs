@@ -1,0 +1,82 @@
+//! The ask-and-tell seam, and the list of methods behind it.
+
+mod climb;
+mod random;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rand_chacha::ChaCha8Rng;
+use uphill_game::Unknown;
+
+use crate::{Point, Space};
+
+/// A search strategy: a pure machine that always seeks the highest merit.
+pub trait Method: Send {
+    /// What to play next. It is called until it stops saying [`Ask::Play`], at the start and after
+    /// each tell, so it must wait before it runs far ahead.
+    fn ask(&mut self) -> Ask;
+
+    /// Each game's merit, for the oldest request that has not been told.
+    fn tell(&mut self, merits: &[f64]);
+
+    /// The point to recommend, and its merit in the search. It is called after at least one tell.
+    fn best(&self) -> (Point, f64);
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ask {
+    Play(Request),
+    Wait,
+    Done,
+}
+
+/// One evaluation. Equal trial numbers are equal seeds, within one search.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub point: Point,
+    pub trials: Range<u64>,
+    pub iteration: u64,
+}
+
+/// What a method is built from.
+pub struct Context {
+    pub space: Arc<Space>,
+    /// The games in one evaluation.
+    pub games: u64,
+    pub rng: ChaCha8Rng,
+}
+
+/// A method as a study file names it.
+#[derive(Debug)]
+pub struct MethodKind {
+    pub name: &'static str,
+    /// Changes whenever the method could ask for anything else.
+    pub version: u32,
+    /// Whether it ends without a budget, and so can set the budget of the others.
+    pub stops_by_itself: bool,
+    pub build: fn(Context) -> Box<dyn Method>,
+}
+
+pub static METHODS: [MethodKind; 2] = [
+    MethodKind { name: "climb", version: 1, stops_by_itself: true, build: climb::build },
+    MethodKind { name: "random", version: 1, stops_by_itself: false, build: random::build },
+];
+
+impl MethodKind {
+    pub fn find(name: &str) -> Result<&'static Self, Unknown> {
+        Unknown::position("method", name, METHODS.iter().map(|kind| kind.name))
+            .map(|index| &METHODS[index])
+    }
+}
+
+impl PartialEq for MethodKind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+/// The trials of evaluation `number`, for a method that plays fresh games every time.
+fn fresh_trials(number: u64, games: u64) -> Range<u64> {
+    number * games..(number + 1) * games
+}

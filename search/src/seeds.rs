@@ -1,0 +1,119 @@
+//! Where every seed comes from: a hash of the study's seed and a place in the study.
+//!
+//! A place is spelled by names and values, never by list positions or counts, so a study can grow
+//! without changing what it has.
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use sha2::{Digest, Sha256};
+
+/// Seeds are below this, so they survive any tool that reads numbers as doubles.
+pub const SEED_LIMIT: u64 = 1 << 53;
+
+/// How many consecutive seeds may follow a first one and still be in its phase.
+pub const MOST_TRIALS: u64 = 1 << 40;
+
+const PHASE_SEEDS: u64 = SEED_LIMIT / 4;
+
+/// Each phase owns a quarter of the seeds, so no game both chooses settings and judges them.
+#[derive(Clone, Copy)]
+enum Phase {
+    Search,
+    Holdout,
+    Playoff,
+    Final,
+}
+
+/// All the randomness of one study. An arm is given by its key, which spells out its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seeds(pub u64);
+
+/// All the randomness of one search.
+#[derive(Clone, Debug)]
+pub struct SearchSeeds {
+    /// The method's own generator.
+    pub rng: ChaCha8Rng,
+    /// The seed of the method's trial 0.
+    pub search: u64,
+    /// The first of the search's held-out seeds.
+    pub holdout: u64,
+}
+
+impl Seeds {
+    /// Changes whenever any seed or draw could.
+    pub const VERSION: u32 = 1;
+
+    pub fn search(self, arm: &str, method: &str, start: u64) -> SearchSeeds {
+        let place = [arm.as_bytes(), method.as_bytes(), &start.to_le_bytes()];
+        SearchSeeds {
+            rng: ChaCha8Rng::from_seed(self.hash(b"method", &place)),
+            search: self.first(Phase::Search, &place),
+            holdout: self.first(Phase::Holdout, &place),
+        }
+    }
+
+    /// The first seed of the games that all of a round's entrants play.
+    pub fn playoff(self, arm: &str, round: u32) -> u64 {
+        self.first(Phase::Playoff, &[arm.as_bytes(), &round.to_le_bytes()])
+    }
+
+    /// The first seed of the games that every pick of every arm plays.
+    pub fn finals(self) -> u64 {
+        self.first(Phase::Final, &[])
+    }
+
+    fn first(self, phase: Phase, place: &[&[u8]]) -> u64 {
+        let hash = self.hash(&[phase as u8], place);
+        let word = u64::from_le_bytes(std::array::from_fn(|index| hash[index]));
+        phase as u64 * PHASE_SEEDS + word % (PHASE_SEEDS - MOST_TRIALS)
+    }
+
+    fn hash(self, purpose: &[u8], place: &[&[u8]]) -> [u8; 32] {
+        let mut hasher = Sha256::new_with_prefix(self.0.to_le_bytes());
+        for part in [purpose].iter().chain(place) {
+            hasher.update((part.len() as u64).to_le_bytes());
+            hasher.update(part);
+        }
+        hasher.finalize().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use uphill_game::Value;
+
+    use super::*;
+    use crate::{Dimension, Range, Space};
+
+    #[test]
+    fn each_phase_keeps_to_its_quarter() {
+        for study in 0..1000 {
+            let seeds = Seeds(study);
+            let search = seeds.search("arm", "climb", study);
+            let firsts = [search.search, search.holdout, seeds.playoff("arm", 1), seeds.finals()];
+            for (quarter, first) in (0..).zip(firsts) {
+                assert_eq!(first / PHASE_SEEDS, quarter);
+                assert_eq!((first + MOST_TRIALS) / PHASE_SEEDS, quarter);
+            }
+        }
+    }
+
+    /// A failure here means that stored studies would resume with other games: raise
+    /// [`Seeds::VERSION`], or undo the change.
+    #[test]
+    fn seeds_and_draws_are_pinned() {
+        let mut seeds = Seeds(1).search("metric=\"path\"", "climb", 0);
+        let ranges = [
+            Range::Int { min: 1, max: 400, step: 1 },
+            Range::Real { min: 0.0, max: 1.0, step: 0.1 },
+        ];
+        let dimensions = ranges.map(|range| Dimension { name: String::new(), range, start: None });
+        let point = Space { dimensions: dimensions.into() }.draw(&mut seeds.rng);
+        assert_eq!((seeds.search, seeds.holdout), (486315035023220, 3806318706517731));
+        assert_eq!(
+            (Seeds(1).playoff("", 2), Seeds(1).finals()),
+            (6617986427821378, 7419909384290746)
+        );
+        assert_eq!(*point, [Value::Int(242), Value::Real(0.9855531747514159)]);
+    }
+}
