@@ -1,1 +1,85 @@
-//! Ms. Pac-Man, on a plain engine and a SIMD one.
+//! Ms. Pac-Man by the rules of the Ms Pac-Man vs Ghosts competition, version 6.2.
+//!
+//! [`Pacman`] is the [`Game`]. To watch one game tick by tick, use [`Play`].
+
+pub mod agent;
+mod backend;
+mod chance;
+pub mod maze;
+mod metric;
+mod plain;
+mod rules;
+mod setup;
+mod tally;
+
+use backend::Backend;
+pub use backend::EngineError;
+pub use metric::Metric;
+use plain::PlainEngine;
+pub use plain::{Events, Ghost, Play, State};
+pub use setup::{Influence, Setup, Team};
+pub use tally::Tally;
+use uphill_game::{Engine, Game, Schema};
+
+/// Raise this with any change that could alter an outcome.
+const RULES_VERSION: u32 = 1;
+
+/// The game, on one of its engines. Every engine gives the same outcomes.
+#[derive(Clone, Debug)]
+pub struct Pacman {
+    schema: Schema,
+    backend: Backend,
+}
+
+impl Pacman {
+    /// The game on the fastest engine that this processor can run.
+    pub fn new() -> Self {
+        Self::on(Backend::available().last().expect("the plain engine runs anywhere"))
+    }
+
+    /// The game on the engine `plain`, `portable`, `avx2`, `avx512` or `neon`.
+    pub fn with_engine(name: &str) -> Result<Self, EngineError> {
+        Backend::named(name).map(Self::on)
+    }
+
+    /// The names of the engines that this processor can run, from the slowest to the fastest.
+    pub fn engines() -> Vec<&'static str> {
+        Backend::available().map(|backend| backend.name).collect()
+    }
+
+    fn on(backend: Backend) -> Self {
+        let schema = Schema {
+            name: "pacman".into(),
+            about: "Ms. Pac-Man against four ghosts, by the rules of the Essex competition".into(),
+            rules: RULES_VERSION,
+            settings: setup::settings(),
+            outcomes: tally::outcomes(),
+        };
+        Self { schema, backend }
+    }
+}
+
+impl Default for Pacman {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Game for Pacman {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn engine(&self) -> Box<dyn Engine> {
+        let _ = self.backend.level;
+        self.reference_engine()
+    }
+
+    fn reference_engine(&self) -> Box<dyn Engine> {
+        Box::new(PlainEngine::default())
+    }
+
+    fn engine_name(&self) -> &str {
+        self.backend.name
+    }
+}

@@ -1,0 +1,185 @@
+//! A maze as a graph of nodes, built on first use and shared by every thread.
+
+mod geometry;
+mod paths;
+mod picture;
+
+use std::sync::OnceLock;
+
+pub use geometry::{BOTTOM_EDGE, Direction, Point, RIGHT_EDGE};
+use paths::Paths;
+use picture::{PICTURES, Picture, Tile};
+
+use crate::rules::POWER_PILLS;
+
+pub const MAZES: usize = 4;
+
+const START: Point = Point { x: 54, y: 92 };
+const DOOR: Point = Point { x: 54, y: 44 };
+const LAIR: Point = Point { x: 50, y: 56 };
+
+/// A node's number. Nodes are numbered by (y, x), and the lair comes last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Node(u16);
+
+impl Node {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+pub struct Maze {
+    points: Vec<Point>,
+    neighbours: Vec<[Option<Node>; 4]>,
+    pills: Vec<Node>,
+    power_pills: [Node; POWER_PILLS],
+    junctions: Vec<Node>,
+    start: Node,
+    door: Node,
+    paths: Paths,
+}
+
+impl Maze {
+    /// Which of the mazes A to D a level is played in, from 0.
+    pub fn number(level: u32) -> usize {
+        level as usize % MAZES
+    }
+
+    pub fn of_level(level: u32) -> &'static Self {
+        static BUILT: [OnceLock<Maze>; MAZES] = [const { OnceLock::new() }; MAZES];
+        let number = Self::number(level);
+        BUILT[number].get_or_init(|| Self::new(&PICTURES[number]))
+    }
+
+    fn new(picture: &Picture) -> Self {
+        let nodes = picture.nodes();
+        let find = |point: Point| {
+            let found = nodes.binary_search_by_key(&(point.y, point.x), |(at, _)| (at.y, at.x));
+            found.ok().map(|index| Node(index as u16))
+        };
+        let holding = |wanted| -> Vec<Node> {
+            let numbered = (0..).map(Node).zip(&nodes);
+            numbered.filter(|(_, (_, tile))| *tile == wanted).map(|(node, _)| node).collect()
+        };
+        let points = nodes.iter().map(|&(point, _)| point);
+        let neighbours = points.clone().map(|at| Direction::ALL.map(|way| find(at.step(way))));
+        let mut maze = Self {
+            points: points.chain([LAIR]).collect(),
+            neighbours: neighbours.chain([[None; 4]]).collect(),
+            pills: holding(Tile::Pill),
+            power_pills: holding(Tile::PowerPill).try_into().expect("four power pills"),
+            junctions: Vec::new(),
+            start: find(START).expect("her start is a node"),
+            door: find(DOOR).expect("the door is a node"),
+            paths: Paths::default(),
+        };
+        maze.junctions = maze.nodes().filter(|&node| maze.is_junction(node)).collect();
+        maze.paths = Paths::new(&maze);
+        maze
+    }
+
+    /// Every node but the lair.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = Node> + Clone + use<> {
+        (0..self.lair().0).map(Node)
+    }
+
+    pub fn pills(&self) -> &[Node] {
+        &self.pills
+    }
+
+    pub fn power_pills(&self) -> &[Node; POWER_PILLS] {
+        &self.power_pills
+    }
+
+    pub fn junctions(&self) -> &[Node] {
+        &self.junctions
+    }
+
+    /// Where she starts.
+    pub fn start(&self) -> Node {
+        self.start
+    }
+
+    /// Where ghosts come out of the lair.
+    pub fn door(&self) -> Node {
+        self.door
+    }
+
+    pub fn lair(&self) -> Node {
+        Node(self.points.len() as u16 - 1)
+    }
+
+    #[inline]
+    pub fn point(&self, node: Node) -> Point {
+        self.points[node.index()]
+    }
+
+    #[inline]
+    pub fn neighbour(&self, node: Node, direction: Direction) -> Option<Node> {
+        self.neighbours[node.index()][direction as usize]
+    }
+
+    /// The open directions from a node, in order, each with the neighbour that it leads to.
+    #[inline]
+    pub fn exits(&self, node: Node) -> impl Iterator<Item = (Direction, Node)> + Clone + use<> {
+        let ways = Direction::ALL.into_iter().zip(self.neighbours[node.index()]);
+        ways.filter_map(|(direction, next)| Some((direction, next?)))
+    }
+
+    #[inline]
+    pub fn is_junction(&self, node: Node) -> bool {
+        self.exits(node).count() > 2
+    }
+
+    /// The length of the shortest walk between two nodes, neither of them the lair.
+    #[inline]
+    pub fn path(&self, from: Node, to: Node) -> u8 {
+        self.paths.from(from)[to.index()]
+    }
+
+    /// Each run of nodes from one junction to the next, both included, listed in one direction.
+    pub fn corridors(&self) -> Vec<Vec<Node>> {
+        let mut corridors = Vec::new();
+        for &junction in &self.junctions {
+            for (_, first) in self.exits(junction) {
+                let mut corridor = vec![junction, first];
+                while let [.., behind, here] = corridor[..]
+                    && !self.is_junction(here)
+                {
+                    let onward = self.exits(here).map(|(_, next)| next);
+                    corridor.extend(onward.filter(|&next| next != behind));
+                }
+                if corridor.iter().lt(corridor.iter().rev()) {
+                    corridors.push(corridor);
+                }
+            }
+        }
+        corridors
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mazes_have_the_frameworks_counts() {
+        let counts = [0, 1, 2, 3]
+            .map(Maze::of_level)
+            .map(|maze| (maze.nodes().len() + 1, maze.pills().len(), maze.junctions().len()));
+        assert_eq!(counts, [(1293, 220, 38), (1319, 240, 36), (1380, 238, 44), (1309, 234, 40)]);
+    }
+
+    /// Only the true distances are 0 at the source and one more than the best neighbour elsewhere.
+    #[test]
+    fn paths_are_shortest_walks() {
+        for maze in [0, 1, 2, 3].map(Maze::of_level) {
+            for (from, to) in maze.nodes().flat_map(|from| maze.nodes().map(move |to| (from, to))) {
+                let by_neighbour = maze.exits(to).map(|(_, next)| maze.path(from, next) + 1).min();
+                let expected = if from == to { Some(0) } else { by_neighbour };
+                assert_eq!(Some(maze.path(from, to)), expected);
+            }
+        }
+    }
+}

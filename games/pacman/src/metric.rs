@@ -1,0 +1,73 @@
+//! The three ways to measure distance, and how strongly a source pulls at a distance.
+
+use crate::maze::{BOTTOM_EDGE, Maze, Node, RIGHT_EDGE};
+
+/// The strength of a source one node away. A source on the node itself is twice as strong.
+pub const UNIT_STRENGTH: u32 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    /// The shortest walk, tunnels included.
+    Path,
+    Euclidean,
+    Manhattan,
+}
+
+impl Metric {
+    pub const NAMED: [(&str, Self); 3] =
+        [("path", Self::Path), ("euclidean", Self::Euclidean), ("manhattan", Self::Manhattan)];
+
+    /// A whole number that orders pairs of nodes as their distance does: the distance itself, or
+    /// its square for [`Metric::Euclidean`], which is never rounded.
+    #[inline]
+    pub fn gap(self, maze: &Maze, from: Node, to: Node) -> u32 {
+        match self {
+            Self::Path => maze.path(from, to).into(),
+            Self::Euclidean => maze.point(from).euclidean_squared(maze.point(to)),
+            Self::Manhattan => maze.point(from).manhattan(maze.point(to)),
+        }
+    }
+
+    /// The [gap](Metric::gap) between nodes that are `distance` apart.
+    #[inline]
+    pub fn gap_at(self, distance: u8) -> u32 {
+        let distance = u32::from(distance);
+        if self == Self::Euclidean { distance * distance } else { distance }
+    }
+
+    /// The strength of a source at each [gap](Metric::gap).
+    #[inline]
+    pub fn strengths(self) -> &'static [u32] {
+        if self == Self::Euclidean { &BY_SQUARED_DISTANCE } else { &BY_DISTANCE }
+    }
+
+    /// The sum of the sources' strengths at a node.
+    #[inline]
+    pub fn field(self, maze: &Maze, at: Node, sources: &[Node]) -> i64 {
+        let strengths = self.strengths();
+        let strength = |&source| i64::from(strengths[self.gap(maze, at, source) as usize]);
+        sources.iter().map(strength).sum()
+    }
+}
+
+static BY_DISTANCE: [u32; 256] = {
+    let mut strengths = [2 * UNIT_STRENGTH; _];
+    let mut distance = 1;
+    while distance < strengths.len() {
+        strengths[distance] = UNIT_STRENGTH / distance as u32;
+        distance += 1;
+    }
+    strengths
+};
+
+const DIAGONAL_SQUARED: usize = (RIGHT_EDGE as usize).pow(2) + (BOTTOM_EDGE as usize).pow(2);
+
+static BY_SQUARED_DISTANCE: [u32; DIAGONAL_SQUARED + 1] = {
+    let mut strengths = [2 * UNIT_STRENGTH; _];
+    let mut squared = 1;
+    while squared < strengths.len() {
+        strengths[squared] = ((UNIT_STRENGTH as u64).pow(2) / squared as u64).isqrt() as u32;
+        squared += 1;
+    }
+    strengths
+};

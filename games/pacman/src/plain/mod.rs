@@ -1,0 +1,69 @@
+//! The plain engine, which defines the rules. It plays one game at a time, with any agent.
+
+mod replay;
+mod state;
+mod teams;
+mod tick;
+
+pub use state::{Events, Ghost, State};
+use uphill_game::{Engine, Failure, Finished, Job, JobId};
+
+use crate::agent::Agent;
+use crate::setup::{Setup, Team};
+
+/// About a millisecond's work.
+const TICKS_PER_ADVANCE: usize = 1024;
+
+/// A game that is played tick by tick.
+pub struct Play {
+    state: State,
+    agent: Box<dyn Agent>,
+    team: Team,
+}
+
+impl Play {
+    pub fn new(setup: &Setup, seed: u64) -> Self {
+        Self { state: State::new(seed), agent: (setup.agent.create)(setup), team: setup.team }
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Plays one tick and returns the state after it, or `None` if the game was already over.
+    pub fn tick(&mut self) -> Option<&State> {
+        if self.state.over {
+            return None;
+        }
+        let chose = self.agent.choose(&self.state);
+        self.state.tick(chose, self.team);
+        Some(&self.state)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct PlainEngine {
+    job: Option<(JobId, Result<Play, Failure>)>,
+}
+
+impl Engine for PlainEngine {
+    fn room(&self) -> usize {
+        self.job.is_none().into()
+    }
+
+    fn submit(&mut self, job: Job) {
+        assert!(self.job.is_none(), "the engine has no room");
+        let setup = Setup::new(&job.settings).map_err(|invalid| Failure(invalid.0));
+        self.job = Some((job.id, setup.map(|setup| Play::new(&setup, job.seed))));
+    }
+
+    fn advance(&mut self, finished: &mut Vec<Finished>) {
+        if let Some((_, Ok(play))) = &mut self.job
+            && (0..TICKS_PER_ADVANCE).all(|_| play.tick().is_some())
+        {
+            return;
+        }
+        let outcomes = |Play { state, .. }| state.tally.outcomes(state.maze.point(state.pacman));
+        finished.extend(self.job.take().map(|(id, play)| (id, play.map(outcomes))));
+    }
+}

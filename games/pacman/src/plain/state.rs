@@ -1,0 +1,128 @@
+//! Everything that there is to know about a game between two ticks.
+
+use crate::chance::Chance;
+use crate::maze::{Direction, Maze, Node};
+use crate::rules::{BY_POWER_PILL, FIRST_BOUNTY, GHOSTS, Timing};
+use crate::tally::Tally;
+
+#[derive(Clone)]
+pub struct State {
+    pub maze: &'static Maze,
+    pub pacman: Node,
+    pub heading: Option<Direction>,
+    /// Blinky, Pinky, Inky and Sue.
+    pub ghosts: [Ghost; GHOSTS],
+    /// The uneaten pills, in order.
+    pub pills: Vec<Node>,
+    /// The uneaten power pills, in order.
+    pub power_pills: Vec<Node>,
+    pub tally: Tally,
+    pub level_ticks: u32,
+    /// What the next ghost eaten scores.
+    pub bounty: u32,
+    pub extra_life_given: bool,
+    /// The tick in which a ghost last turned round.
+    pub last_reversal: Option<u32>,
+    pub events: Events,
+    pub over: bool,
+    pub(super) chance: Chance,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ghost {
+    pub node: Node,
+    pub heading: Option<Direction>,
+    pub edible_time: u8,
+    pub lair_time: u8,
+}
+
+/// What happened in the latest tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Events {
+    pub lost_life: bool,
+    pub ate_ghost: [bool; GHOSTS],
+    pub ate_pill: bool,
+    pub ate_power_pill: bool,
+}
+
+impl State {
+    /// The state before the first tick.
+    pub fn new(seed: u64) -> Self {
+        let mut state = Self {
+            maze: Maze::of_level(0),
+            pacman: Node::default(),
+            heading: None,
+            ghosts: Default::default(),
+            pills: Vec::new(),
+            power_pills: Vec::new(),
+            tally: Tally::at_start(),
+            level_ticks: 0,
+            bounty: FIRST_BOUNTY,
+            extra_life_given: false,
+            last_reversal: None,
+            events: Events::default(),
+            over: false,
+            chance: Chance::new(seed),
+        };
+        state.start_level(0);
+        state
+    }
+
+    pub fn ghosts_out(&self) -> impl Iterator<Item = &Ghost> {
+        self.ghosts.iter().filter(|ghost| ghost.is_out())
+    }
+
+    /// The length of her shortest walk to a node.
+    pub fn path_to(&self, node: Node) -> u8 {
+        self.maze.path(self.pacman, node)
+    }
+
+    pub fn is_by_power_pill(&self) -> bool {
+        self.power_pills.iter().any(|&node| self.path_to(node) < BY_POWER_PILL)
+    }
+
+    pub(super) fn timing(&self) -> Timing {
+        Timing::of_level(self.tally.level)
+    }
+
+    pub(super) fn start_level(&mut self, level: u32) {
+        self.tally.level = level;
+        self.level_ticks = 0;
+        self.maze = Maze::of_level(level);
+        self.pills = self.maze.pills().to_vec();
+        self.power_pills = self.maze.power_pills().to_vec();
+        self.reset();
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.pacman = self.maze.start();
+        self.heading = Some(Direction::Left);
+        self.ghosts = self.timing().lair.map(|time| Ghost::in_lair(self.maze, time));
+        self.bounty = FIRST_BOUNTY;
+    }
+}
+
+impl Ghost {
+    pub(super) fn in_lair(maze: &Maze, lair_time: u8) -> Self {
+        Self { node: maze.lair(), heading: None, edible_time: 0, lair_time }
+    }
+
+    pub fn is_out(&self) -> bool {
+        self.lair_time == 0
+    }
+
+    pub fn is_edible(&self) -> bool {
+        self.edible_time > 0
+    }
+
+    /// Whether it moves in this tick. An edible ghost moves in every other.
+    pub fn is_due(&self) -> bool {
+        self.is_out() && (self.edible_time == 0 || self.edible_time % 2 == 1)
+    }
+
+    /// The ways that it may go: any but back.
+    pub fn options(&self, maze: &Maze) -> impl Iterator<Item = (Direction, Node)> + Clone + use<> {
+        let back = self.heading.map(Direction::reverse);
+        maze.exits(self.node).filter(move |&(direction, _)| Some(direction) != back)
+    }
+}

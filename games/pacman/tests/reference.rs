@@ -1,0 +1,79 @@
+//! Holds every engine to games that were recorded on the competition framework.
+
+use std::fs::{self, File};
+use std::io::read_to_string;
+use std::sync::Arc;
+
+use flate2::read::GzDecoder;
+use uphill_game::{Game, Outcomes, Settings, Value, play_all};
+use uphill_pacman::{Pacman, Play, Setup};
+
+fn settings<'a>(changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Settings {
+    let game = Pacman::new();
+    game.schema().assign(game.schema().defaults(), changes).unwrap()
+}
+
+/// Each row's settings and seed, and its outcomes.
+fn recorded_games() -> Vec<((Arc<Settings>, u64), Outcomes)> {
+    let game = Pacman::new();
+    let mut table = csv::Reader::from_path("tests/data/games.csv").unwrap();
+    let header = table.headers().unwrap().clone();
+    let schema = game.schema();
+    let names = schema.settings.iter().map(|setting| &*setting.name).chain(["seed"]);
+    assert!(names.chain(schema.outcomes.iter().map(|outcome| &*outcome.name)).eq(&header));
+
+    let seed_column = schema.settings.len();
+    let read = |row: csv::StringRecord| {
+        let given = header.iter().zip(&row).take(seed_column).filter(|(_, text)| !text.is_empty());
+        let outcomes = row.iter().skip(seed_column + 1).map(|x| Value::Int(x.parse().unwrap()));
+        ((Arc::new(settings(given)), row[seed_column].parse().unwrap()), outcomes.collect())
+    };
+    table.records().map(|row| read(row.unwrap())).collect()
+}
+
+#[test]
+fn every_engine_plays_the_recorded_games() {
+    let (games, expected): (Vec<_>, Vec<_>) = recorded_games().into_iter().unzip();
+    assert_eq!(games.len(), 4880);
+    for name in Pacman::engines() {
+        let engine = Pacman::with_engine(name).unwrap().engine();
+        let played: Vec<_> = play_all(engine, games.clone()).map(Result::unwrap).collect();
+        assert_eq!(played.len(), expected.len());
+        for ((played, expected), game) in played.iter().zip(&expected).zip(&games) {
+            assert_eq!(played, expected, "{name} on {game:?}");
+        }
+    }
+}
+
+/// The settings and the seed in a name such as `influence-path-vs-starter-seed1.txt.gz`.
+fn traced_game(file_name: &str) -> (Settings, u64) {
+    let (player, rest) = file_name.strip_suffix(".txt.gz").unwrap().split_once("-vs-").unwrap();
+    let (ghosts, seed) = rest.split_once("-seed").unwrap();
+    let (agent, metric) = player.split_once('-').unwrap_or((player, "path"));
+    let thesis_weights = match metric {
+        "path" => ["109", "382", "400", "10"],
+        "euclidean" => ["279", "106", "292", "26"],
+        _ => ["43", "123", "273", "33"],
+    };
+    let weights = ["power", "ghost", "edible", "pill"].into_iter().zip(thesis_weights);
+    let players = [("agent", agent), ("ghosts", ghosts), ("metric", metric)];
+    (settings(weights.chain(players)), seed.parse().unwrap())
+}
+
+#[test]
+fn the_plain_engine_follows_the_traces_tick_by_tick() {
+    let traces: Vec<_> = fs::read_dir("tests/data/traces").unwrap().map(Result::unwrap).collect();
+    assert_eq!(traces.len(), 8);
+    for trace in traces {
+        let name = trace.file_name().into_string().unwrap();
+        let (settings, seed) = traced_game(&name);
+        let text = read_to_string(GzDecoder::new(File::open(trace.path()).unwrap())).unwrap();
+        let mut lines = text.lines();
+        let mut play = Play::new(&Setup::new(&settings).unwrap(), seed);
+        assert_eq!(Some(&*play.state().replay_line()), lines.next(), "{name}");
+        while let Some(state) = play.tick() {
+            assert_eq!(Some(&*state.replay_line()), lines.next(), "{name}");
+        }
+        assert_eq!(lines.next(), None, "{name} goes on");
+    }
+}
