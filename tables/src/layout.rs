@@ -1,0 +1,88 @@
+//! What a study's tables say about themselves, and how that is kept in each file's metadata.
+
+use std::collections::BTreeMap;
+
+use parquet::file::metadata::KeyValue;
+use serde::{Deserialize, Serialize};
+use uphill_game::{Kind, Objective};
+
+use crate::{Problem, Table};
+
+/// Rises whenever an older reader would misread the tables.
+pub const FORMAT_VERSION: u32 = 1;
+
+const FORMAT_KEY: &str = "uphill.format";
+const RULES_KEY: &str = "uphill.rules";
+const STUDY_KEY: &str = "uphill.study";
+const LAYOUT_KEY: &str = "uphill.layout";
+
+/// All that decides the tables' columns, and the study that they came from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layout {
+    pub game: String,
+    /// The version of the game's rules. Like the study, it has a key of its own in the metadata.
+    #[serde(skip)]
+    pub rules: u32,
+    /// The text of `study.toml`.
+    #[serde(skip)]
+    pub study: String,
+    pub compare: Vec<Column>,
+    pub tuned: Vec<Column>,
+    pub outcomes: Vec<Column>,
+    pub objective: Objective,
+    /// Whether the study stopped before its end.
+    pub partial: bool,
+}
+
+/// A setting or an outcome.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    pub kind: Kind,
+}
+
+impl Layout {
+    /// The name of a setting that would give some table two columns of one name. Case does not
+    /// tell columns apart, as SQL ignores it.
+    pub fn collision(&self) -> Option<&str> {
+        Table::ALL.into_iter().find_map(|table| {
+            let mut taken = BTreeMap::new();
+            table.fields(self).into_iter().find_map(|field| {
+                let earlier = taken.insert(field.name(self).to_ascii_lowercase(), field)?;
+                Some(field.setting(self).or(earlier.setting(self))?.name.as_str())
+            })
+        })
+    }
+
+    pub(crate) fn to_metadata(&self) -> Vec<KeyValue> {
+        let json = serde_json::to_string(self).expect("a layout is plain data");
+        let entries = [
+            (FORMAT_KEY, FORMAT_VERSION.to_string()),
+            (RULES_KEY, self.rules.to_string()),
+            (STUDY_KEY, self.study.clone()),
+            (LAYOUT_KEY, json),
+        ];
+        entries.map(|(key, value)| KeyValue::new(key.to_owned(), value)).into()
+    }
+
+    pub(crate) fn from_metadata(metadata: &[KeyValue]) -> Result<Self, Problem> {
+        let text = |key: &str| {
+            let entry = metadata.iter().find(|entry| entry.key == key);
+            entry.and_then(|entry| entry.value.as_deref()).ok_or(Problem::Foreign)
+        };
+        let version = |key| text(key)?.parse::<u32>().map_err(|_| Problem::Foreign);
+        let format = version(FORMAT_KEY)?;
+        if format > FORMAT_VERSION {
+            return Err(Problem::Newer(format));
+        }
+        let layout: Self = serde_json::from_str(text(LAYOUT_KEY)?).map_err(|_| Problem::Foreign)?;
+        match layout.outcomes.get(layout.objective.outcome) {
+            Some(Column { kind: Kind::Int | Kind::Real, .. }) => Ok(Self {
+                rules: version(RULES_KEY)?,
+                study: text(STUDY_KEY)?.to_owned(),
+                ..layout
+            }),
+            _ => Err(Problem::Foreign),
+        }
+    }
+}

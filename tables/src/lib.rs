@@ -1,0 +1,24 @@
+//! A study's four Parquet tables. Every column is named here, once.
+//!
+//! A [`Writer`] streams rows into the files, and [`Tables`] streams columns back out. Each file
+//! carries its [`Layout`], so a reader needs neither the study file nor the game.
+
+mod batch;
+mod columns;
+mod cursor;
+mod error;
+mod layout;
+mod reader;
+mod rows;
+mod sweep;
+mod writer;
+
+pub use batch::Batch;
+pub use columns::{Field, Table};
+pub use cursor::Cursor;
+pub use error::{Error, Problem};
+pub use layout::{Column, FORMAT_VERSION, Layout};
+pub use reader::{Group, Tables};
+pub use rows::{EvaluationRow, GameRow, Pick, PlayoffRow, Row, StartRow};
+pub use sweep::sweep;
+pub use writer::Writer;

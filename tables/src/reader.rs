@@ -1,0 +1,135 @@
+//! Opens a folder's tables, checks that they belong together, and finds the groups of rows in them.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
+use uphill_game::Value;
+
+use crate::{Batch, Cursor, Error, Field, Layout, Pick, Problem, Table};
+
+/// The four tables of one study, open for reading.
+pub struct Tables {
+    layout: Layout,
+    files: Vec<TableFile>,
+}
+
+pub(crate) struct TableFile {
+    pub path: PathBuf,
+    pub handle: File,
+    pub footer: ArrowReaderMetadata,
+}
+
+/// The rows of one arm and method, and in [`Table::Games`] of one pick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    pub arm: Vec<Value>,
+    pub method: Option<String>,
+    pub pick: Option<Pick>,
+    pub rows: Range<u64>,
+}
+
+impl Tables {
+    pub fn open(dir: &Path) -> Result<Self, Error> {
+        if !dir.is_dir() {
+            return Err(Problem::NoFolder.at(dir));
+        }
+        let open = |table: Table| {
+            let path = dir.join(table.file_name());
+            TableFile::open(&path, table).map_err(|problem| problem.at(&path))
+        };
+        let [first, others @ ..] = Table::ALL;
+        let (file, layout) = open(first)?;
+        let mut files = vec![file];
+        for table in others {
+            let (file, its_layout) = open(table)?;
+            if its_layout != layout {
+                return Err(Problem::Mixed(first.file_name()).at(&file.path));
+            }
+            files.push(file);
+        }
+        Ok(Self { layout, files })
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn path(&self, table: Table) -> &Path {
+        &self.file(table).path
+    }
+
+    pub fn rows(&self, table: Table) -> u64 {
+        self.file(table).footer.metadata().file_metadata().num_rows() as u64
+    }
+
+    /// A cursor that decodes `fields` and no other column.
+    pub fn cursor(&self, table: Table, fields: &[Field]) -> Cursor<'_> {
+        Cursor::new(self.file(table), table.fields(&self.layout), fields)
+    }
+
+    /// The table's groups, in its order.
+    pub fn groups(&self, table: Table) -> Result<Vec<Group>, Error> {
+        let arm = (0..self.layout.compare.len()).map(Field::Compare);
+        let keys: Vec<_> = arm.chain([Field::Method, Field::Pick]).collect();
+        let foreign = || Problem::Foreign.at(self.path(table));
+        let end = self.rows(table);
+        let mut groups = Vec::<Group>::new();
+        let mut passed = 0;
+        for batch in self.cursor(table, &keys).read(0..end) {
+            let batch = batch?;
+            for row in batch.changes() {
+                let start = passed + row as u64;
+                let group = self.group_at(table, &batch, row, start..end).ok_or_else(foreign)?;
+                match groups.last_mut() {
+                    Some(last) if last.key() == group.key() => continue,
+                    Some(last) if last.key() > group.key() => return Err(foreign()),
+                    Some(last) => last.rows.end = start,
+                    None => {}
+                }
+                groups.push(group);
+            }
+            passed += batch.rows.num_rows() as u64;
+        }
+        Ok(groups)
+    }
+
+    fn group_at(&self, table: Table, batch: &Batch, row: usize, rows: Range<u64>) -> Option<Group> {
+        let text = |field| batch.value(field, row).map(|value| value.to_string());
+        let arm = (0..self.layout.compare.len()).map(|key| batch.value(Field::Compare(key), row));
+        let pick = match table {
+            Table::Games => Some(Pick::named(&text(Field::Pick)?)?),
+            _ => None,
+        };
+        Some(Group { arm: arm.collect::<Option<_>>()?, method: text(Field::Method), pick, rows })
+    }
+
+    fn file(&self, table: Table) -> &TableFile {
+        &self.files[table as usize]
+    }
+}
+
+impl Group {
+    fn key(&self) -> impl Ord {
+        (&self.arm, &self.method, self.pick)
+    }
+}
+
+impl TableFile {
+    fn open(path: &Path, table: Table) -> Result<(Self, Layout), Problem> {
+        let handle = File::open(path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Problem::Missing,
+            _ => Problem::Read(error),
+        })?;
+        let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+        let footer = ArrowReaderMetadata::load(&handle, options).map_err(Problem::damaged)?;
+        let metadata = footer.metadata().file_metadata().key_value_metadata();
+        let layout = Layout::from_metadata(metadata.ok_or(Problem::Foreign)?)?;
+        if footer.schema().fields() != table.schema(&layout).fields() {
+            return Err(Problem::Foreign);
+        }
+        Ok((Self { path: path.to_owned(), handle, footer }, layout))
+    }
+}

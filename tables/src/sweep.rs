@@ -1,0 +1,29 @@
+//! Removes the temporary files that a crash leaves behind.
+
+use std::fs;
+use std::path::Path;
+
+use crate::{Error, Problem, Table};
+
+/// Removes from `dir` the unfinished copies of the tables, and of the files named in `others`,
+/// which must be written through `atomic-write-file` too. Nothing may be writing them meanwhile.
+pub fn sweep(dir: &Path, others: &[&str]) -> Result<(), Error> {
+    let tables = Table::ALL.map(Table::file_name);
+    let unread = |error| Problem::Read(error).at(dir);
+    for entry in fs::read_dir(dir).map_err(unread)? {
+        let entry = entry.map_err(unread)?;
+        let name = entry.file_name();
+        let target = name.to_str().and_then(target_of);
+        if target.is_some_and(|target| tables.contains(&target) || others.contains(&target)) {
+            let path = entry.path();
+            fs::remove_file(&path).map_err(|error| Problem::Write(error).at(&path))?;
+        }
+    }
+    Ok(())
+}
+
+/// The file that a temporary one was to become: `.games.parquet.x7Kq2b` gives `games.parquet`.
+fn target_of(temporary: &str) -> Option<&str> {
+    let (target, suffix) = temporary.strip_prefix('.')?.rsplit_once('.')?;
+    (suffix.len() == 6 && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(target)
+}
