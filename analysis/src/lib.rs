@@ -1,43 +1,33 @@
 //! Reduces a study's tables to statistics and a summary. It knows no game.
+//!
+//! Every column is streamed, so memory grows with the number of arms and methods, and not with
+//! the number of searches or games.
 
-use std::fmt;
-use std::io::Write;
+mod assignment;
+mod families;
+mod finals;
+mod screen;
+mod searches;
+mod stats;
+mod summary;
+
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
-pub use uphill_tables::Error;
-use uphill_tables::{Problem, Table, Tables};
+use uphill_tables::Tables;
 
-/// What the tables say.
-#[derive(Debug, serde::Serialize)]
-pub struct Summary {
-    pub game: String,
-    pub searches: u64,
-}
+pub use assignment::{Arm, Assignment};
+pub use families::{Family, Sample, Test};
+pub use finals::Finalist;
+pub use searches::{Histograms, Searches};
+pub use stats::{Figures, Histogram, Moments, Reason};
+pub use summary::{Goal, Summary};
+pub use uphill_tables::Error;
 
 /// Analyzes the tables in `dir`.
 pub fn analyze(dir: &Path) -> Result<Summary, Error> {
     let tables = Tables::open(dir)?;
-    Ok(Summary { game: tables.layout().game.clone(), searches: tables.rows(Table::Starts) })
-}
-
-impl Summary {
-    pub const FILE_NAME: &str = "summary.json";
-
-    /// Writes `summary.json` in `dir`, whole or not at all.
-    pub fn write(&self, dir: &Path) -> Result<(), Error> {
-        let path = dir.join(Self::FILE_NAME);
-        let write = || {
-            let mut file = AtomicWriteFile::open(&path)?;
-            file.write_all(&serde_json::to_vec_pretty(self)?)?;
-            file.commit()
-        };
-        write().map_err(|error| Problem::Write(error).at(&path))
-    }
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}: {} searches", self.game, self.searches)
-    }
+    let searches = searches::reduce(&tables)?;
+    let finalists = finals::reduce(&tables)?;
+    let tests = families::tests(&tables, &searches, &finalists)?;
+    Ok(Summary::new(tables.layout(), searches, finalists, tests))
 }

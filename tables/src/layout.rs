@@ -42,6 +42,11 @@ pub struct Column {
 }
 
 impl Layout {
+    /// The name of the outcome that the study tunes.
+    pub fn objective_name(&self) -> &str {
+        &self.outcomes[self.objective.outcome].name
+    }
+
     /// The name of a setting that would give some table two columns of one name. Case does not
     /// tell columns apart, as SQL ignores it.
     pub fn collision(&self) -> Option<&str> {

@@ -38,7 +38,7 @@ fn write_games(layout: &Layout, games: u64) -> TempDir {
             arm: &[Value::Bool(row >= 2 * games)],
             method,
             pick,
-            settings: &[Value::Real((row as f64).sqrt())],
+            settings: &vec![Value::Real((row as f64).sqrt()); layout.tuned.len()],
             seed: row % games,
             outcomes: &[Value::Int(row as i64), Value::Int(7)],
         };
@@ -162,18 +162,18 @@ fn groups_are_found_within_batches_across_them_and_at_their_edges() {
 
 #[test]
 fn a_cursor_reads_any_rows_in_any_order() {
-    let dir = write_games(&layout(), 110_000);
-    let second_group = footer(dir.path(), Table::Games).metadata().row_group(0).num_rows() as u64;
-    assert!(second_group < 430_000, "there is more than one row group");
+    let tuned = (0..30).map(|index| Column { name: format!("x{index}"), kind: Kind::Real });
+    let dir = write_games(&Layout { tuned: tuned.collect(), ..layout() }, 12_000);
+    let edge = footer(dir.path(), Table::Games).metadata().row_group(0).num_rows() as u64;
+    assert!(edge < 47_000, "there is more than one row group");
     let tables = Tables::open(dir.path()).unwrap();
     let mut cursor = tables.cursor(Table::Games, &[Field::Outcome(0), Field::Seed]);
-    let edge = second_group;
     for rows in [5..20_000, 20_000..20_001, 7..7, edge..edge + 9, 3..4, edge - 9..edge + 9] {
         let batches = cursor.read(rows.clone()).map(Result::unwrap);
         let read = batches.flat_map(|batch| batch.reals(Field::Outcome(0)).into_owned());
         assert!(read.eq(rows.clone().map(|row| row as f64)), "{rows:?}");
     }
-    assert!(cursor.read(439_999..440_001).last().unwrap().is_err());
+    assert!(cursor.read(47_999..48_001).last().unwrap().is_err());
 }
 
 #[test]

@@ -1,0 +1,219 @@
+//! The five families of tests: which samples each compares, and the correction for their number.
+
+use std::collections::BTreeMap;
+
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+use uphill_game::Direction;
+use uphill_tables::{Error, Field, Layout, Pick, Tables};
+
+use crate::finals::{self, Finalist};
+use crate::stats::{ALPHA, Figures, Moments, Reason, paired, welch};
+use crate::{Arm, Searches};
+
+/// With more arms than this, each is compared with the best alone.
+const MOST_ARMS_IN_ALL_PAIRS: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Family {
+    /// In each arm, do two methods reach different search scores?
+    SearchScore,
+    /// In each arm, do their results differ on fresh games?
+    HoldoutScore,
+    /// For each arm and method, is the result better than its start?
+    HoldoutGain,
+    /// For each method, do its results in two arms differ on fresh games?
+    Arms,
+    /// Do the arms' champions differ? Does a champion beat its arm's top scores?
+    Final,
+}
+
+/// A comparison of two samples.
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub family: Family,
+    pub a: Sample,
+    pub b: Sample,
+    pub outcome: Result<Figures, Reason>,
+    /// How many comparisons the family stands for, which can be more than it lists.
+    pub family_size: u64,
+}
+
+/// Some rows of a table, and the column that was tested.
+#[derive(Clone, Debug, Serialize)]
+pub struct Sample {
+    pub arm: Arm,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pick: Option<Pick>,
+    pub column: String,
+    #[serde(skip)]
+    pub n: u64,
+}
+
+impl Test {
+    pub fn p_bonferroni(&self) -> Option<f64> {
+        self.outcome.ok().map(|figures| (figures.p * self.family_size as f64).min(1.0))
+    }
+
+    /// Whether the difference holds at the 5% level, once corrected.
+    pub fn is_clear(&self) -> bool {
+        self.p_bonferroni().is_some_and(|p| p < ALPHA)
+    }
+}
+
+/// Every test, family by family.
+pub(crate) fn tests(
+    tables: &Tables,
+    searches: &[Searches],
+    finalists: &[Finalist],
+) -> Result<Vec<Test>, Error> {
+    let layout = tables.layout();
+    let mut tests = between_methods(layout, searches, Family::SearchScore, BEST_SCORE);
+    tests.extend(between_methods(layout, searches, Family::HoldoutScore, BEST_HOLDOUT));
+    tests.extend(against_starts(layout, searches));
+    tests.extend(between_arms(layout, searches));
+    tests.extend(between_finalists(tables, finalists)?);
+    Ok(tests)
+}
+
+/// A column of `starts.parquet`, and where its moments are kept.
+#[derive(Clone, Copy)]
+struct Measure(Field, fn(&Searches) -> &Moments);
+
+const BEST_SCORE: Measure = Measure(Field::BestScore, |searches| &searches.best_score);
+const BEST_HOLDOUT: Measure = Measure(Field::BestHoldout, |searches| &searches.best_holdout);
+
+fn between_methods(
+    layout: &Layout,
+    searches: &[Searches],
+    family: Family,
+    measure: Measure,
+) -> Vec<Test> {
+    let arms = searches.chunk_by(|a, b| a.arm == b.arm);
+    let pairs: Vec<_> = arms.flat_map(all_pairs).collect();
+    let size = pairs.len() as u64;
+    pairs.into_iter().map(|pair| independent(layout, family, size, measure, pair)).collect()
+}
+
+fn against_starts(layout: &Layout, searches: &[Searches]) -> impl Iterator<Item = Test> {
+    searches.iter().map(|group| Test {
+        family: Family::HoldoutGain,
+        a: Sample::of_searches(layout, group, Field::BestHoldout),
+        b: Sample::of_searches(layout, group, Field::StartHoldout),
+        outcome: paired(&group.holdout_change),
+        family_size: searches.len() as u64,
+    })
+}
+
+fn between_arms(layout: &Layout, searches: &[Searches]) -> Vec<Test> {
+    let mut methods = BTreeMap::<_, Vec<_>>::new();
+    for group in searches {
+        methods.entry(&group.method).or_default().push(group);
+    }
+    let size = methods.values().map(|arms| pair_count(arms.len())).sum();
+    let direction = layout.objective.direction;
+    let pairs = methods.values().flat_map(|arms| arm_pairs(arms, direction, BEST_HOLDOUT.1));
+    pairs.map(|pair| independent(layout, Family::Arms, size, BEST_HOLDOUT, pair)).collect()
+}
+
+fn between_finalists(tables: &Tables, finalists: &[Finalist]) -> Result<Vec<Test>, Error> {
+    let layout = tables.layout();
+    let is_champion = |finalist: &&Finalist| finalist.pick == Pick::Champion;
+    let champions: Vec<_> = finalists.iter().filter(is_champion).collect();
+    let mut pairs = arm_pairs(&champions, layout.objective.direction, |champion| &champion.scores);
+    let mut family_size = pair_count(champions.len());
+    for arm in finalists.chunk_by(|a, b| a.arm == b.arm) {
+        let Some(champion) = arm.iter().find(is_champion) else { continue };
+        pairs.extend(arm.iter().filter(|pick| !is_champion(pick)).map(|pick| [champion, pick]));
+        family_size += arm.len() as u64 - 1;
+    }
+
+    let differences = finals::differences(tables, &pairs)?;
+    let tests = pairs.iter().zip(differences).map(|(pair, differences)| {
+        let [a, b] = pair.map(|finalist| Sample::of_finalist(layout, finalist, differences.n()));
+        Test { family: Family::Final, a, b, outcome: paired(&differences), family_size }
+    });
+    Ok(tests.collect())
+}
+
+fn independent(
+    layout: &Layout,
+    family: Family,
+    family_size: u64,
+    Measure(field, moments): Measure,
+    pair: [&Searches; 2],
+) -> Test {
+    let [a, b] = pair.map(|searches| Sample::of_searches(layout, searches, field));
+    Test { family, a, b, outcome: welch(moments(pair[0]), moments(pair[1])), family_size }
+}
+
+/// Every pair of arms, or among many the best and each other one.
+fn arm_pairs<'a, T>(
+    arms: &[&'a T],
+    direction: Direction,
+    scores: fn(&T) -> &Moments,
+) -> Vec<[&'a T; 2]> {
+    let best = arms.iter().min_by(|a, b| direction.best_first(scores(a).mean(), scores(b).mean()));
+    match best {
+        Some(&best) if arms.len() > MOST_ARMS_IN_ALL_PAIRS => {
+            arms.iter().filter(|&&arm| !std::ptr::eq(arm, best)).map(|&arm| [best, arm]).collect()
+        }
+        _ => all_pairs(arms).map(|[a, b]| [*a, *b]).collect(),
+    }
+}
+
+fn all_pairs<T>(items: &[T]) -> impl Iterator<Item = [&T; 2]> {
+    items.iter().enumerate().flat_map(|(place, a)| items[place + 1..].iter().map(move |b| [a, b]))
+}
+
+fn pair_count(items: usize) -> u64 {
+    (items * items.saturating_sub(1) / 2) as u64
+}
+
+impl Sample {
+    fn of_searches(layout: &Layout, searches: &Searches, field: Field) -> Self {
+        Self {
+            arm: searches.arm.clone(),
+            method: Some(searches.method.clone()),
+            pick: None,
+            column: field.name(layout).into_owned(),
+            n: searches.starts,
+        }
+    }
+
+    fn of_finalist(layout: &Layout, finalist: &Finalist, n: u64) -> Self {
+        Self {
+            arm: finalist.arm.clone(),
+            method: finalist.method.clone(),
+            pick: Some(finalist.pick),
+            column: layout.objective_name().to_owned(),
+            n,
+        }
+    }
+}
+
+/// Flat, and with the same keys whether or not the test could be made, to suit a dataframe.
+impl Serialize for Test {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let figures = self.outcome.ok();
+        let mut object = serializer.serialize_struct("Test", 14)?;
+        object.serialize_field("family", &self.family)?;
+        object.serialize_field("a", &self.a)?;
+        object.serialize_field("b", &self.b)?;
+        object.serialize_field("n_a", &self.a.n)?;
+        object.serialize_field("n_b", &self.b.n)?;
+        object.serialize_field("difference", &figures.map(|figures| figures.difference))?;
+        object.serialize_field("ci", &figures.map(|figures| figures.ci))?;
+        object.serialize_field("effect_size", &figures.map(|figures| figures.effect_size))?;
+        object.serialize_field("t", &figures.map(|figures| figures.t))?;
+        object.serialize_field("df", &figures.map(|figures| figures.df))?;
+        object.serialize_field("p", &figures.map(|figures| figures.p))?;
+        object.serialize_field("family_size", &self.family_size)?;
+        object.serialize_field("p_bonferroni", &self.p_bonferroni())?;
+        object.serialize_field("reason", &self.outcome.err().map(|reason| reason.to_string()))?;
+        object.end()
+    }
+}

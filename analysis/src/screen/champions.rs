@@ -1,0 +1,92 @@
+//! The top of the screen: the answer in a sentence, and each arm's champion.
+
+use uphill_game::Direction;
+use uphill_tables::Pick;
+
+use super::grid::{Fit, grid, paragraph};
+use super::{Screen, words};
+use crate::{Finalist, Reason};
+
+const MOST_CHAMPIONS: usize = 8;
+/// A study that tunes nothing has no searches to make room for.
+const MOST_UNTUNED_ARMS: usize = 20;
+
+impl Screen<'_> {
+    pub(super) fn answer(&self) -> Option<String> {
+        let mut sentences = Vec::new();
+        if self.summary.partial {
+            sentences.push("PARTIAL: this study has not finished.".to_owned());
+        }
+        match &self.summary.champions[..] {
+            [] => sentences.push("No final games were played.".to_owned()),
+            [leader, others @ ..] => {
+                sentences.push(self.leader(leader));
+                sentences.extend(others.first().and_then(|second| self.doubt(leader, second)));
+            }
+        }
+        Some(paragraph(&sentences.join("\n")))
+    }
+
+    fn leader(&self, leader: &Finalist) -> String {
+        let mean = match (self.summary.champions.len(), self.direction()) {
+            (1, _) => "Mean",
+            (_, Direction::Maximize) => "Highest mean",
+            (_, Direction::Minimize) => "Lowest mean",
+        };
+        let outcome = words::plain(&self.summary.objective.outcome);
+        let game = words::plain(&self.summary.game);
+        let score = self.scale.show(leader.scores.mean());
+        let interval = match leader.scores.ci() {
+            Some(ci) => format!("95% interval {}", self.scale.interval(ci)),
+            None => "one game, so no interval".to_owned(),
+        };
+        let settings = [&leader.arm, &leader.settings].map(words::settings).join(" ");
+        let with = if settings.trim().is_empty() { "" } else { ", with\n" };
+        format!("{mean} {outcome} in {game}: {score} ({interval}){with}{}", settings.trim())
+    }
+
+    /// A warning, when the test of the two leading champions does not separate them.
+    fn doubt(&self, leader: &Finalist, second: &Finalist) -> Option<String> {
+        let rival = words::arm(&second.arm);
+        let rival = if self.is_tuned() { format!("the champion of {rival}") } else { rival };
+        if leader.scores.mean() == second.scores.mean() {
+            return Some(format!("That is a tie with {rival}."));
+        }
+        let test = self.summary.tests.iter().find(|test| {
+            test.b.pick == Some(Pick::Champion)
+                && [&test.a, &test.b].iter().all(|sample| self.ranks[&sample.arm] < 2)
+        })?;
+        let is_sure = test.is_clear() || test.outcome == Err(Reason::ConstantDifference);
+        (!is_sure).then(|| format!("The lead over {rival} may be chance."))
+    }
+
+    pub(super) fn champions(&self) -> Option<String> {
+        let champions = &self.summary.champions;
+        let games = words::counted(champions.first()?.scores.n(), "fresh game", "fresh games");
+        let who = match (self.is_tuned(), champions.len()) {
+            (true, 1) => "the champion",
+            (true, _) => "each arm's champion",
+            (false, 1) => "these settings",
+            (false, _) => "each arm",
+        };
+        let title = format!("The final: {who} on {games}");
+        let tuned = if self.is_tuned() { ["found by", "settings"] } else { ["", ""] };
+        let heading = [&self.arm_heading(), "mean", "95% interval", "sd", tuned[0], tuned[1]];
+        let room = if self.is_tuned() { MOST_CHAMPIONS } else { MOST_UNTUNED_ARMS };
+        let shown = &champions[..champions.len().min(room)];
+        let rows = shown.iter().map(|champion| {
+            let scores = &champion.scores;
+            vec![
+                words::arm(&champion.arm),
+                self.scale.show(scores.mean()),
+                scores.ci().map_or("-".to_owned(), |ci| self.scale.interval(ci)),
+                scores.sd().map_or("-".to_owned(), |sd| self.scale.show(sd)),
+                champion.method.as_deref().map(words::plain).unwrap_or_default(),
+                words::settings(&champion.settings),
+            ]
+        });
+        let fits = [Fit::Wrap, Fit::Right, Fit::Right, Fit::Right, Fit::Left, Fit::Wrap];
+        let table = grid(&fits, [heading.map(str::to_owned).into()].into_iter().chain(rows));
+        Some(format!("{title}\n{table}{}", words::remainder(shown.len(), champions.len())))
+    }
+}

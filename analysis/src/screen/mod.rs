@@ -1,0 +1,89 @@
+//! The summary as one screen of text: the answer first, then the evidence for it.
+
+mod champions;
+mod grid;
+mod numbers;
+mod searches;
+mod sentences;
+mod words;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use uphill_game::{Direction, Value};
+
+use crate::{Arm, Searches, Summary};
+use numbers::Scale;
+
+/// Up to this many rows of searches are all shown.
+const MOST_SEARCH_ROWS: usize = 8;
+/// Of any more, the leading arms' get this many.
+const LEADING_SEARCH_ROWS: usize = 4;
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let screen = Screen::new(self);
+        let sections = [
+            screen.answer(),
+            screen.champions(),
+            screen.scores(),
+            screen.histograms(),
+            screen.tests(),
+        ];
+        let sections: Vec<_> = sections.into_iter().flatten().collect();
+        writeln!(f, "{}", sections.join("\n\n"))
+    }
+}
+
+/// What the sections share. Each is a method, which gives nothing where it does not apply.
+struct Screen<'a> {
+    summary: &'a Summary,
+    /// Each arm's place, by its champion's final mean.
+    ranks: BTreeMap<&'a Arm, usize>,
+    /// The searches that there is room for, leading arms first.
+    searches: Vec<&'a Searches>,
+    scale: Scale,
+}
+
+impl<'a> Screen<'a> {
+    fn new(summary: &'a Summary) -> Self {
+        // In a study that stopped early, an arm can have searches and no champion.
+        let champions = summary.champions.iter().map(|champion| &champion.arm);
+        let mut ranks = BTreeMap::new();
+        for arm in champions.chain(summary.searches.iter().map(|searches| &searches.arm)) {
+            let next = ranks.len();
+            ranks.entry(arm).or_insert(next);
+        }
+
+        let methods = summary.searches.len().div_ceil(ranks.len().max(1));
+        let room = match summary.searches.len() {
+            ..=MOST_SEARCH_ROWS => MOST_SEARCH_ROWS,
+            _ => (LEADING_SEARCH_ROWS / methods).max(1),
+        };
+        let mut searches: Vec<_> =
+            summary.searches.iter().filter(|searches| ranks[&searches.arm] < room).collect();
+        searches.sort_by_key(|searches| ranks[&searches.arm]);
+
+        let finals = summary.champions.iter().take(room).map(|champion| &champion.scores);
+        let starts = searches.iter().map(|searches| &searches.start_score);
+        let scale = Scale::suiting(finals).max(Scale::spanning(starts));
+        Self { summary, ranks, searches, scale }
+    }
+
+    fn is_tuned(&self) -> bool {
+        !self.summary.searches.is_empty()
+    }
+
+    fn direction(&self) -> Direction {
+        self.summary.objective.direction
+    }
+
+    /// The heading of a column of arms, and none when there is no `[compare]`.
+    fn arm_heading(&self) -> String {
+        match self.ranks.keys().next().map(|arm| &arm[..]) {
+            Some([(key, Value::Text(_))]) => words::plain(key),
+            Some([_, ..]) => "arm".to_owned(),
+            _ => String::new(),
+        }
+    }
+}

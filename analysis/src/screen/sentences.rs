@@ -1,0 +1,168 @@
+//! The foot of the screen: each test as a sentence, under the question that it answers.
+
+use uphill_tables::Pick;
+
+use super::grid::{Fit, WIDTH, grid};
+use super::{Screen, numbers, words};
+use crate::{Family, Reason, Sample, Test};
+
+/// Up to this many tests of arm against arm are all shown.
+const MOST_BETWEEN_ARMS: usize = 6;
+/// Of any more, the leading arms' get this many.
+const LEADING_BETWEEN_ARMS: usize = 4;
+/// A study that tunes nothing asks one question, and has room for all pairs of six arms.
+const MOST_UNTUNED: usize = 15;
+
+/// A family, but with `final` as the two questions that it asks.
+#[derive(Clone, Copy, PartialEq)]
+enum Question {
+    SearchScores,
+    Results,
+    Gains,
+    Arms,
+    Champions,
+    TopScores,
+}
+
+impl Question {
+    fn of(test: &Test) -> Self {
+        match test.family {
+            Family::SearchScore => Self::SearchScores,
+            Family::HoldoutScore => Self::Results,
+            Family::HoldoutGain => Self::Gains,
+            Family::Arms => Self::Arms,
+            Family::Final if test.b.pick == Some(Pick::Champion) => Self::Champions,
+            Family::Final => Self::TopScores,
+        }
+    }
+
+    fn text(self, is_tuned: bool) -> &'static str {
+        match self {
+            Self::SearchScores => "Do the methods reach different search scores, luck included?",
+            Self::Results => "Do the methods' results differ on fresh games?",
+            Self::Gains => "Is a search's result better than its start, on fresh games?",
+            Self::Arms => "Do a method's results differ between arms, on fresh games?",
+            Self::Champions if is_tuned => {
+                "Do the champions' particular settings score differently?"
+            }
+            Self::Champions => "Do these settings score differently?",
+            Self::TopScores => "Do the champion's settings beat those with a method's top score?",
+        }
+    }
+
+    /// What a row of sentences is about.
+    fn topic(self, sample: &Sample) -> String {
+        match self {
+            Self::Arms => method(sample),
+            Self::Champions => String::new(),
+            _ => words::arm(&sample.arm),
+        }
+    }
+}
+
+impl Screen<'_> {
+    pub(super) fn tests(&self) -> Option<String> {
+        let questions = self.summary.tests.chunk_by(|a, b| Question::of(a) == Question::of(b));
+        let mut lines = vec!["Tests, with Bonferroni-corrected p values".to_owned()];
+        let mut answered = 0;
+        for tests in questions {
+            let question = Question::of(&tests[0]);
+            let text = question.text(self.is_tuned());
+            if let Some(reason) = common_reason(tests) {
+                lines.push(format!("{text}\n  No test, as {reason}."));
+                answered += tests.len();
+                continue;
+            }
+            let shown = self.leading(question, tests);
+            let tally = if shown.len() < tests.len() { tally(tests) } else { String::new() };
+            lines.push(format!("{text}{tally}\n{}", self.sentences(question, &shown)));
+            answered += shown.len();
+        }
+        let all = self.summary.tests.len();
+        (all > 0).then(|| lines.join("\n") + &words::remainder(answered, all))
+    }
+
+    /// Sentences beside their topics, and two to a line if all of them fit that way.
+    fn sentences(&self, question: Question, tests: &[&Test]) -> String {
+        let entries: Vec<_> =
+            tests.iter().map(|test| [question.topic(&test.a), self.sentence(test)]).collect();
+        let width = |column: usize| {
+            entries.iter().map(|entry| 2 + entry[column].chars().count()).max().unwrap_or(0)
+        };
+        let abreast = if width(0) + 2 * width(1) <= WIDTH.into() { 2 } else { 1 };
+        let topics = entries.chunk_by(|a, b| a[0] == b[0]);
+        let rows = topics.flat_map(|topic| topic.chunks(abreast)).map(|row| {
+            let sentences = row.iter().map(|[_, sentence]| sentence);
+            [&row[0][0]].into_iter().chain(sentences).cloned().collect()
+        });
+        grid(&[Fit::Wrap; 3], rows)
+    }
+
+    /// The tests that there is room for: those of the leading arms.
+    fn leading<'t>(&self, question: Question, tests: &'t [Test]) -> Vec<&'t Test> {
+        let ranks = |test: &Test| {
+            let [a, b] = [&test.a, &test.b].map(|sample| self.ranks[&sample.arm]);
+            (a.max(b), a.min(b))
+        };
+        let mut shown: Vec<_> = tests.iter().collect();
+        shown.sort_by_cached_key(|test| ranks(test));
+        match question {
+            Question::Arms | Question::Champions => {
+                shown.truncate(match tests.len() {
+                    _ if !self.is_tuned() => MOST_UNTUNED,
+                    ..=MOST_BETWEEN_ARMS => MOST_BETWEEN_ARMS,
+                    _ => LEADING_BETWEEN_ARMS,
+                });
+                shown.sort_by_cached_key(|test| question.topic(&test.a));
+            }
+            _ => shown.retain(|test| self.searches.iter().any(|shown| shown.arm == test.a.arm)),
+        }
+        shown
+    }
+
+    fn sentence(&self, test: &Test) -> String {
+        let question = Question::of(test);
+        let [a, b] = [&test.a, &test.b].map(|sample| match question {
+            Question::Champions if self.is_tuned() => {
+                format!("{}'s champion", words::arm(&sample.arm))
+            }
+            Question::Champions | Question::Arms => words::arm(&sample.arm),
+            _ => method(sample),
+        });
+        // These two set something against its own baseline, so one name is enough.
+        let is_yes_or_no = matches!(question, Question::Gains | Question::TopScores);
+        let subject = if is_yes_or_no { b.clone() } else { format!("{a} and {b}") };
+
+        let difference = match test.outcome {
+            Ok(figures) => figures.difference,
+            Err(reason) => return format!("{subject}: no test, as {reason}"),
+        };
+        let size = numbers::amount(difference.abs());
+        let a_leads = self.direction().beats(difference, 0.0);
+        let side = if self.direction().beats(1.0, 0.0) { "above" } else { "below" };
+        let finding = match (test.is_clear(), is_yes_or_no, a_leads) {
+            (false, _, _) => format!("{subject}: no clear difference"),
+            (true, true, true) => format!("{subject}: yes, by {size}"),
+            (true, true, false) => format!("{subject}: no, worse by {size}"),
+            (true, false, true) => format!("{a} is {size} {side} {b}"),
+            (true, false, false) => format!("{b} is {size} {side} {a}"),
+        };
+        format!("{finding} ({})", numbers::p_value(test.p_bonferroni().unwrap_or(1.0)))
+    }
+}
+
+/// Why none of `tests` could be made, if it is the same for all.
+fn common_reason(tests: &[Test]) -> Option<Reason> {
+    let reason = tests.first()?.outcome.err()?;
+    tests.iter().all(|test| test.outcome == Err(reason)).then_some(reason)
+}
+
+fn tally(tests: &[Test]) -> String {
+    let clear = tests.iter().filter(|test| test.is_clear()).count();
+    let [clear, all] = [clear, tests.len()].map(|count| numbers::count(count as u64));
+    format!(" ({clear} of {all} differ clearly)")
+}
+
+fn method(sample: &Sample) -> String {
+    words::plain(sample.method.as_deref().unwrap_or_default())
+}

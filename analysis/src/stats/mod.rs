@@ -1,0 +1,11 @@
+//! Statistics of plain numbers. Nothing here knows of tables or studies.
+
+mod histogram;
+mod moments;
+mod student;
+mod t_test;
+
+pub use histogram::Histogram;
+pub use moments::Moments;
+pub use student::ALPHA;
+pub use t_test::{Figures, Reason, paired, welch};

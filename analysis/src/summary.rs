@@ -1,0 +1,71 @@
+//! Everything that the analysis found, and its file, `summary.json`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use serde::Serialize;
+use uphill_game::Direction;
+use uphill_tables::{Error, Layout, Pick, Problem};
+
+use crate::{Finalist, Searches, Test};
+
+/// What a study's tables say. It serializes as `summary.json`, and displays as one screen of text.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    pub game: String,
+    pub rules: u32,
+    pub partial: bool,
+    pub objective: Goal,
+    /// One for each arm, the best first. The other lists are in the tables' order.
+    pub champions: Vec<Finalist>,
+    pub top_scores: Vec<Finalist>,
+    pub searches: Vec<Searches>,
+    pub tests: Vec<Test>,
+}
+
+/// The outcome that a study tunes, by name.
+#[derive(Clone, Debug, Serialize)]
+pub struct Goal {
+    pub outcome: String,
+    pub direction: Direction,
+}
+
+impl Summary {
+    pub const FILE_NAME: &str = "summary.json";
+
+    pub(crate) fn new(
+        layout: &Layout,
+        searches: Vec<Searches>,
+        finalists: Vec<Finalist>,
+        tests: Vec<Test>,
+    ) -> Self {
+        let direction = layout.objective.direction;
+        let (mut champions, top_scores): (Vec<_>, _) =
+            finalists.into_iter().partition(|finalist| finalist.pick == Pick::Champion);
+        champions.sort_by(|a, b| direction.best_first(a.scores.mean(), b.scores.mean()));
+        Self {
+            game: layout.game.clone(),
+            rules: layout.rules,
+            partial: layout.partial,
+            objective: Goal { outcome: layout.objective_name().to_owned(), direction },
+            champions,
+            top_scores,
+            searches,
+            tests,
+        }
+    }
+
+    /// Writes `summary.json` in `dir`, whole or not at all.
+    pub fn write(&self, dir: &Path) -> Result<(), Error> {
+        let path = dir.join(Self::FILE_NAME);
+        self.write_file(&path).map_err(|error| Problem::Write(error).at(&path))
+    }
+
+    fn write_file(&self, path: &Path) -> io::Result<()> {
+        let mut file = BufWriter::new(AtomicWriteFile::open(path)?);
+        serde_json::to_writer_pretty(&mut file, self)?;
+        writeln!(file)?;
+        file.into_inner()?.commit()
+    }
+}

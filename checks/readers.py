@@ -1,0 +1,115 @@
+"""Checks that pandas, Polars and DuckDB each load every table in one call, as documented."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import pandas as pd
+import polars as pl
+
+from run_folder import Layout, check_folders
+
+KINDS = ("bool", "int", "real", "text")
+TYPES = {
+    "pandas": ("bool", "int64", "float64", "str"),
+    "Polars": ("Boolean", "Int64", "Float64", "String"),
+    "DuckDB": ("BOOLEAN", "BIGINT", "DOUBLE", "VARCHAR"),
+}
+
+
+class Table(NamedTuple):
+    columns: dict[str, str]
+    keys: list[str]
+
+
+def documented_tables(layout: Layout) -> dict[str, Table]:
+    def of(kind: str, *names: str) -> dict[str, str]:
+        return dict.fromkeys(names, kind)
+
+    def prefixed(prefix: str) -> dict[str, str]:
+        return {prefix + name: kind for name, kind in layout.tuned.items()}
+
+    group = layout.compare | of("text", "method")
+    played = layout.tuned | of("int", "seed", "games") | of("real", "score", "sd")
+    return {
+        "starts": Table(
+            group
+            | of("int", "start", "iterations", "evaluations", "games")
+            | prefixed("start_")
+            | prefixed("best_")
+            | of("real", "start_score", "best_score", "start_holdout", "best_holdout"),
+            [*group, "start"],
+        ),
+        "evaluations": Table(
+            group | of("int", "start", "evaluation", "iteration") | played,
+            [*group, "start", "evaluation"],
+        ),
+        "playoff": Table(group | of("int", "start", "round") | played, [*group, "start", "round"]),
+        "games": Table(
+            group | of("text", "pick") | layout.tuned | of("int", "seed") | layout.outcomes,
+            [*group, "pick", "seed"],
+        ),
+    }
+
+
+def reading_faults(path: Path, table: Table) -> Iterator[str]:
+    """Each reader must find the documented columns, and all of them the same values."""
+    pandas, polars, duck = (
+        pd.read_parquet(path),
+        pl.read_parquet(path),
+        duckdb.read_parquet(str(path)),
+    )
+    for reader, names, types, values in (
+        ("pandas", list(pandas), [str(t) for t in pandas.dtypes], pl.from_pandas(pandas)),
+        ("Polars", polars.columns, [str(t) for t in polars.dtypes], polars),
+        ("DuckDB", duck.columns, [str(t) for t in duck.types], duck.pl()),
+    ):
+        found = list(zip(names, types, strict=True))
+        wanted = [(name, TYPES[reader][KINDS.index(kind)]) for name, kind in table.columns.items()]
+        if found != wanted:
+            yield f"{reader} finds the columns {found}, not {wanted}"
+        if not values.equals(polars):
+            yield f"{reader} and Polars find different values"
+
+
+def row_faults(path: Path, table: Table, layout: Layout) -> Iterator[str]:
+    rows = pl.read_parquet(path)
+    keys = rows.select(table.keys)
+    if not keys.equals(keys.sort(table.keys)):
+        yield f"the rows are not sorted by {table.keys}"
+    if keys.is_duplicated().any():
+        yield f"two rows have the same {table.keys}"
+
+    nulls = {"method": pl.lit(not layout.tuned)}
+    if "sd" in table.columns:
+        nulls["sd"] = pl.col("games") == 1
+    for name in rows.columns:
+        if not rows.filter(pl.col(name).is_null() != nulls.get(name, False)).is_empty():
+            yield f"`{name}` is null in the wrong rows"
+
+
+def metadata_faults(path: Path, layout: Layout) -> Iterator[str]:
+    metadata = pl.read_parquet_metadata(path)
+    text = (path.parent / "study.toml").read_text(encoding="utf-8")
+    if metadata.get("uphill.study") != text:
+        yield "its metadata does not hold study.toml"
+    if (metadata.get("uphill.format"), metadata.get("uphill.rules")) != ("1", str(layout.rules)):
+        yield "its metadata lacks the versions of the format and the rules"
+    study = tomllib.loads(text)
+    for section, columns in (("compare", layout.compare), ("tune", layout.tuned)):
+        if set(study.get(section, {})) != set(columns):
+            yield f"its columns are not the keys of [{section}]"
+
+
+def faults(folder: Path) -> Iterator[str]:
+    layout = Layout.read(folder)
+    for name, table in documented_tables(layout).items():
+        path = folder / f"{name}.parquet"
+        found = list(reading_faults(path, table)) or list(row_faults(path, table, layout))
+        yield from (f"{path.name}: {fault}" for fault in (*found, *metadata_faults(path, layout)))
+
+
+if __name__ == "__main__":
+    check_folders(__doc__, faults)
