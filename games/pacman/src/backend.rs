@@ -1,7 +1,10 @@
 //! The engines by name, and which of them this processor can run.
 
-use fearless_simd::Level;
-use uphill_game::Unknown;
+use fearless_simd::{Fallback, Level};
+use uphill_game::{Engine, Unknown};
+
+use crate::batch::BatchEngine;
+use crate::plain::PlainEngine;
 
 /// From the slowest to the fastest.
 const NAMES: [&str; 5] = ["plain", "portable", "neon", "avx2", "avx512"];
@@ -20,7 +23,7 @@ pub enum EngineError {
 pub struct Backend {
     pub name: &'static str,
     /// The instruction set of the batch engine, or `None` for the plain engine.
-    pub level: Option<Level>,
+    level: Option<Level>,
 }
 
 impl Backend {
@@ -35,7 +38,31 @@ impl Backend {
     }
 
     fn detect(name: &'static str) -> Option<Self> {
-        (name == "plain").then_some(Self { name, level: None })
+        let level = match name {
+            "plain" => None,
+            "portable" => Some(Level::fallback()),
+            #[cfg(target_arch = "aarch64")]
+            "neon" => Some(Level::Neon(Level::new().as_neon()?)),
+            #[cfg(target_arch = "x86_64")]
+            "avx2" => Some(Level::Avx2(Level::new().as_avx2()?)),
+            #[cfg(target_arch = "x86_64")]
+            "avx512" => Some(Level::Avx512(Level::new().as_avx512()?)),
+            _ => return None,
+        };
+        Some(Self { name, level })
+    }
+
+    pub fn engine(self) -> Box<dyn Engine> {
+        match self.level {
+            None => Box::new(PlainEngine::default()),
+            #[cfg(target_arch = "aarch64")]
+            Some(Level::Neon(simd)) => Box::new(BatchEngine::new(simd)),
+            #[cfg(target_arch = "x86_64")]
+            Some(Level::Avx2(simd)) => Box::new(BatchEngine::new(simd)),
+            #[cfg(target_arch = "x86_64")]
+            Some(Level::Avx512(simd)) => Box::new(BatchEngine::new(simd)),
+            Some(_) => Box::new(BatchEngine::new(Fallback::new())),
+        }
     }
 }
 

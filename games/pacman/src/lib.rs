@@ -4,6 +4,7 @@
 
 pub mod agent;
 mod backend;
+mod batch;
 mod chance;
 pub mod maze;
 mod metric;
@@ -71,8 +72,7 @@ impl Game for Pacman {
     }
 
     fn engine(&self) -> Box<dyn Engine> {
-        let _ = self.backend.level;
-        self.reference_engine()
+        self.backend.engine()
     }
 
     fn reference_engine(&self) -> Box<dyn Engine> {

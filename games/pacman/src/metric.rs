@@ -44,9 +44,16 @@ impl Metric {
     /// The sum of the sources' strengths at a node.
     #[inline]
     pub fn field(self, maze: &Maze, at: Node, sources: &[Node]) -> i64 {
-        let strengths = self.strengths();
-        let strength = |&source| i64::from(strengths[self.gap(maze, at, source) as usize]);
-        sources.iter().map(strength).sum()
+        let sum = |metric: Self| {
+            let gaps = sources.iter().map(|&source| metric.gap(maze, at, source));
+            gaps.map(|gap| i64::from(metric.strengths()[gap as usize])).sum()
+        };
+        // Each arm compiles to a loop for its own metric.
+        match self {
+            Self::Path => sum(Self::Path),
+            Self::Euclidean => sum(Self::Euclidean),
+            Self::Manhattan => sum(Self::Manhattan),
+        }
     }
 }
 

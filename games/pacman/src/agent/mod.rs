@@ -28,6 +28,13 @@ pub struct AgentKind {
     pub create: fn(&Setup) -> Box<dyn Agent>,
 }
 
+impl AgentKind {
+    /// Whether this is the one agent that the batch engine plays itself.
+    pub(crate) fn is_influence(&self) -> bool {
+        self.name == "influence"
+    }
+}
+
 /// Her move to the neighbour with the greatest merit. The first direction wins a tie.
 pub fn best_move(state: &State, merit: impl Fn(Node) -> i64) -> Option<Direction> {
     let exits = state.maze.exits(state.pacman);

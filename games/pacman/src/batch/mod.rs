@@ -1,0 +1,123 @@
+//! The batch engine, which plays many games of the influence agent in lockstep on SIMD vectors.
+//!
+//! `docs/engine.md` tells how it works and why its results are exact.
+
+mod chart;
+mod forks;
+mod ghosts;
+mod lanes;
+mod pills;
+mod review;
+mod state;
+mod steer;
+mod survey;
+mod terrain;
+mod tick;
+mod track;
+
+use std::collections::VecDeque;
+
+use fearless_simd::Simd;
+use lanes::LANES;
+use state::{Batch, Entry};
+use uphill_game::{Engine, Finished, Job};
+
+use crate::chance::Chance;
+use crate::metric::Metric;
+use crate::plain::PlainEngine;
+use crate::setup::Setup;
+
+/// About a quarter of a millisecond's work for a full batch.
+const TICKS_PER_ADVANCE: usize = 256;
+/// Enough waiting games to refill the lanes that fall free during one advance.
+const SPARE_GAMES: usize = 16;
+
+pub struct BatchEngine<S: Simd> {
+    simd: S,
+    /// One for each metric, from its first game on.
+    pools: [Option<Pool<S>>; Metric::NAMED.len()],
+    /// The jobs of other agents wait here for the plain engine.
+    others: VecDeque<Job>,
+    plain: PlainEngine,
+    advances: u64,
+}
+
+/// The games with one metric.
+struct Pool<S: Simd> {
+    batch: Box<Batch<S>>,
+    waiting: VecDeque<Entry>,
+    /// The engine's count of advances when it last played these.
+    last_turn: u64,
+}
+
+impl<S: Simd> BatchEngine<S> {
+    pub fn new(simd: S) -> Self {
+        Self {
+            simd,
+            pools: [const { None }; _],
+            others: VecDeque::new(),
+            plain: Default::default(),
+            advances: 0,
+        }
+    }
+}
+
+impl<S: Simd> Engine for BatchEngine<S> {
+    /// A batch's worth for each metric in play, so that at least one batch can run full.
+    fn room(&self) -> usize {
+        let held = self.pools.iter().flatten().map(Pool::len);
+        let in_play = held.clone().filter(|&games| games > 0).count().max(1);
+        (in_play * LANES + SPARE_GAMES).saturating_sub(held.sum::<usize>() + self.others.len())
+    }
+
+    fn submit(&mut self, job: Job) {
+        match Setup::new(&job.settings) {
+            Ok(Setup { agent, team, influence }) if agent.is_influence() => {
+                let entry = Entry { id: job.id, team, influence, chance: Chance::new(job.seed) };
+                let pool = &mut self.pools[influence.metric as usize];
+                pool.get_or_insert_with(|| Pool::new(self.simd, entry)).waiting.push_back(entry);
+            }
+            _ => self.others.push_back(job),
+        }
+    }
+
+    fn advance(&mut self, finished: &mut Vec<Finished>) {
+        if self.plain.room() > 0
+            && let Some(job) = self.others.pop_front()
+        {
+            self.plain.submit(job);
+        }
+        self.plain.advance(finished);
+
+        // A full batch is the cheapest to play, but no game waits for ever.
+        self.advances += 1;
+        let urgency =
+            |pool: &&mut Pool<S>| pool.len().min(LANES) as u64 + self.advances - pool.last_turn;
+        let in_play = self.pools.iter_mut().flatten().filter(|pool| pool.len() > 0);
+        if let Some(pool) = in_play.max_by_key(urgency) {
+            pool.last_turn = self.advances;
+            pool.advance(finished);
+        }
+    }
+}
+
+impl<S: Simd> Pool<S> {
+    fn new(simd: S, first: Entry) -> Self {
+        Self { batch: Batch::new(simd, first), waiting: VecDeque::new(), last_turn: 0 }
+    }
+
+    fn len(&self) -> usize {
+        self.batch.busy.len() + self.waiting.len()
+    }
+
+    fn advance(&mut self, finished: &mut Vec<Finished>) {
+        for _ in 0..TICKS_PER_ADVANCE {
+            while let Some(lane) = self.batch.busy.first_missing()
+                && let Some(entry) = self.waiting.pop_front()
+            {
+                self.batch.start(lane, entry);
+            }
+            self.batch.tick(finished);
+        }
+    }
+}
