@@ -1,1 +1,24 @@
-//! Decides who plays what next, and serves it over gRPC.
+//! Decides who plays what next, keeps the results, and writes the tables.
+//!
+//! [`Core`] holds every decision, and is handed events and the time. [`Server`] is the gRPC shell
+//! around it, and [`Folder`] is the study's place on disk.
+
+mod contest;
+mod core;
+mod error;
+mod export;
+mod folder;
+mod identity;
+mod ledger;
+mod network;
+mod probes;
+mod server;
+mod service;
+
+pub use crate::core::{Action, Core, LinkId, Refusal};
+pub use error::{Error, Result};
+pub use export::export;
+pub use folder::{Folder, STUDY_FILE, Stopped};
+pub use ledger::Ledger;
+pub use network::Network;
+pub use server::Server;

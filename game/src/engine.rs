@@ -1,6 +1,7 @@
 //! The seam between a simulator and whoever wants games played.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use crate::{Settings, Value};
@@ -63,5 +64,29 @@ pub fn play_all(
         }
         yielded += 1;
         window.pop_front()?
+    })
+}
+
+/// Plays `games` to their outcomes, or finds the place of one that fails or panics.
+pub fn play_caught(
+    engine: impl Fn() -> Box<dyn Engine>,
+    games: &[(Arc<Settings>, u64)],
+) -> Result<Vec<Outcomes>, (usize, Failure)> {
+    let play = |games: &[_]| -> Result<Vec<Outcomes>, Failure> {
+        catch_panic(|| play_all(engine(), games.iter().cloned()).collect())?
+    };
+    play(games).map_err(|together| {
+        // A panic does not say which of an engine's games it came from, so each plays alone.
+        let mut alone = games.chunks(1).map(play).enumerate();
+        alone.find_map(|(place, result)| Some((place, result.err()?))).unwrap_or((0, together))
+    })
+}
+
+/// Turns a panic in a game into a failure. Whatever `play` was using must then be dropped.
+pub fn catch_panic<T>(play: impl FnOnce() -> T) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(play)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Failure(format!("it panicked: {text}"))
     })
 }

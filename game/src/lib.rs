@@ -9,7 +9,9 @@ mod spelling;
 mod value;
 
 pub use catalog::Catalog;
-pub use engine::{Engine, Failure, Finished, Job, JobId, Outcomes, play_all};
+pub use engine::{
+    Engine, Failure, Finished, Job, JobId, Outcomes, catch_panic, play_all, play_caught,
+};
 pub use objective::{Direction, Objective};
 pub use schema::{Domain, Invalid, Outcome, Schema, Setting, Settings};
 pub use spelling::Unknown;

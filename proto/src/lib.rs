@@ -1,1 +1,34 @@
-//! The gRPC service, its messages and the ticket.
+//! The gRPC service, its messages, and the ticket that lets a worker in.
+
+mod client;
+mod convert;
+mod ticket;
+
+/// The messages and the service, generated from `uphill.proto`.
+pub mod wire {
+    tonic::include_proto!("uphill.v1");
+}
+
+use std::time::Duration;
+
+pub use client::{Client, ConnectError, connect};
+pub use convert::Malformed;
+pub use ticket::{Access, Ticket, TicketError, write_private};
+
+/// Changes whenever a coordinator and a worker from before and after could misread each other.
+pub const PROTOCOL_VERSION: &str = "1";
+pub const PROTOCOL_HEADER: &str = "uphill-protocol";
+
+/// The name in every coordinator's certificate. A ticket pins the certificate itself, so any
+/// address or tunnel may lead to it.
+pub const SERVER_NAME: &str = "uphill";
+
+/// The service's descriptors, for gRPC reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// Senders end a message once it passes this size, well short of gRPC's limit of 4 MiB.
+pub const MESSAGE_BYTES: usize = 512 << 10;
+
+/// Each side pings a quiet peer this often, and hangs up if the answer takes [`PING_TIMEOUT`].
+pub const PING_INTERVAL: Duration = Duration::from_secs(5);
+pub const PING_TIMEOUT: Duration = Duration::from_secs(15);

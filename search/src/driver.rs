@@ -11,6 +11,14 @@ use uphill_game::Direction;
 use crate::record::Recorder;
 use crate::{Ask, Method, Moments, Piece, Point, Run, Summary};
 
+/// One search, by its places in a study. Ids are ordered as the tables are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SearchId {
+    pub arm: usize,
+    pub method: usize,
+    pub start: u64,
+}
+
 /// Everything that decides one search.
 pub struct Search {
     pub method: Box<dyn Method>,
@@ -118,6 +126,11 @@ impl Driver {
     /// The pieces completed since the last call.
     pub fn take_pieces(&mut self) -> Vec<Piece> {
         std::mem::take(&mut self.recorder.closed)
+    }
+
+    /// Drops completed pieces that are stored already. The one with the summary is always kept.
+    pub fn forget_pieces_before(&mut self, index: u64) {
+        self.recorder.closed.retain(|piece| piece.index >= index || piece.summary.is_some());
     }
 
     pub fn is_finished(&self) -> bool {

@@ -10,7 +10,7 @@ mod record;
 mod seeds;
 mod space;
 
-pub use driver::{Driver, Games, Search};
+pub use driver::{Driver, Games, Search, SearchId};
 pub use methods::{Ask, Context, METHODS, Method, MethodKind, Request};
 pub use moments::Moments;
 pub use playoff::Playoff;

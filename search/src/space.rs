@@ -41,6 +41,11 @@ impl Space {
         pairs.map(|(dimension, drawn)| dimension.start.as_ref().unwrap_or(drawn).clone()).collect()
     }
 
+    /// The point of every lowest value, and that of every highest.
+    pub fn corners(&self) -> [Point; 2] {
+        [0, 1].map(|end| self.dimensions.iter().map(|it| it.range.ends()[end].clone()).collect())
+    }
+
     pub fn contains(&self, point: &[Value]) -> bool {
         point.len() == self.dimensions.len()
             && self.dimensions.iter().zip(point).all(|(dimension, at)| dimension.range.contains(at))
@@ -52,6 +57,13 @@ impl Range {
         match self {
             Self::Int { .. } => Kind::Int,
             Self::Real { .. } => Kind::Real,
+        }
+    }
+
+    pub fn ends(&self) -> [Value; 2] {
+        match *self {
+            Self::Int { min, max, .. } => [min, max].map(Value::Int),
+            Self::Real { min, max, .. } => [min, max].map(Value::Real),
         }
     }
 

@@ -1,1 +1,13 @@
-//! Turns a study file into a checked plan.
+//! Turns a study file into a checked [`Plan`], and a plan back into its canonical text.
+
+mod canonical;
+mod entry;
+mod error;
+mod limits;
+mod plan;
+mod read;
+mod tune;
+
+pub use canonical::Change;
+pub use error::Error;
+pub use plan::{Arm, Axis, Estimate, Plan, Searches};

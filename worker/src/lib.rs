@@ -1,1 +1,155 @@
-//! Plays a coordinator's tasks on all its threads.
+//! Plays a coordinator's tasks on all its threads, and keeps trying when the coordinator is away.
+
+mod appetite;
+mod assignment;
+mod crew;
+mod player;
+mod session;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+use uphill_game::Catalog;
+use uphill_proto::{ConnectError, Ticket, TicketError};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+pub struct Worker {
+    catalog: Catalog,
+    threads: NonZeroUsize,
+    /// Stays the same across connections, so that a coordinator knows whose results it holds.
+    id: i64,
+}
+
+/// A file is read again at each attempt, so a worker can start first, or follow a coordinator that
+/// has moved.
+pub enum TicketSource {
+    File(PathBuf),
+    Given(Ticket),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("interrupted")]
+    Interrupted,
+    #[error(transparent)]
+    Ticket(#[from] TicketError),
+    #[error(transparent)]
+    Connect(#[from] ConnectError),
+    #[error("lost the coordinator: {0}")]
+    Lost(String),
+    #[error("the coordinator refused this worker: {0}")]
+    Refused(String),
+    #[error("the coordinator refused this worker: {0}")]
+    WrongToken(String),
+    #[error("{0}")]
+    Barred(String),
+    #[error("this worker cannot play the coordinator's study: {0}")]
+    Unfit(String),
+    #[error("giving up after {} s: {}", .0.as_secs(), .1)]
+    GaveUp(Duration, Box<Error>),
+}
+
+impl Error {
+    /// Whether the ticket is at fault.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Connect(ConnectError::Unreachable(_)) => false,
+            Self::Ticket(_) | Self::Connect(_) | Self::WrongToken(_) => true,
+            Self::GaveUp(_, last) => last.is_bad_input(),
+            _ => false,
+        }
+    }
+
+    fn may_pass(&self) -> bool {
+        match self {
+            Self::Ticket(TicketError::Unreadable { cause, .. }) => {
+                cause.kind() != std::io::ErrorKind::PermissionDenied
+            }
+            Self::Connect(ConnectError::Unreachable(_)) | Self::Lost(_) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Worker {
+    pub fn new(catalog: Catalog, threads: NonZeroUsize) -> Self {
+        // `fastrand` seeds itself from the clock, which many workers of one job could share.
+        let id = getrandom::u64().unwrap_or_else(|_| fastrand::u64(..));
+        Self { catalog, threads, id: id as i64 | 1 }
+    }
+
+    /// Works until the study is done. After `stop`, it hands in what it has and fails with
+    /// [`Error::Interrupted`]. It gives up when the coordinator has been away for `patience`.
+    pub async fn run(
+        &self,
+        source: &TicketSource,
+        patience: Duration,
+        stop: &CancellationToken,
+    ) -> Result<(), Error> {
+        let (mut away_since, mut pause) = (Instant::now(), FIRST_PAUSE);
+        loop {
+            let error = match stop.run_until_cancelled(self.join(source)).await {
+                None => Error::Interrupted,
+                Some(Ok(None)) => return Ok(()),
+                Some(Ok(Some(session))) => {
+                    let Err(error) = session.work(stop).await else { return Ok(()) };
+                    (away_since, pause) = (Instant::now(), FIRST_PAUSE);
+                    error
+                }
+                Some(Err(error)) => error,
+            };
+            let left = patience.saturating_sub(away_since.elapsed());
+            if stop.is_cancelled() {
+                return Err(Error::Interrupted);
+            } else if !error.may_pass() {
+                return Err(error);
+            } else if left.is_zero() {
+                return Err(Error::GaveUp(patience, error.into()));
+            } else if pause == FIRST_PAUSE {
+                tracing::info!("{error}; trying again for {} s", patience.as_secs());
+            }
+            // Jitter keeps a whole cluster from knocking at once.
+            let jittered = pause.mul_f64(0.5 + fastrand::f64()).min(left);
+            stop.run_until_cancelled(tokio::time::sleep(jittered)).await;
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
+    }
+
+    /// `None` when the study is done.
+    async fn join(&self, source: &TicketSource) -> Result<Option<session::Session>, Error> {
+        let ticket = match source {
+            TicketSource::File(path) => Ticket::read(path)?,
+            TicketSource::Given(ticket) => ticket.clone(),
+        };
+        match ticket {
+            Ticket::Done => Ok(None),
+            Ticket::Open(access) => session::Session::open(self, &access).await,
+        }
+    }
+}
+
+impl From<tonic::Status> for Error {
+    fn from(status: tonic::Status) -> Self {
+        use tonic::Code;
+        let message = status.message().to_owned();
+        match status.code() {
+            Code::Unauthenticated => Self::WrongToken(message),
+            Code::PermissionDenied => Self::Barred(message),
+            Code::FailedPrecondition | Code::InvalidArgument | Code::OutOfRange => {
+                Self::Refused(message)
+            }
+            Code::Unimplemented => Self::Refused("it speaks another protocol".into()),
+            _ => Self::Lost(message),
+        }
+    }
+}
+
+impl From<uphill_proto::Malformed> for Error {
+    fn from(malformed: uphill_proto::Malformed) -> Self {
+        Self::Unfit(malformed.to_string())
+    }
+}

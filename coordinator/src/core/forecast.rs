@@ -1,0 +1,88 @@
+//! How far a study has come, how far it has to go, and how fast workers play.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use uphill_search::{SearchId, Summary};
+use uphill_study::Plan;
+
+/// Counts the games that the schedule has behind it, stored earlier or just played.
+#[derive(Default)]
+pub struct Forecast {
+    pub searches: u64,
+    search_games: u64,
+    unfinished: BTreeMap<SearchId, u64>,
+    validation_games: u64,
+    playoffs: u64,
+    finalists: u64,
+}
+
+impl Forecast {
+    pub fn on_piece(&mut self, id: SearchId, games: u64) {
+        *self.unfinished.entry(id).or_default() += games;
+    }
+
+    pub fn on_search(&mut self, plan: &Plan, id: SearchId, summary: &Summary) {
+        let held_out = if summary.start == summary.best { 1 } else { 2 };
+        self.unfinished.remove(&id);
+        self.searches += 1;
+        self.search_games += summary.games + held_out * plan.searches.holdout_games;
+    }
+
+    pub fn on_validation(&mut self, games: u64) {
+        self.validation_games += games;
+    }
+
+    pub fn on_playoff(&mut self, finalists: u64) {
+        self.playoffs += 1;
+        self.finalists += finalists;
+    }
+
+    pub fn games_done(&self) -> u64 {
+        self.search_games + self.unfinished.values().sum::<u64>() + self.validation_games
+    }
+
+    /// The plan's guess at the whole study's games, corrected by what has been seen.
+    pub fn games(&self, plan: &Plan) -> u64 {
+        let guess = plan.estimate();
+        let each_search = match self.searches {
+            0 => guess.each_search as f64,
+            searches => self.search_games as f64 / searches as f64,
+        };
+        let arms = plan.arms.len() as u64;
+        let finalists = self.finalists + (arms - self.playoffs) * guess.finalists;
+        let searching = (each_search * plan.search_count() as f64) as u64;
+        let validating = arms * guess.each_playoff + finalists * plan.final_games;
+        searching.saturating_add(validating).max(self.games_done())
+    }
+}
+
+/// Games a second, weighted toward the recent past.
+pub struct Rate {
+    games: f64,
+    seconds: f64,
+    pub updated: Instant,
+}
+
+impl Rate {
+    /// The seconds in which a report's weight halves.
+    const HALF_LIFE: f64 = 10.0;
+
+    pub fn new(now: Instant) -> Self {
+        Self { games: 0.0, seconds: 0.0, updated: now }
+    }
+
+    pub fn add(&mut self, games: u64, now: Instant) {
+        let seconds = (now - self.updated).as_secs_f64();
+        let kept = 0.5_f64.powf(seconds / Self::HALF_LIFE);
+        *self = Self {
+            games: self.games * kept + games as f64,
+            seconds: self.seconds * kept + seconds,
+            updated: now,
+        };
+    }
+
+    pub fn per_second(&self) -> f64 {
+        if self.seconds > 0.0 { self.games / self.seconds } else { 0.0 }
+    }
+}

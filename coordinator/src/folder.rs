@@ -1,0 +1,188 @@
+//! A run folder: takes it for a study, refuses it to any other, and finishes it.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use prost::Message;
+use tokio_util::sync::CancellationToken;
+use uphill_game::Catalog;
+use uphill_proto::wire::{Phase, Progress};
+use uphill_proto::{Ticket, write_private};
+use uphill_store::{Journal, Note};
+use uphill_study::{Change, Plan};
+use uphill_tables::Table;
+
+use crate::identity::Identity;
+use crate::{Error, Ledger, Result, export, probes};
+
+pub const STUDY_FILE: &str = "study.toml";
+const STATE_DIR: &str = ".state";
+const JOURNAL_FILE: &str = "journal.sqlite";
+const PARTIAL_DIR: &str = "partial";
+
+/// A folder that is locked for one study, until this is dropped.
+pub struct Folder {
+    pub(crate) dir: PathBuf,
+    pub(crate) ledger: Ledger,
+}
+
+/// A folder whose coordinator is not running.
+pub struct Stopped {
+    dir: PathBuf,
+    journal: Journal,
+}
+
+impl Folder {
+    /// Starts a study in `dir`, or resumes or grows the one that is there. `reports` names what
+    /// others make from the tables, which goes when the tables do.
+    pub fn open(dir: &Path, plan: Plan, reports: &[&str]) -> Result<Self> {
+        let tables = Table::ALL.map(Table::file_name);
+        let results = || tables.iter().chain(reports).map(|name| dir.join(name));
+        let refuse_strangers = || {
+            let mut ours =
+                results().chain([STUDY_FILE, Ticket::FILE_NAME].map(|name| dir.join(name)));
+            ours.find(|path| path.exists()).map_or(Ok(()), |path| Err(Error::InTheWay(path)))
+        };
+        let state = dir.join(STATE_DIR);
+        if dir.is_file() {
+            return Err(Error::InTheWay(dir.to_owned()));
+        } else if !state.join(JOURNAL_FILE).exists() {
+            refuse_strangers()?;
+        }
+        fs::create_dir_all(&state).map_err(Error::file(dir))?;
+        let journal = Journal::open(&state.join(JOURNAL_FILE))?;
+        let folder = Self { dir: dir.to_owned(), ledger: Ledger::new(plan, journal)? };
+        let Ledger { plan, journal, .. } = &folder.ledger;
+
+        match text_note(journal, Note::Study)? {
+            None => refuse_strangers()?,
+            Some(earlier) if folder.growth_from(&earlier)?.is_empty() => {}
+            Some(_) => {
+                // The smaller study's results go first, so that no crash leaves them as the new one's.
+                let partial =
+                    results().filter_map(|it| Some(dir.join(PARTIAL_DIR).join(it.file_name()?)));
+                results().chain(partial).try_for_each(|path| remove(&path))?;
+                journal.set_note(Note::Progress, &[])?;
+            }
+        }
+        let study = plan.to_toml();
+        journal.set_note(Note::Study, study.as_bytes())?;
+        journal.set_note(Note::Versions, plan.versions().join("\n").as_bytes())?;
+        journal.commit()?;
+
+        uphill_tables::sweep(dir, &[&[STUDY_FILE, Ticket::FILE_NAME], reports].concat())?;
+        uphill_tables::sweep(&state, &[Identity::FILE_NAME])?;
+        let path = dir.join(STUDY_FILE);
+        let write = |mut file: AtomicWriteFile| {
+            file.write_all(study.as_bytes()).and_then(|()| file.commit())
+        };
+        AtomicWriteFile::open(&path).and_then(write).map_err(Error::file(&path))?;
+        Ok(folder)
+    }
+
+    /// How the plan adds to the folder's study. Any other difference is an error, in code too.
+    fn growth_from(&self, earlier: &str) -> Result<Vec<Change>> {
+        let Ledger { plan, journal, .. } = &self.ledger;
+        let other = |differences| Error::OtherStudy { dir: self.dir.clone(), differences };
+        let catalog = Catalog::new(vec![plan.game.clone()]);
+        let earlier = Plan::parse(earlier, &self.dir.join(STUDY_FILE).to_string_lossy(), &catalog)
+            .map_err(|why| other(vec![format!("its study does not suit this game: {why}")]))?;
+        let (growth, others): (Vec<_>, Vec<_>) =
+            plan.changes_from(&earlier).into_iter().partition(Change::is_growth);
+        let mut differences: Vec<_> = others.iter().map(Change::to_string).collect();
+
+        let (were, are) =
+            (text_note(journal, Note::Versions)?.unwrap_or_default(), earlier.versions());
+        let versions = were.lines().zip(&are).filter(|(was, now)| was != now);
+        differences
+            .extend(versions.map(|(was, now)| format!("it was run with {was}, and this is {now}")));
+        if differences.is_empty() {
+            differences.extend(probes::changed_code(&self.ledger, self.is_played()?)?);
+        }
+        if !differences.is_empty() {
+            return Err(other(differences));
+        }
+        growth.iter().for_each(|change| tracing::info!("growing the study: {change}"));
+        Ok(growth)
+    }
+
+    /// Whether every game has been played and checked.
+    pub fn is_played(&self) -> Result<bool> {
+        Ok(progress(&self.ledger.journal)?.phase() >= Phase::Tables)
+    }
+
+    pub(crate) fn state_dir(&self) -> PathBuf {
+        self.dir.join(STATE_DIR)
+    }
+
+    pub(crate) fn write_ticket(&self, ticket: &Ticket) -> Result<()> {
+        let path = self.dir.join(Ticket::FILE_NAME);
+        write_private(&path, &ticket.to_toml()).map_err(Error::file(&path))
+    }
+
+    /// For a study that [is played](Self::is_played): destroys its secrets, and writes the tables
+    /// unless they are there.
+    pub fn finish(&self, stop: &CancellationToken) -> Result<()> {
+        self.write_ticket(&Ticket::Done)?;
+        remove(&self.state_dir().join(Identity::FILE_NAME))?;
+
+        let journal = &self.ledger.journal;
+        let mut progress = progress(journal)?;
+        let missing = Table::ALL.iter().any(|table| !self.dir.join(table.file_name()).exists());
+        if missing || progress.phase() != Phase::Done {
+            export(&self.ledger, &self.dir, false, stop)?;
+            progress.set_phase(Phase::Done);
+            journal.set_note(Note::Progress, &progress.encode_to_vec())?;
+            journal.commit()?;
+        }
+        Ok(())
+    }
+}
+
+impl Stopped {
+    /// Fails with [`uphill_store::Error::Locked`] while a coordinator runs there.
+    pub fn open(dir: &Path) -> Result<Self> {
+        let path = dir.join(STATE_DIR).join(JOURNAL_FILE);
+        if !path.exists() {
+            return Err(Error::NoStudy(dir.to_owned()));
+        }
+        Ok(Self { dir: dir.to_owned(), journal: Journal::open(&path)? })
+    }
+
+    pub fn progress(&self) -> Result<Progress> {
+        progress(&self.journal)
+    }
+
+    /// Writes what there is as tables marked partial, and gives the folder that they are in.
+    pub fn export_partial(self, catalog: &Catalog) -> Result<PathBuf> {
+        let study = text_note(&self.journal, Note::Study)?;
+        let study = study.ok_or_else(|| Error::NoStudy(self.dir.clone()))?;
+        let plan = Plan::parse(&study, STUDY_FILE, catalog).map_err(|why| Error::OtherStudy {
+            dir: self.dir.clone(),
+            differences: vec![why.to_string()],
+        })?;
+        let dir = self.dir.join(PARTIAL_DIR);
+        fs::create_dir_all(&dir).map_err(Error::file(&dir))?;
+        uphill_tables::sweep(&dir, &[])?;
+        export(&Ledger::new(plan, self.journal)?, &dir, true, &CancellationToken::new())?;
+        Ok(dir)
+    }
+}
+
+fn text_note(journal: &Journal, note: Note) -> Result<Option<String>> {
+    Ok(journal.note(note)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+fn progress(journal: &Journal) -> Result<Progress> {
+    let note = journal.note(Note::Progress)?.unwrap_or_default();
+    Ok(Progress::decode(&*note).map_err(uphill_store::Error::from)?)
+}
+
+fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::file(path)(cause)),
+        _ => Ok(()),
+    }
+}

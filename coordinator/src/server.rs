@@ -1,0 +1,201 @@
+//! Runs the core on a thread of its own, behind the gRPC service, until the study ends.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::net::TcpListener;
+use tokio::sync::{mpsc, watch};
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+use tonic::service::InterceptorLayer;
+use tonic::transport::server::TcpIncoming;
+use tonic::transport::{self, ServerTlsConfig};
+use uphill_proto::wire::coordinator_server::CoordinatorServer;
+use uphill_proto::wire::{self, to_worker};
+use uphill_proto::{Access, DESCRIPTORS, PING_INTERVAL, PING_TIMEOUT, Ticket};
+
+use crate::identity::Identity;
+use crate::probes::Probes;
+use crate::service::{Event, Gate, Greeting, Outbox, Service, send};
+use crate::{Action, Core, Error, Folder, LinkId, Network, Refusal, Result};
+
+/// How often the core steps when nothing happens, and publishes its progress.
+const TICK: Duration = Duration::from_millis(100);
+
+/// The most events in one commit. Workers wait while this many are queued.
+const EVENTS: usize = 256;
+
+/// How long a stopping server lets its last messages go out. A frozen worker would never take them.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+/// A coordinator that is listening, and whose ticket is written.
+pub struct Server {
+    folder: Folder,
+    listener: TcpListener,
+    identity: Identity,
+    greeting: Greeting,
+    local: Access,
+    progress: watch::Sender<wire::Progress>,
+}
+
+impl Server {
+    /// Call it within a tokio runtime.
+    pub fn bind(folder: Folder, network: &Network) -> Result<Self> {
+        let plan = &folder.ledger.plan;
+        let Probes { games, outcomes } = Probes::play(&folder.ledger)?;
+        let welcome =
+            wire::Welcome { study: plan.to_toml(), versions: plan.versions(), probes: games };
+
+        let mut identity = Identity::load_or_create(&folder.state_dir())?;
+        let listener = network.bind(identity.port)?;
+        identity.port = listener.local_addr().map_err(Error::serve)?.port();
+        identity.save(&folder.state_dir())?;
+        let access = |addresses| Access {
+            addresses,
+            token: identity.token.clone(),
+            certificate: identity.certificate.clone(),
+        };
+        folder.write_ticket(&Ticket::Open(access(network.addresses(identity.port))))?;
+        let local = access(vec![network.local_address(identity.port)]);
+        let progress = watch::Sender::default();
+        Ok(Self {
+            folder,
+            listener,
+            identity,
+            greeting: Greeting { welcome, outcomes },
+            local,
+            progress,
+        })
+    }
+
+    /// The way in for a worker on this machine.
+    pub fn local_access(&self) -> Access {
+        self.local.clone()
+    }
+
+    pub fn progress(&self) -> watch::Receiver<wire::Progress> {
+        self.progress.subscribe()
+    }
+
+    /// Serves until the tables are written, or fails with [`Error::Interrupted`] soon after `stop`.
+    pub async fn run(self, stop: CancellationToken) -> Result<Folder> {
+        let Self { folder, listener, identity, greeting, progress, .. } = self;
+        let (events, inbox) = mpsc::channel(EVENTS);
+        let service = Service {
+            greeting: Arc::new(greeting),
+            events: events.clone(),
+            progress: progress.subscribe(),
+            links: 0.into(),
+        };
+        let closing = CancellationToken::new();
+        let serving = tokio::spawn(serve(listener, &identity, service, closing.clone())?);
+        tokio::spawn(async move {
+            while events.send(Event::Tick).await.is_ok() {
+                tokio::time::sleep(TICK).await;
+            }
+        });
+
+        let ending =
+            tokio::task::spawn_blocking(move || coordinate(folder, inbox, &progress, &stop));
+        let ending = ending.await.map_err(Error::serve)?;
+        closing.cancel();
+        if ending.is_ok() {
+            let _ = tokio::time::timeout(FAREWELL, serving).await;
+        }
+        ending
+    }
+}
+
+fn serve(
+    listener: TcpListener,
+    identity: &Identity,
+    service: Service,
+    closing: CancellationToken,
+) -> Result<impl Future<Output = Result<(), transport::Error>> + use<>> {
+    let tls = ServerTlsConfig::new()
+        .identity(transport::Identity::from_pem(&identity.certificate, &identity.key))
+        .timeout(PING_TIMEOUT);
+    let reflection = tonic_reflection::server::Builder::configure()
+        .register_encoded_file_descriptor_set(DESCRIPTORS)
+        .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET);
+    let router = transport::Server::builder()
+        .tls_config(tls)
+        .map_err(Error::serve)?
+        .http2_keepalive_interval(Some(PING_INTERVAL))
+        .http2_keepalive_timeout(Some(PING_TIMEOUT))
+        .layer(InterceptorLayer::new(Gate::new(&identity.token)))
+        .add_service(CoordinatorServer::new(service))
+        .add_service(tonic_health::server::health_reporter().1)
+        .add_service(reflection.build_v1().map_err(Error::serve)?);
+    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    Ok(router.serve_with_incoming_shutdown(incoming, closing.cancelled_owned()))
+}
+
+/// Feeds the core. Events that arrive during one commit share the next.
+fn coordinate(
+    folder: Folder,
+    mut inbox: mpsc::Receiver<Event>,
+    progress: &watch::Sender<wire::Progress>,
+    stop: &CancellationToken,
+) -> Result<Folder> {
+    let Folder { dir, ledger } = folder;
+    let mut core = Core::new(ledger)?;
+    let mut outboxes: BTreeMap<LinkId, Outbox> = BTreeMap::new();
+    let mut events = Vec::new();
+    while !core.is_finished() && !stop.is_cancelled() {
+        inbox.blocking_recv_many(&mut events, EVENTS);
+        let (now, mut ticked) = (Instant::now(), false);
+        for event in events.drain(..) {
+            match event {
+                Event::Joined(link, hello, outbox) => {
+                    outboxes.insert(link, outbox);
+                    core.on_join(link, hello, now)?;
+                }
+                Event::Report(link, report) => core.on_report(link, report, now)?,
+                Event::Left(link) => core.on_leave(link),
+                Event::Recall(request, reply) => drop(reply.send(core.recall(request)?)),
+                Event::Tick => ticked = true,
+            }
+        }
+        core.step(now)?.into_iter().for_each(|action| perform(action, &mut outboxes));
+        if ticked || core.is_finished() {
+            progress.send_replace(core.progress(now)?);
+        }
+    }
+
+    let finished = core.is_finished();
+    let folder = Folder { dir, ledger: core.shut_down(Instant::now())? };
+    if !finished {
+        return Err(Error::Interrupted);
+    }
+    inbox.close();
+    while let Some(event) = inbox.blocking_recv() {
+        if let Event::Joined(link, _, outbox) = event {
+            outboxes.insert(link, outbox);
+        }
+    }
+    for outbox in outboxes.into_values() {
+        send(&outbox, to_worker::Message::Done(wire::Done {}));
+    }
+    folder.finish(stop)?;
+    Ok(folder)
+}
+
+fn perform(action: Action, outboxes: &mut BTreeMap<LinkId, Outbox>) {
+    match action {
+        Action::Send(link, orders) => {
+            if let Some(outbox) = outboxes.get(&link) {
+                send(outbox, to_worker::Message::Orders(orders));
+            }
+        }
+        Action::Close(link, refusal) => {
+            if let (Some(outbox), Some(refusal)) = (outboxes.remove(&link), refusal) {
+                let _ = outbox.send(Err(match refusal {
+                    Refusal::Barred => Status::permission_denied(refusal.to_string()),
+                    _ => Status::invalid_argument(refusal.to_string()),
+                }));
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Connects to the coordinator that a ticket names.
+
+use std::error::Error;
+use std::io;
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
+use tonic::{Request, Status};
+
+use crate::wire::coordinator_client::CoordinatorClient;
+use crate::{Access, PING_INTERVAL, PING_TIMEOUT, PROTOCOL_HEADER, PROTOCOL_VERSION, SERVER_NAME};
+
+/// For TCP and TLS together.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub type Client = CoordinatorClient<InterceptedService<Channel, Credentials>>;
+
+#[derive(Clone)]
+pub struct Credentials(AsciiMetadataValue);
+
+/// Ordered by how much each says: the most telling one among a ticket's addresses is reported.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum ConnectError {
+    #[error("no coordinator answers at {0}")]
+    Unreachable(String),
+    #[error("the ticket is damaged: {0}")]
+    BadTicket(String),
+    #[error("the coordinator at {0} has another certificate than the ticket: is it this study's?")]
+    WrongCertificate(String),
+}
+
+/// Tries all the ticket's addresses at once, and keeps the first that shows the right certificate.
+pub async fn connect(access: &Access) -> Result<Client, ConnectError> {
+    let mut token: AsciiMetadataValue = format!("Bearer {}", access.token)
+        .parse()
+        .map_err(|_| ConnectError::BadTicket("its token is not plain text".into()))?;
+    token.set_sensitive(true);
+
+    let attempt = |address: &String| open(address.clone(), access.certificate.clone());
+    let mut attempts: JoinSet<_> = access.addresses.iter().map(attempt).collect();
+    let mut errors = Vec::new();
+    while let Some(Ok(attempt)) = attempts.join_next().await {
+        match attempt {
+            Ok(channel) => {
+                return Ok(CoordinatorClient::with_interceptor(channel, Credentials(token)));
+            }
+            Err(error) => errors.push(error),
+        }
+    }
+    Err(errors.into_iter().max().unwrap_or(ConnectError::BadTicket("it has no address".into())))
+}
+
+async fn open(address: String, certificate: String) -> Result<Channel, ConnectError> {
+    if !certificate.contains("BEGIN CERTIFICATE") {
+        return Err(ConnectError::BadTicket("it has no certificate".into()));
+    }
+    let tls = ClientTlsConfig::new()
+        .ca_certificate(Certificate::from_pem(certificate))
+        .domain_name(SERVER_NAME);
+    let endpoint = Endpoint::from_shared(format!("https://{address}"))
+        .and_then(|endpoint| endpoint.tls_config(tls))
+        .map_err(|error| ConnectError::BadTicket(root_cause(&error).to_string()))?
+        .http2_keep_alive_interval(PING_INTERVAL)
+        .keep_alive_timeout(PING_TIMEOUT);
+    match tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect()).await {
+        Ok(Ok(channel)) => Ok(channel),
+        Ok(Err(error)) => Err(match root_cause(&error) {
+            cause if is_bad_certificate(cause) => ConnectError::WrongCertificate(address),
+            cause => ConnectError::Unreachable(format!("{address} ({cause})")),
+        }),
+        Err(_) => Err(ConnectError::Unreachable(format!("{address} (timed out)"))),
+    }
+}
+
+fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
+    error.source().map_or(error, root_cause)
+}
+
+fn is_bad_certificate(cause: &(dyn Error + 'static)) -> bool {
+    let inner = cause.downcast_ref().and_then(io::Error::get_ref);
+    matches!(
+        inner.and_then(|inner| inner.downcast_ref()),
+        Some(rustls::Error::InvalidCertificate(_))
+    )
+}
+
+impl Interceptor for Credentials {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        let metadata = request.metadata_mut();
+        metadata.insert("authorization", self.0.clone());
+        metadata.insert(PROTOCOL_HEADER, AsciiMetadataValue::from_static(PROTOCOL_VERSION));
+        Ok(request)
+    }
+}

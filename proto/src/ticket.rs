@@ -1,0 +1,85 @@
+//! The ticket: a small private file with all that a worker needs to join a study.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use atomic_write_file::AtomicWriteFile;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ticket {
+    Open(Access),
+    /// The study has finished, and its secrets are gone.
+    Done,
+}
+
+/// Where a coordinator is, how to know it, and how to be let in.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Access {
+    /// Each is `host:port`. Any one that answers will do.
+    pub addresses: Vec<String>,
+    pub token: String,
+    /// In PEM.
+    pub certificate: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TicketError {
+    #[error("cannot read the ticket {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    /// The parser's own message is left out, since it would quote the token.
+    #[error("{} is not a ticket: a coordinator writes one named `ticket` in its folder", .0.display())]
+    Foreign(PathBuf),
+}
+
+const DONE: &str = "done = true\n";
+
+impl Ticket {
+    pub const FILE_NAME: &str = "ticket";
+
+    /// `path` is the ticket, or the run folder that holds it.
+    pub fn read(path: &Path) -> Result<Self, TicketError> {
+        let path = if path.is_dir() { path.join(Self::FILE_NAME) } else { path.to_owned() };
+        match fs::read(&path) {
+            Ok(bytes) => Self::parse(&bytes).ok_or(TicketError::Foreign(path)),
+            Err(cause) => Err(TicketError::Unreadable { path, cause }),
+        }
+    }
+
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let table: toml::Table = toml::from_slice(bytes).ok()?;
+        if table.get("done").and_then(toml::Value::as_bool) == Some(true) {
+            return Some(Self::Done);
+        }
+        table.try_into().ok().filter(|access: &Access| !access.addresses.is_empty()).map(Self::Open)
+    }
+
+    /// The file's text, secrets included.
+    pub fn to_toml(&self) -> String {
+        match self {
+            Self::Open(access) => toml::to_string(access).expect("a ticket is plain text"),
+            Self::Done => DONE.to_owned(),
+        }
+    }
+}
+
+/// Leaves the token out, so that it cannot reach a log.
+impl fmt::Debug for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Access").field("addresses", &self.addresses).finish_non_exhaustive()
+    }
+}
+
+/// Writes a file that appears whole, and that only its owner can ever read.
+pub fn write_private(path: &Path, text: &str) -> io::Result<()> {
+    let mut options = AtomicWriteFile::options();
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        atomic_write_file::unix::OpenOptionsExt::preserve_mode(&mut options, false);
+    }
+    let mut file = options.open(path)?;
+    file.write_all(text.as_bytes())?;
+    file.commit()
+}

@@ -1,0 +1,36 @@
+//! `uphill example`.
+
+use uphill_game::Unknown;
+
+use crate::error::Result;
+use crate::terminal;
+
+/// Each file's first line is a comment that says what it is.
+const EXAMPLES: [(&str, &str); 3] = [
+    ("quick", include_str!("../../examples/quick.toml")),
+    ("thesis", include_str!("../../examples/thesis.toml")),
+    ("teams", include_str!("../../examples/teams.toml")),
+];
+
+#[derive(clap::Args)]
+pub struct Example {
+    /// The example to print
+    name: Option<String>,
+}
+
+impl Example {
+    pub fn execute(self) -> Result {
+        let Some(name) = self.name else {
+            let rows = EXAMPLES.map(|(name, text)| {
+                let about = text.lines().next().unwrap_or_default().trim_start_matches("# ");
+                vec![name.to_owned(), about.to_owned()]
+            });
+            return Ok(terminal::print_table(&terminal::columns(
+                ["example", "what it does"],
+                rows,
+            ))?);
+        };
+        let index = Unknown::position("example", &name, EXAMPLES.map(|(name, _)| name))?;
+        Ok(terminal::print(EXAMPLES[index].1)?)
+    }
+}

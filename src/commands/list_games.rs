@@ -1,0 +1,34 @@
+//! `uphill games`.
+
+use crate::error::Result;
+use crate::games;
+use crate::terminal::{columns, print, print_table};
+
+#[derive(clap::Args)]
+pub struct Games {
+    /// The game to describe
+    game: Option<String>,
+}
+
+impl Games {
+    pub fn execute(self) -> Result {
+        let catalog = games::catalog()?;
+        let Some(name) = self.game else {
+            let schemas = catalog.games().iter().map(|game| game.schema());
+            let rows = schemas.map(|schema| vec![schema.name.clone(), schema.about.clone()]);
+            return Ok(print_table(&columns(["game", "what it is"], rows))?);
+        };
+        let game = catalog.find(&name)?;
+        let schema = game.schema();
+        let (about, rules, engine) = (&schema.about, schema.rules, game.engine_name());
+        print(format_args!("{name}: {about}\nRules version {rules}, on the {engine} engine.\n\n"))?;
+
+        let settings = schema.settings.iter().map(|it| {
+            vec![it.name.clone(), it.default.to_string(), format!("{}\n({})", it.about, it.domain)]
+        });
+        print_table(&columns(["setting", "default", "meaning"], settings))?;
+        print("\n")?;
+        let outcomes = schema.outcomes.iter().map(|it| vec![it.name.clone(), it.about.clone()]);
+        Ok(print_table(&columns(["outcome", "meaning"], outcomes))?)
+    }
+}

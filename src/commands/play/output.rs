@@ -1,0 +1,99 @@
+//! Prints played games as a table, CSV or JSON lines.
+
+use std::io::{self, BufWriter, Write};
+use std::iter::once;
+
+use comfy_table::CellAlignment;
+use uphill_game::{Outcomes, Schema, Value};
+use uphill_search::Moments;
+
+use super::stream::Played;
+use crate::error::Result;
+use crate::terminal;
+
+/// A table lists this many games, and sums up all of them.
+const LISTED_GAMES: u64 = 20;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    /// The first games, and each outcome's mean and standard deviation
+    Table,
+    /// A header, then a line for each game
+    Csv,
+    /// An object on a line for each game
+    Json,
+}
+
+pub fn print(format: Format, schema: &Schema, games: Played) -> Result {
+    let names = schema.outcomes.iter().map(|outcome| outcome.name.as_str());
+    let header: Vec<&str> = once("seed").chain(names).collect();
+    match format {
+        Format::Table => table(header, games),
+        Format::Csv => csv(&header, games),
+        Format::Json => json(&header[1..], games),
+    }
+}
+
+fn cells(seed: u64, outcomes: &Outcomes) -> impl Iterator<Item = String> {
+    once(seed.to_string()).chain(outcomes.iter().map(Value::to_string))
+}
+
+fn csv(header: &[&str], games: Played) -> Result {
+    let unwrap_io = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    let mut out = csv::Writer::from_writer(io::stdout().lock());
+    out.write_record(header).map_err(unwrap_io)?;
+    for game in games {
+        let (seed, outcomes) = game?;
+        out.write_record(cells(seed, &outcomes)).map_err(unwrap_io)?;
+    }
+    Ok(out.flush()?)
+}
+
+fn json(names: &[&str], games: Played) -> Result {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let keys: Vec<_> =
+        names.iter().map(|name| serde_json::Value::from(*name).to_string()).collect();
+    for game in games {
+        let (seed, outcomes) = game?;
+        write!(out, "{{\"seed\":{seed}")?;
+        for (key, value) in keys.iter().zip(&outcomes) {
+            write!(out, ",{key}:")?;
+            serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;
+        }
+        writeln!(out, "}}")?;
+    }
+    Ok(out.flush()?)
+}
+
+fn table(header: Vec<&str>, games: Played) -> Result {
+    let (mut rows, mut count) = (Vec::new(), 0);
+    let mut moments = vec![Moments::default(); header.len() - 1];
+    for game in games {
+        let (seed, outcomes) = game?;
+        count += 1;
+        if count <= LISTED_GAMES {
+            rows.push(cells(seed, &outcomes).collect());
+        }
+        for (moments, value) in moments.iter_mut().zip(&outcomes) {
+            moments.extend(value.as_real());
+        }
+    }
+    if count > LISTED_GAMES {
+        rows.push(vec!["…".to_owned()]);
+    }
+    if count > 1 {
+        let row = |label: String, figure: fn(&Moments) -> Option<f64>| {
+            let cell =
+                |moments| figure(moments).map_or(String::new(), |figure| format!("{figure:.2}"));
+            once(label).chain(moments.iter().map(cell)).collect()
+        };
+        rows.push(row(format!("mean of {count}"), |it| (it.count() > 0).then(|| it.mean())));
+        rows.push(row("sd".to_owned(), Moments::sd));
+    }
+    let mut table = terminal::columns(header, rows);
+    table.column_iter_mut().for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    Ok(terminal::print_table(&table)?)
+}

@@ -1,0 +1,116 @@
+//! `uphill run` and `uphill coordinator`, which differ only in the worker that `run` brings along.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+use uphill_coordinator::{Folder, Network, Server};
+use uphill_proto::{Access, Ticket};
+use uphill_study::Plan;
+use uphill_worker::{TicketSource, Worker};
+
+use super::{Threads, analyze};
+use crate::error::{Error, Result};
+use crate::{games, interrupt, progress};
+
+#[derive(clap::Args)]
+pub struct Run {
+    #[command(flatten)]
+    coordinator: Coordinator,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+#[derive(clap::Args)]
+pub struct Coordinator {
+    /// The study file
+    study: PathBuf,
+    /// The folder for the results [default: runs/<the study file's stem>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Where workers may connect: a host or host:port, such as 0.0.0.0 [default: this machine only]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+    /// An address to put on the ticket in place of those found; may be repeated
+    #[arg(long, value_name = "ADDR")]
+    advertise: Vec<String>,
+}
+
+impl Run {
+    pub fn execute(self) -> Result {
+        self.coordinator.conduct(Some(Worker::new(games::catalog()?, self.threads.count())))
+    }
+}
+
+impl Coordinator {
+    pub fn execute(self) -> Result {
+        self.conduct(None)
+    }
+
+    fn conduct(self, worker: Option<Worker>) -> Result {
+        let plan = Plan::load(&self.study, &games::catalog()?)?;
+        let network = Network::new(self.listen.as_deref(), &self.advertise)?;
+        let stem = self.study.file_stem().unwrap_or_default();
+        let dir = self.out.unwrap_or_else(|| Path::new("runs").join(stem));
+        // Each worker takes a file descriptor, and the usual soft limit is 1,024.
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
+
+        let began = Instant::now();
+        let folder = interrupt::block_on(async |stop| {
+            let folder = Folder::open(&dir, plan, analyze::REPORTS)?;
+            if folder.is_played()? {
+                folder.finish(&stop)?;
+                tracing::info!("{} has finished already", dir.display());
+                return Ok(folder);
+            }
+            let server = Server::bind(folder, &network)?;
+            if worker.is_none() || self.listen.is_some() {
+                let ticket = dir.join(Ticket::FILE_NAME);
+                tracing::info!("workers join with: uphill worker {}", ticket.display());
+            }
+            let folder = serve(server, worker, stop).await?;
+            let took = progress::duration(began.elapsed().as_secs_f64());
+            tracing::info!("finished in {took}: the tables are in {}", dir.display());
+            Ok(folder)
+        });
+        if let Err(Error::Interrupted) = folder {
+            tracing::info!("interrupted: the same command will resume");
+        }
+        // The folder stays locked until its reports are written.
+        folder.and_then(|_locked| analyze::report(&dir))
+    }
+}
+
+async fn serve(server: Server, worker: Option<Worker>, stop: CancellationToken) -> Result<Folder> {
+    let (access, updates, halt) =
+        (server.local_access(), server.progress(), CancellationToken::new());
+    let mut local_failure = None;
+    let work = async {
+        // The local worker hands in what it has before the coordinator stops.
+        match work_locally(worker, access, &stop).await {
+            Ok(()) => stop.cancelled().await,
+            Err(error) => local_failure = Some(error),
+        }
+        halt.cancel();
+        std::future::pending().await
+    };
+    let ending = tokio::select! {
+        biased;
+        ending = server.run(halt.clone()) => ending,
+        never = work => never,
+        never = progress::show(updates) => never,
+    };
+    ending.map_err(|error| match error.into() {
+        Error::Interrupted => local_failure.unwrap_or(Error::Interrupted),
+        error => error,
+    })
+}
+
+async fn work_locally(worker: Option<Worker>, access: Access, stop: &CancellationToken) -> Result {
+    let Some(worker) = worker else { return Ok(()) };
+    match worker.run(&TicketSource::Given(Ticket::Open(access)), Duration::MAX, stop).await {
+        // It takes two other workers to bar one, and they can finish the study.
+        Ok(()) | Err(uphill_worker::Error::Barred(_)) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
+}

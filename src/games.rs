@@ -1,0 +1,23 @@
+//! The list of games. A new one is a crate under `games/` and a line here.
+
+use std::env;
+use std::sync::Arc;
+
+use uphill_game::Catalog;
+use uphill_pacman::Pacman;
+
+use crate::error::{Error, Result};
+
+const ENGINE_VARIABLE: &str = "UPHILL_ENGINE";
+
+pub fn catalog() -> Result<Catalog> {
+    Ok(Catalog::new(vec![Arc::new(pacman()?)]))
+}
+
+fn pacman() -> Result<Pacman> {
+    match env::var_os(ENGINE_VARIABLE).filter(|name| !name.is_empty()) {
+        None => Ok(Pacman::new()),
+        Some(name) => Pacman::with_engine(&name.to_string_lossy())
+            .map_err(|why| Error::bad_input(format_args!("{ENGINE_VARIABLE}: {why}"))),
+    }
+}

@@ -1,0 +1,146 @@
+//! A plan's one spelling, with every default filled in, and how two plans differ.
+
+use std::fmt::{self, Write};
+
+use toml::Value as Toml;
+use uphill_game::{Direction, Value};
+use uphill_search::{Dimension, Range};
+
+use crate::Plan;
+
+/// Counts that a study may raise and still keep its finished work.
+const GROWING_COUNTS: [&str; 3] = ["search.starts", "search.budget", "validate.final_games"];
+
+/// One key that differs between two studies.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    key: String,
+    was: Option<Toml>,
+    now: Option<Toml>,
+}
+
+impl Change {
+    /// Whether the change only adds to the study.
+    pub fn is_growth(&self) -> bool {
+        match (&self.was, &self.now) {
+            (Some(Toml::Integer(was)), Some(Toml::Integer(now))) => {
+                now > was && GROWING_COUNTS.contains(&&*self.key)
+            }
+            (Some(Toml::Array(was)), Some(Toml::Array(now))) => {
+                (self.key == "search.methods" || self.key.starts_with("compare."))
+                    && was.iter().all(|item| now.contains(item))
+            }
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let show =
+            |value: &Option<Toml>| value.as_ref().map_or("not given".into(), Toml::to_string);
+        write!(f, "{} was {}, and is now {}", self.key, show(&self.was), show(&self.now))
+    }
+}
+
+/// A table's name, which is empty at the top of the file, and its keys.
+type Section = (&'static str, Vec<(String, Toml)>);
+
+impl Plan {
+    /// The study file of this plan. Files that mean the same give the same text.
+    pub fn to_toml(&self) -> String {
+        let mut text = String::new();
+        for (name, entries) in self.sections() {
+            if !name.is_empty() && !entries.is_empty() {
+                let _ = writeln!(text, "\n[{name}]");
+            }
+            for (key, value) in entries {
+                let key = toml_writer::TomlKeyBuilder::new(&key).as_default();
+                let _ = writeln!(text, "{} = {value}", toml_writer::ToTomlKey::to_toml_key(&key));
+            }
+        }
+        text
+    }
+
+    pub fn changes_from(&self, earlier: &Self) -> Vec<Change> {
+        let (was, now) = (earlier.dotted_keys(), self.dotted_keys());
+        let keys = was.keys().chain(now.keys().filter(|key| !was.contains_key(*key)));
+        let change = |key: &String| Change {
+            key: key.clone(),
+            was: was.get(key).cloned(),
+            now: now.get(key).cloned(),
+        };
+        keys.map(change).filter(|change| change.was != change.now).collect()
+    }
+
+    fn dotted_keys(&self) -> toml::Table {
+        let dotted = |(name, entries): Section| {
+            let dot = if name.is_empty() { "" } else { "." };
+            entries.into_iter().map(move |(key, value)| (format!("{name}{dot}{key}"), value))
+        };
+        self.sections().into_iter().flat_map(dotted).collect()
+    }
+
+    fn sections(&self) -> [Section; 6] {
+        let (schema, searches) = (self.game.schema(), &self.searches);
+        let name = |setting: usize| schema.settings[setting].name.clone();
+        let count = |key: &str, count: u64| (key.to_owned(), Toml::Integer(count as i64));
+
+        let direction = match self.objective.direction {
+            Direction::Maximize => "maximize",
+            Direction::Minimize => "minimize",
+        };
+        let top = vec![
+            ("game".into(), schema.name.as_str().into()),
+            count("seed", self.seeds.0),
+            (direction.into(), schema.outcomes[self.objective.outcome].name.as_str().into()),
+        ];
+        let varies = |index: &usize| {
+            self.tuned.contains(index) || self.axes.iter().any(|axis| axis.setting == *index)
+        };
+        let fixed = (0..self.base.len()).filter(|index| !varies(index));
+        let set = fixed.map(|index| (name(index), to_toml(&self.base[index])));
+        let compare = self.axes.iter().map(|axis| {
+            (name(axis.setting), Toml::Array(axis.values.iter().map(to_toml).collect()))
+        });
+        let tune = self.space.dimensions.iter().map(|it| (it.name.clone(), range(it)));
+
+        let (mut search, mut validate) = (Vec::new(), Vec::new());
+        if !searches.methods.is_empty() {
+            let methods = searches.methods.iter().map(|method| method.name.into());
+            search.push(("methods".into(), Toml::Array(methods.collect())));
+            search.extend([count("starts", searches.starts), count("games", searches.games)]);
+            search.extend(searches.budget.map(|budget| count("budget", budget)));
+            validate.push(count("holdout_games", searches.holdout_games));
+        }
+        validate.push(count("final_games", self.final_games));
+        [
+            ("", top),
+            ("set", set.collect()),
+            ("compare", compare.collect()),
+            ("tune", tune.collect()),
+            ("search", search),
+            ("validate", validate),
+        ]
+    }
+}
+
+fn range(dimension: &Dimension) -> Toml {
+    let [min, max] = dimension.range.ends();
+    let (integer, step) = match dimension.range {
+        Range::Int { step, .. } => (true, Value::Int(step)),
+        Range::Real { step, .. } => (false, Value::Real(step)),
+    };
+    let keys = [("min", min), ("max", max), ("integer", integer.into()), ("step", step)];
+    let keys = keys.into_iter().chain(dimension.start.clone().map(|start| ("start", start)));
+    Toml::Table(keys.map(|(key, value)| (key.to_owned(), to_toml(&value))).collect())
+}
+
+fn to_toml(value: &Value) -> Toml {
+    match value {
+        Value::Bool(flag) => Toml::Boolean(*flag),
+        Value::Int(int) => Toml::Integer(*int),
+        Value::Real(real) => Toml::Float(*real),
+        Value::Text(text) => Toml::String(text.to_string()),
+    }
+}

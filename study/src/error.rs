@@ -1,0 +1,51 @@
+//! What is wrong with a study file, and where.
+
+use std::ops::Range;
+
+use crate::limits;
+
+/// A study that cannot be run. All of these are the user's to mend.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {file}: {cause}")]
+    Unreadable { file: String, cause: std::io::Error },
+    #[error("{file} is larger than the limit for a study file, {} MiB", limits::FILE_BYTES >> 20)]
+    TooLarge { file: String },
+    #[error("{file}:{line}: {message}{excerpt}")]
+    Mistake { file: String, line: usize, message: String, excerpt: String },
+}
+
+/// A complaint about some bytes of the text.
+#[derive(Debug)]
+pub(crate) struct Mistake {
+    pub span: Range<usize>,
+    pub message: String,
+}
+
+impl Mistake {
+    /// The most characters of a line to show on each side of the mistake's start.
+    const CONTEXT: usize = 70;
+
+    pub fn locate(self, file: &str, text: &str) -> Error {
+        let (before, after) = text.split_at_checked(self.span.start).unwrap_or((text, ""));
+        let line = before.matches('\n').count() + 1;
+        let printable = |c: char| if c.is_control() { ' ' } else { c };
+
+        let lead = before.chars().rev().take_while(|c| *c != '\n').take(Self::CONTEXT);
+        let lead: Vec<char> = lead.map(printable).collect();
+        let rest = after.lines().next().unwrap_or_default();
+        let marked = rest.char_indices().take_while(|(at, _)| *at < self.span.len()).count();
+        let shown =
+            lead.iter().rev().copied().chain(rest.chars().take(Self::CONTEXT).map(printable));
+        let shown: String = shown.collect();
+
+        let excerpt = match shown.trim_end() {
+            "" => String::new(),
+            shown => {
+                let marks = "^".repeat(marked.clamp(1, Self::CONTEXT));
+                format!("\n    {shown}\n    {}{marks}", " ".repeat(lead.len()))
+            }
+        };
+        Error::Mistake { file: file.to_owned(), line, message: self.message, excerpt }
+    }
+}

@@ -1,0 +1,15 @@
+//! The largest study that is accepted.
+
+use uphill_search::MOST_TRIALS;
+
+pub const FILE_BYTES: u64 = 1 << 20;
+pub const SETTINGS: usize = 1000;
+pub const ARMS: u64 = 10_000;
+pub const SEARCHES: u64 = 10_000_000;
+
+/// For `games` and `holdout_games`. A search holds the scores of one evaluation in memory.
+pub const EVALUATION_GAMES: u64 = 1_000_000;
+
+/// For `budget` and `final_games`.
+pub const GAMES: u64 = 1_000_000_000_000;
+const _: () = assert!(GAMES < MOST_TRIALS);

@@ -1,0 +1,215 @@
+//! A checked study: its arms, its searches, and the settings and seeds of each.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::sync::Arc;
+
+use uphill_game::{Game, Kind, Objective, Schema, Settings, Value};
+use uphill_search::{Context, Driver, MethodKind, Search, SearchId, Seeds, Space};
+use uphill_tables::{Column, Layout};
+
+/// Arms and methods are in the tables' order, which is that of their values.
+#[derive(Clone)]
+pub struct Plan {
+    pub game: Arc<dyn Game>,
+    pub seeds: Seeds,
+    pub objective: Objective,
+    /// The game's defaults, under `[set]`.
+    pub base: Settings,
+    pub axes: Vec<Axis>,
+    pub arms: Vec<Arm>,
+    pub space: Arc<Space>,
+    /// The place among the game's settings of each of the space's dimensions.
+    pub tuned: Vec<usize>,
+    pub searches: Searches,
+    pub final_games: u64,
+}
+
+/// One line of `[compare]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    pub setting: usize,
+    pub values: Vec<Value>,
+}
+
+/// One combination of the compared values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Arm {
+    pub values: Vec<Value>,
+    /// Names the arm by what it is, for seeds and the journal.
+    pub key: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Searches {
+    /// Empty when nothing is tuned.
+    pub methods: Vec<&'static MethodKind>,
+    pub starts: u64,
+    pub games: u64,
+    pub budget: Option<u64>,
+    pub holdout_games: u64,
+}
+
+/// A guess at a study's games, before any is played.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    /// Held-out games included.
+    pub each_search: u64,
+    pub each_playoff: u64,
+    /// The distinct picks in each arm.
+    pub finalists: u64,
+}
+
+impl Arm {
+    pub(crate) fn every(axes: &[Axis], schema: &Schema) -> Vec<Self> {
+        axes.iter().fold(vec![Self::default()], |arms, axis| {
+            let name = &schema.settings[axis.setting].name;
+            let extend = |arm: &Self, value: &Value| Self {
+                values: arm.values.iter().chain([value]).cloned().collect(),
+                // The length keeps text with separators in it from making two keys alike.
+                key: format!("{}{name}:{}={value};", arm.key, value.to_string().len()),
+            };
+            arms.iter().flat_map(|arm| axis.values.iter().map(|value| extend(arm, value))).collect()
+        })
+    }
+}
+
+impl Searches {
+    /// Without a budget, the method whose games are the other methods' budget, start for start.
+    pub fn leader(&self) -> Option<usize> {
+        let leader = self.methods.iter().position(|method| method.stops_by_itself);
+        leader.filter(|_| self.budget.is_none())
+    }
+}
+
+impl Plan {
+    pub fn search_count(&self) -> u64 {
+        (self.arms.len() * self.searches.methods.len()) as u64 * self.searches.starts
+    }
+
+    /// Every search, in the tables' order.
+    pub fn search_ids(&self) -> impl Iterator<Item = SearchId> + use<> {
+        let (methods, starts) = (self.searches.methods.len(), self.searches.starts);
+        (0..self.arms.len()).flat_map(move |arm| {
+            (0..methods).flat_map(move |method| {
+                (0..starts).map(move |start| SearchId { arm, method, start })
+            })
+        })
+    }
+
+    pub fn has_search(&self, id: SearchId) -> bool {
+        id.arm < self.arms.len()
+            && id.method < self.searches.methods.len()
+            && id.start < self.searches.starts
+    }
+
+    /// All the game's settings for an arm, with the tuned ones at `point`.
+    pub fn settings(&self, arm: usize, point: &[Value]) -> Settings {
+        let mut settings = self.base.clone();
+        for (axis, value) in self.axes.iter().zip(&self.arms[arm].values) {
+            settings.set(axis.setting, value.clone());
+        }
+        for (&index, value) in self.tuned.iter().zip(point) {
+            let value = match (self.game.schema().settings[index].domain.kind(), value) {
+                (Kind::Real, &Value::Int(int)) => Value::Real(int as f64),
+                _ => value.clone(),
+            };
+            settings.set(index, value);
+        }
+        settings
+    }
+
+    /// The outcome that the study tunes, unless a game gave no finite number for it.
+    pub fn score(&self, outcomes: &[Value]) -> Option<f64> {
+        outcomes.get(self.objective.outcome)?.as_real().filter(|score| score.is_finite())
+    }
+
+    pub fn driver(&self, id: SearchId, budget: Option<u64>) -> Driver {
+        let method = self.searches.methods[id.method];
+        let seeds = self.seeds.search(&self.arms[id.arm].key, method.name, id.start);
+        let context =
+            Context { space: Arc::clone(&self.space), games: self.searches.games, rng: seeds.rng };
+        Driver::new(Search {
+            method: (method.build)(context),
+            direction: self.objective.direction,
+            budget,
+            seed: seeds.search,
+            holdout_seed: seeds.holdout,
+            holdout_games: self.searches.holdout_games,
+        })
+    }
+
+    pub fn final_seeds(&self) -> Range<u64> {
+        let first = self.seeds.finals();
+        first..first + self.final_games
+    }
+
+    /// Games spread over the arms and the ranges, on seeds from 0, to time or to test a game by.
+    pub fn sample_games(&self, count: u64) -> Vec<(Arc<Settings>, u64)> {
+        let (mut rng, arms) = (self.seeds.search("", "", 0).rng, self.arms.len() as u64);
+        let game = |seed| {
+            let arm = (seed * arms / count) as usize;
+            (Arc::new(self.settings(arm, &self.space.draw(&mut rng))), seed)
+        };
+        (0..count).map(game).collect()
+    }
+
+    /// Says that a game failed, and how to see it fail again.
+    pub fn describe_failure(&self, why: impl Display, game: &(Arc<Settings>, u64)) -> String {
+        format!("a game failed: {why}\nTo reproduce it: {}", self.play_command(game))
+    }
+
+    /// The command that plays one game again.
+    pub fn play_command(&self, (settings, seed): &(Arc<Settings>, u64)) -> String {
+        let schema = self.game.schema();
+        let words = [schema.name.clone()].into_iter().chain(schema.assignments(settings));
+        format!("uphill play {} --seed {seed}", words.collect::<Vec<_>>().join(" "))
+    }
+
+    pub fn estimate(&self) -> Estimate {
+        let Searches { ref methods, starts, games, budget, holdout_games } = self.searches;
+        // On a noisy game a climb averages about six evaluations for each setting.
+        let climb = (6 * self.tuned.len() as u64 + 1) * games;
+        let search_games = |method: &&MethodKind| match budget {
+            Some(budget) if method.stops_by_itself => budget.min(climb),
+            budget => budget.unwrap_or(climb),
+        };
+        let count = methods.len() as u64;
+        let searched = methods.iter().map(search_games).sum::<u64>().checked_div(count);
+        Estimate {
+            each_search: searched.map_or(0, |games| games + 2 * holdout_games),
+            each_playoff: if count * starts > 1 { self.final_games } else { 0 },
+            finalists: if starts > 1 { count + 1 } else { count.max(1) },
+        }
+    }
+
+    /// The versions of all the code that decides this study's results.
+    pub fn versions(&self) -> Vec<String> {
+        let schema = self.game.schema();
+        let methods = self.searches.methods.iter().map(|method| (method.name, method.version));
+        let all =
+            [(&*schema.name, schema.rules), ("seeds", Seeds::VERSION)].into_iter().chain(methods);
+        all.map(|(name, version)| format!("{name} {version}")).collect()
+    }
+
+    pub fn layout(&self) -> Layout {
+        let schema = self.game.schema();
+        let column = |name: &String, kind| Column { name: name.clone(), kind };
+        let compared = self.axes.iter().map(|axis| &schema.settings[axis.setting]);
+        Layout {
+            game: schema.name.clone(),
+            rules: schema.rules,
+            study: self.to_toml(),
+            compare: compared.map(|it| column(&it.name, it.domain.kind())).collect(),
+            tuned: self
+                .space
+                .dimensions
+                .iter()
+                .map(|it| column(&it.name, it.range.kind()))
+                .collect(),
+            outcomes: schema.outcomes.iter().map(|it| column(&it.name, it.kind)).collect(),
+            objective: self.objective,
+            partial: false,
+        }
+    }
+}

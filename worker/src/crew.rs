@@ -1,0 +1,60 @@
+//! The playing threads, and what they share with the task that talks to the coordinator.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use crossbeam_channel::Sender;
+use tokio::sync::{Notify, mpsc};
+use uphill_proto::wire;
+use uphill_study::Plan;
+
+use crate::assignment::Assignment;
+use crate::{Error, player};
+
+/// Threads wait once this many results are unsent, so a slow coordinator costs no memory.
+const UNSENT_RESULTS: usize = 256;
+
+/// The threads stop when this is dropped.
+pub struct Crew {
+    pub queue: Sender<Assignment>,
+    pub results: mpsc::Receiver<Delivery>,
+    pub gauges: Arc<Gauges>,
+}
+
+pub struct Delivery {
+    pub result: wire::TaskResult,
+    /// Whether the task is over.
+    pub last: bool,
+}
+
+#[derive(Default)]
+pub struct Gauges {
+    /// Games played and tasks started, since each was last read.
+    pub games: AtomicU64,
+    pub started: AtomicU64,
+    /// Threads with room for another task, and those of them that have none at all.
+    pub hungry: AtomicUsize,
+    pub idle: AtomicUsize,
+    /// Rung when the worker may want more tasks.
+    pub changed: Notify,
+}
+
+impl Crew {
+    pub fn start(plan: &Arc<Plan>, threads: NonZeroUsize) -> Result<Self, Error> {
+        let (queue, tasks) = crossbeam_channel::unbounded();
+        let (deliveries, results) = mpsc::channel(UNSENT_RESULTS);
+        let gauges = Arc::<Gauges>::default();
+        for _ in 0..threads.get() {
+            let post = player::Post {
+                plan: Arc::clone(plan),
+                tasks: tasks.clone(),
+                deliveries: deliveries.clone(),
+                gauges: Arc::clone(&gauges),
+            };
+            let spawned = std::thread::Builder::new().name("player".into()).spawn(|| post.man());
+            spawned.map_err(|cause| Error::Unfit(format!("cannot start a thread: {cause}")))?;
+        }
+        Ok(Self { queue, results, gauges })
+    }
+}
