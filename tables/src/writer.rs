@@ -19,6 +19,10 @@ use crate::{Error, Field, Layout, Problem, Row, Table};
 
 /// A row group stays in memory until it is full, so this bounds the writer.
 const ROW_GROUP_BYTES: usize = 8 << 20;
+/// A page takes memory however well it compresses, so their number has a bound too.
+const ROW_GROUP_PAGES: usize = 64;
+/// Each column's dictionary sets memory aside before it holds anything, so wide tables do without.
+const MOST_DICTIONARIES: usize = 100;
 /// Room for 8,192 numbers. A column with more distinct values gains little from a dictionary.
 const DICTIONARY_BYTES: usize = 64 << 10;
 
@@ -67,11 +71,14 @@ struct TableWriter {
 impl TableWriter {
     fn create(path: &Path, table: Table, layout: &Layout) -> Result<Self, Problem> {
         let fields = table.fields(layout);
+        let page_rows = batch_rows(fields.len());
         let properties = WriterProperties::builder()
             .set_key_value_metadata(Some(layout.to_metadata()))
             .set_compression(Compression::SNAPPY)
             .set_max_row_group_bytes(Some(ROW_GROUP_BYTES))
-            .set_data_page_row_count_limit(batch_rows(fields.len()))
+            .set_max_row_group_row_count(Some(ROW_GROUP_PAGES * page_rows))
+            .set_data_page_row_count_limit(page_rows)
+            .set_dictionary_enabled(fields.len() <= MOST_DICTIONARIES)
             .set_dictionary_page_size_limit(DICTIONARY_BYTES)
             // Indexes of pages would pile up in memory until the footer is written.
             .set_statistics_enabled(EnabledStatistics::Chunk)
