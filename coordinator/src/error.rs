@@ -47,12 +47,15 @@ pub enum Error {
 impl Error {
     /// Whether the command or its files are at fault, and not the machine or the workers.
     pub fn is_bad_input(&self) -> bool {
-        match self {
-            Self::OtherStudy { .. } | Self::InTheWay(_) | Self::NoStudy(_) => true,
-            Self::BadAddress(_) | Self::Listen { .. } => true,
-            Self::Journal(uphill_store::Error::Locked | uphill_store::Error::Newer(_)) => true,
-            _ => false,
-        }
+        matches!(
+            self,
+            Self::OtherStudy { .. }
+                | Self::InTheWay(_)
+                | Self::NoStudy(_)
+                | Self::BadAddress(_)
+                | Self::Listen { .. }
+                | Self::Journal(uphill_store::Error::Locked | uphill_store::Error::Newer(_))
+        )
     }
 
     /// Whether a running coordinator holds the folder.
