@@ -71,7 +71,7 @@ impl Screen<'_> {
         };
         let title = format!("The final: {who} on {games}");
         let tuned = if self.is_tuned() { ["found by", "settings"] } else { ["", ""] };
-        let heading = [&self.arm_heading(), "mean", "95% interval", "sd", tuned[0], tuned[1]];
+        let heading = [&self.arm_heading(), "mean", "95% CI", "sd", tuned[0], tuned[1]];
         let room = if self.is_tuned() { MOST_CHAMPIONS } else { MOST_UNTUNED_ARMS };
         let shown = &champions[..champions.len().min(room)];
         let rows = shown.iter().map(|champion| {
@@ -79,7 +79,7 @@ impl Screen<'_> {
             vec![
                 words::arm(&champion.arm),
                 self.scale.show(scores.mean()),
-                scores.ci().map_or("-".to_owned(), |ci| self.scale.interval(ci)),
+                scores.ci().map_or("-".to_owned(), |ci| self.scale.margin(ci)),
                 scores.sd().map_or("-".to_owned(), |sd| self.scale.show(sd)),
                 champion.method.as_deref().map(words::plain).unwrap_or_default(),
                 words::settings(&champion.settings),

@@ -31,6 +31,11 @@ impl Scale {
     pub fn interval(self, [low, high]: [f64; 2]) -> String {
         format!("{} to {}", self.show(low), self.show(high))
     }
+
+    /// An interval in less room, for use beside its mean.
+    pub fn margin(self, [low, high]: [f64; 2]) -> String {
+        format!("± {}", self.show((high - low) / 2.0))
+    }
 }
 
 /// The decimals that give `value` so many significant digits.

@@ -46,7 +46,7 @@ impl Screen<'_> {
             return None;
         }
         let title = paragraph(&format!(
-            "Histograms of best search scores (bins of {}), gains on the start ({}) and iterations",
+            "Histograms: best search score (bins of {}), gain on the start (bins of {}), iterations",
             bin_width(best_score),
             bin_width(gain),
         ));

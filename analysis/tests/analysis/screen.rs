@@ -66,8 +66,8 @@ fn a_plain_evaluation_leaves_out_what_does_not_apply() {
 Mean points in toy: 1,321 (95% interval 1,301 to 1,341)
 
 The final: these settings on 500 fresh games
-   mean    95% interval   sd
-  1,321  1,301 to 1,341  228
+   mean  95% CI   sd
+  1,321    ± 20  228
 ";
     assert_eq!(screen(Toy { arms: vec![], methods: vec![], ..Toy::default() }), expected);
 }
