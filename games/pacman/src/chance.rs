@@ -21,6 +21,12 @@ impl Chance {
         Self(mix(seed))
     }
 
+    /// The same numbers, with the ticks counted from `tick`.
+    #[inline]
+    pub fn after(self, tick: u32) -> Self {
+        Self(self.0.wrapping_add(GOLDEN_GAMMA.wrapping_mul(SLOTS_PER_TICK * u64::from(tick))))
+    }
+
     /// Whether the ghosts turn round of their own accord in this tick.
     #[inline]
     pub fn reverses(self, tick: u32) -> bool {
@@ -41,8 +47,7 @@ impl Chance {
 
     #[inline]
     fn draw(self, tick: u32, slot: u64) -> Draw {
-        let address = SLOTS_PER_TICK * u64::from(tick) + slot + 1;
-        Draw(mix(self.0.wrapping_add(GOLDEN_GAMMA.wrapping_mul(address))))
+        Draw(mix(self.after(tick).0.wrapping_add(GOLDEN_GAMMA.wrapping_mul(slot + 1))))
     }
 }
 

@@ -19,7 +19,7 @@ impl Metric {
 
     /// A whole number that orders pairs of nodes as their distance does: the distance itself, or
     /// its square for [`Metric::Euclidean`], which is never rounded.
-    #[inline]
+    #[inline(always)]
     pub fn gap(self, maze: &Maze, from: Node, to: Node) -> u32 {
         match self {
             Self::Path => maze.path(from, to).into(),
@@ -44,15 +44,35 @@ impl Metric {
     /// The sum of the sources' strengths at a node.
     #[inline]
     pub fn field(self, maze: &Maze, at: Node, sources: &[Node]) -> i64 {
-        let sum = |metric: Self| {
-            let gaps = sources.iter().map(|&source| metric.gap(maze, at, source));
-            gaps.map(|gap| i64::from(metric.strengths()[gap as usize])).sum()
-        };
+        let mut sum = 0;
+        self.each_strength(maze, at, sources.iter().copied(), |strength| {
+            sum += i64::from(strength)
+        });
+        sum
+    }
+
+    /// One source's strength at each node.
+    pub(crate) fn field_of(self, maze: &Maze, source: Node) -> Vec<u32> {
+        let mut field = Vec::with_capacity(maze.nodes().len());
+        self.each_strength(maze, source, maze.nodes(), |strength| field.push(strength));
+        field
+    }
+
+    #[inline(always)]
+    fn each_strength(
+        self,
+        maze: &Maze,
+        one: Node,
+        others: impl Iterator<Item = Node>,
+        mut visit: impl FnMut(u32),
+    ) {
+        let mut by =
+            |metric: Self, other| visit(metric.strengths()[metric.gap(maze, one, other) as usize]);
         // Each arm compiles to a loop for its own metric.
         match self {
-            Self::Path => sum(Self::Path),
-            Self::Euclidean => sum(Self::Euclidean),
-            Self::Manhattan => sum(Self::Manhattan),
+            Self::Path => others.for_each(|other| by(Self::Path, other)),
+            Self::Euclidean => others.for_each(|other| by(Self::Euclidean, other)),
+            Self::Manhattan => others.for_each(|other| by(Self::Manhattan, other)),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Sets of lanes, and arrays with a value for each lane.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Index, IndexMut};
+use std::ops::{BitAnd, BitOr, BitOrAssign, Index, IndexMut, Not};
 
 use fearless_simd::{Simd, SimdBase, SimdMask, f32x16, i16x16, i32x16, mask16x16};
 
@@ -33,6 +33,10 @@ impl Block {
 pub struct LaneSet(u64);
 
 impl LaneSet {
+    pub fn only(lane: Lane) -> Self {
+        Self(1 << lane.0)
+    }
+
     pub fn len(self) -> usize {
         self.0.count_ones() as usize
     }
@@ -44,6 +48,11 @@ impl LaneSet {
     #[inline(always)]
     pub fn insert(&mut self, lane: Lane) {
         self.0 |= 1 << lane.0;
+    }
+
+    #[inline(always)]
+    pub fn insert_if(&mut self, lane: Lane, condition: bool) {
+        self.0 |= u64::from(condition) << lane.0;
     }
 
     #[inline(always)]
@@ -82,6 +91,14 @@ impl BitOr for LaneSet {
 
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl Not for LaneSet {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(!self.0)
     }
 }
 

@@ -2,18 +2,22 @@
 //!
 //! `docs/engine.md` tells how it works and why its results are exact.
 
-mod chart;
+mod edges;
+mod estimate;
 mod forks;
 mod ghosts;
 mod lanes;
+mod marks;
+mod moves;
 mod pills;
 mod review;
+mod routes;
 mod state;
 mod steer;
-mod survey;
 mod terrain;
 mod tick;
 mod track;
+mod window;
 
 use std::collections::VecDeque;
 
@@ -26,6 +30,33 @@ use crate::chance::Chance;
 use crate::metric::Metric;
 use crate::plain::PlainEngine;
 use crate::setup::Setup;
+
+/// Compiles an expression, and all that is inlined into it, for the instruction set of `simd`.
+macro_rules! vectorized {
+    ($simd:expr, $work:expr) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+
+/// Like [`vectorized`], with a copy of the code for each metric, in which that is a constant.
+macro_rules! for_each_metric {
+    ($simd:expr, $actual:expr, |$metric:ident| $work:expr) => {
+        for_each_metric!($simd, $actual, $metric, $work, Path Euclidean Manhattan)
+    };
+    ($simd:expr, $actual:expr, $metric:ident, $work:expr, $($name:ident)*) => {
+        match $actual {
+            $(Metric::$name => $crate::batch::vectorized!($simd, {
+                let $metric = Metric::$name;
+                $work
+            }),)*
+        }
+    };
+}
+
+use {for_each_metric, vectorized};
 
 /// About a quarter of a millisecond's work for a full batch.
 const TICKS_PER_ADVANCE: usize = 256;

@@ -5,49 +5,60 @@
 
 use fearless_simd::{Simd, i32x16, prelude::*};
 
-use super::track::{CHUNK, Corridor, Spot, Track};
+use super::edges::{EdgeList, Edges};
+use super::moves::MoveTable;
+use super::track::{BySpot, CHUNK, Corridor, Spot, Track};
+use super::window::{Chunk, Slopes};
 use crate::maze::{Maze, Node};
 use crate::metric::Metric;
 
-/// No corridor has more chunks than this.
-const MOST_CHUNKS: usize = 8;
+/// A chunk's sums over the first 0, 1, 2, … pills of the tour. Any byte is an index, and the odd
+/// length keeps the same sum of different chunks out of the same cache set.
+type Sums = [Chunk; 257];
 
-/// For each of a chunk's spots, twice a slope, plus one if a pill lies there.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Chunk([i32; CHUNK]);
-
+/// Every number here is twice a slope, plus one at a spot where a pill lies.
 pub struct PillSums {
-    /// For each chunk of the track, the sums over the first 0, 1, 2, … pills of the tour.
-    sums: Vec<Chunk>,
-    sums_per_chunk: usize,
-    rank_at: Vec<u8>,
+    by_chunk: Vec<Sums>,
+    /// Each pill's own share of its corridor's chunks. The sums hold that too, but far apart.
+    shares: Vec<Chunk>,
+    pill_at: Box<BySpot<Pill>>,
+    pills: u8,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Pill {
+    rank: u8,
+    first_share: u16,
 }
 
 impl PillSums {
-    pub fn new(track: &Track, metric: Metric) -> Self {
-        let (maze, tour) = (track.maze, tour(track.maze));
-        let mut rank_at = vec![0; maze.nodes().len()];
-        (0..=u8::MAX).zip(&tour).for_each(|(rank, pill)| rank_at[pill.index()] = rank);
-
-        let sums_per_chunk = tour.len() + 1;
-        let mut sums = vec![Chunk::default(); track.comparisons.len() / CHUNK * sums_per_chunk];
-        let mut running = vec![0; track.comparisons.len()];
+    pub fn new(track: &Track, moves: &MoveTable, metric: Metric) -> Self {
+        let tour = tour(track.maze);
+        let mut ranks = vec![None; track.maze.nodes().len()];
+        let mut by_chunk = vec![[Chunk::default(); 257]; track.nodes.len() / CHUNK];
+        let mut slopes = vec![0; track.nodes.len()];
         for (rank, &pill) in tour.iter().enumerate() {
-            let spots = track.slopes(metric, pill).zip(track.places.iter());
-            for (sum, (slope, place)) in running.iter_mut().zip(spots) {
-                *sum += 2 * slope + i32::from(place.node == pill);
-            }
-            for (sums, &chunk) in sums.chunks_mut(sums_per_chunk).zip(running.as_chunks().0) {
-                sums[rank + 1] = Chunk(chunk);
+            ranks[pill.index()] = Some(rank);
+            moves.add_slopes(track, metric, pill, &mut slopes);
+            let chunks = Chunk::split(&slopes).zip(track.nodes.as_chunks::<CHUNK>().0);
+            for (sums, (Chunk(slopes), nodes)) in by_chunk.iter_mut().zip(chunks) {
+                let has_pill =
+                    |spot: usize| sums[rank].0[spot] & 1 | i32::from(nodes[spot] == pill);
+                sums[rank + 1] =
+                    Chunk(std::array::from_fn(|spot| 2 * slopes[spot] + has_pill(spot)));
             }
         }
-        Self { sums, sums_per_chunk, rank_at }
-    }
 
-    #[inline(always)]
-    fn of_chunk(&self, chunk: usize) -> &[Chunk] {
-        &self.sums[chunk * self.sums_per_chunk..][..self.sums_per_chunk]
+        let mut shares = Vec::new();
+        let pill_at = track.by_spot(|spot| {
+            let Some(rank) = ranks[track.node(spot).index()] else { return Pill::default() };
+            let first_share = shares.len() as u16;
+            shares.extend(by_chunk[track.corridor(spot).chunks.clone()].iter().map(|sums| {
+                Chunk(std::array::from_fn(|spot| sums[rank + 1].0[spot] - sums[rank].0[spot]))
+            }));
+            Pill { rank: rank as u8, first_share }
+        });
+        Self { by_chunk, shares, pill_at, pills: tour.len() as u8 }
     }
 }
 
@@ -62,78 +73,76 @@ fn tour(maze: &Maze) -> Vec<Node> {
 }
 
 /// One game's uneaten pills.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Pills {
-    /// The chunks of her corridor, each at its number modulo the length.
-    corridor: [Chunk; MOST_CHUNKS],
-    /// A bit for each rank at which a run starts, or just before which one ends.
-    edges: [u64; 4],
-    pub left: i32,
+    /// The part of the table for her corridor.
+    sums: &'static [Sums],
+    table: &'static PillSums,
+    edges: Edges,
+    /// The weight that the pills have together.
+    total_weight: i32,
+    left: u8,
+    first_chunk: u8,
 }
 
 impl Pills {
-    pub fn refill(&mut self, maze: &Maze) {
-        self.left = maze.pills().len() as i32;
-        self.edges = [0; 4];
-        self.toggle_edge(0);
-        self.toggle_edge(maze.pills().len());
+    pub fn new(table: &'static PillSums) -> Self {
+        Self { sums: &[], table, edges: Edges::default(), total_weight: 0, left: 0, first_chunk: 0 }
     }
 
-    /// Twice the slope at a spot of her corridor, plus one if a pill lies there.
-    #[inline(always)]
-    pub fn reading(&self, spot: Spot) -> i32 {
-        self.corridor[spot.index() / CHUNK % MOST_CHUNKS].0[spot.index() % CHUNK]
-    }
-
-    #[inline(always)]
-    pub fn slope(&self, spot: Spot) -> i32 {
-        self.reading(spot) >> 1
+    /// Fills a maze with pills that each have `weight`.
+    pub fn refill(&mut self, table: &'static PillSums, weight: i32) {
+        (self.table, self.left, self.edges) = (table, table.pills, Edges::default());
+        self.total_weight = weight * i32::from(table.pills);
+        self.edges.toggle(0);
+        self.edges.toggle(table.pills);
     }
 
     #[inline(always)]
-    pub fn enter<S: Simd>(&mut self, simd: S, table: &PillSums, corridor: &Corridor) {
-        let mut edges = [0; 256];
-        let mut count = 0;
-        for (word, &(mut bits)) in self.edges.iter().enumerate() {
-            while bits != 0 {
-                edges[count % 256] = (word * 64) as u8 + bits.trailing_zeros() as u8;
-                count += 1;
-                bits &= bits - 1;
+    pub fn are_gone(&self) -> bool {
+        self.left == 0
+    }
+
+    /// The weight of each pill that is left.
+    #[inline(always)]
+    pub fn weight(&self) -> i32 {
+        self.total_weight / i32::from(self.left.max(1))
+    }
+
+    /// Starts to fetch what [`Pills::sum`] needs, which is seldom in a near cache.
+    #[inline(always)]
+    pub fn enter<S: Simd>(&mut self, simd: S, corridor: &Corridor, list: &mut EdgeList) {
+        self.sums = &self.table.by_chunk[corridor.chunks.clone()];
+        self.first_chunk = corridor.chunks.start as u8;
+        self.edges.list(list);
+        for sums in self.sums {
+            for &edge in list.ranks() {
+                sums[usize::from(edge)].prefetch(simd);
             }
         }
-        for chunk in corridor.chunks.clone() {
-            let sums = table.of_chunk(chunk);
+    }
+
+    #[inline(always)]
+    pub fn sum<S: Simd>(&self, simd: S, list: &EdgeList, slopes: &mut Slopes) {
+        for (chunk, sums) in (usize::from(self.first_chunk)..).zip(self.sums) {
             let mut total = i32x16::splat(simd, 0);
-            for &[start, end] in edges[..count].as_chunks().0 {
+            for &[start, end] in list.ranks().as_chunks().0 {
                 total += sums[usize::from(end)].load(simd) - sums[usize::from(start)].load(simd);
             }
-            total.store_array(&mut self.corridor[chunk % MOST_CHUNKS].0);
+            total.store_array(slopes.chunk_mut(chunk));
         }
     }
 
     #[inline(always)]
-    pub fn eat<S: Simd>(&mut self, simd: S, table: &PillSums, corridor: &Corridor, pill: Node) {
-        let rank = usize::from(table.rank_at[pill.index()]);
+    pub fn eat<S: Simd>(&mut self, simd: S, spot: Spot, slopes: &mut Slopes) {
+        let Pill { rank, first_share } = self.table.pill_at[spot.index()];
         self.left -= 1;
-        self.toggle_edge(rank);
-        self.toggle_edge(rank + 1);
-        for chunk in corridor.chunks.clone() {
-            let sums = table.of_chunk(chunk);
-            let held = &mut self.corridor[chunk % MOST_CHUNKS];
-            let eaten = sums[rank + 1].load(simd) - sums[rank].load(simd);
-            (held.load(simd) - eaten).store_array(&mut held.0);
+        self.edges.toggle(rank);
+        self.edges.toggle(rank + 1);
+        let shares = &self.table.shares[first_share.into()..][..self.sums.len()];
+        for (chunk, share) in (usize::from(self.first_chunk)..).zip(shares) {
+            let held = slopes.chunk_mut(chunk);
+            (i32x16::load_array_ref(simd, held) - share.load(simd)).store_array(held);
         }
-    }
-
-    #[inline(always)]
-    fn toggle_edge(&mut self, rank: usize) {
-        self.edges[rank / 64 % 4] ^= 1 << (rank % 64);
-    }
-}
-
-impl Chunk {
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> i32x16<S> {
-        i32x16::load_array_ref(simd, &self.0)
     }
 }

@@ -3,38 +3,39 @@
 use fearless_simd::Simd;
 use uphill_game::Finished;
 
-use super::lanes::Lane;
-use super::state::{Batch, Entry, Game};
-use super::terrain::Terrain;
+use super::lanes::{Lane, LaneSet};
+use super::marks::Packed;
+use super::state::{Batch, Entry};
+use super::terrain::{Fields, Terrain};
 use super::track::Spot;
+use super::vectorized;
+use crate::chance::Chance;
+use crate::maze::RIGHT_EDGE;
+use crate::metric::Metric;
 use crate::rules::{
     EXTRA_LIFE_AT, FIRST_BOUNTY, GAME_TICKS, GHOSTS, LEVEL_TICKS, LIFE_SCORE, MEETING_DISTANCE,
     POWER_PILLS, Timing,
 };
+use crate::tally::Tally;
 
 /// How many ticks ahead to look for a reversal. Looking past the game's end is wasted.
 const LOOKAHEAD: u32 = 512;
 
 impl<S: Simd> Batch<S> {
     pub fn start(&mut self, lane: Lane, entry: Entry) {
-        let (influence, weights) = (entry.influence, &mut self.weights);
-        weights.power[lane] = influence.power as f32;
-        weights.threat[lane] = -influence.ghost as f32;
-        weights.prey[lane] = influence.edible as f32;
-        weights.junction[lane] = influence.junction as f32;
-        weights.near_gap[lane] =
-            self.metric.gap_at(influence.radius).try_into().unwrap_or(i16::MAX);
-        weights.blink[lane] = influence.blink.into();
-        self.games[lane] = Game::new(entry);
+        let game = &mut self.games[lane];
+        (game.entry, game.tally, game.extra_life_given) = (entry, Tally::at_start(), false);
+        self.weights.power[lane] = entry.influence.power as f32;
+        self.weights.junction[lane] = entry.influence.junction as f32;
         self.tick[lane] = 0;
-        self.forced[lane] = -1;
+        self.calm_until[lane] = -1;
         self.busy.insert(lane);
-        self.doubtful.insert(lane);
         self.start_level(lane, 0);
-        self.set_alarm(lane);
+        self.plan_ahead(lane);
     }
 
     /// Does the steps that close a tick, from the meetings on. In most ticks they change nothing.
+    #[inline(never)]
     pub fn review(&mut self, lane: Lane, finished: &mut Vec<Finished>) {
         self.meet_ghosts(lane);
         let game = &mut self.games[lane];
@@ -47,28 +48,33 @@ impl<S: Simd> Batch<S> {
         if game.tally.ticks == GAME_TICKS {
             over = true;
             game.tally.score += LIFE_SCORE * game.tally.lives;
-        } else if game.is_cleared() || game.tally.ticks == game.level_ends {
+        } else if (game.pills.are_gone() && game.power_pills == 0)
+            || game.tally.ticks == game.level_ends
+        {
             let level = game.tally.level + 1;
             self.start_level(lane, level);
         }
 
         if over {
             let game = &self.games[lane];
-            let end = game.track.maze.point(game.track.node(Spot(self.her.from[lane])));
+            let track = &self.terrain[lane].track;
+            let end = track.maze.point(track.node(Spot(self.her.at[lane])));
             finished.push((game.entry.id, Ok(game.tally.outcomes(end))));
             self.busy.remove(lane);
         } else {
-            self.set_alarm(lane);
+            self.plan_ahead(lane);
         }
     }
 
     fn meet_ghosts(&mut self, lane: Lane) {
-        // The survey has already counted the tick in which they met.
-        let (tick, her) = (self.tick[lane] - 1, Spot(self.her.from[lane]));
+        // The tick in which they met has been counted already.
+        let (tick, her) = (self.tick[lane] - 1, self.her.points[1][lane]);
+        let Terrain { track, door, .. } = self.terrain[lane];
         for number in 0..GHOSTS {
             let (game, ghost) = (&mut self.games[lane], &mut self.ghosts[number]);
-            let is_out = ghost.out_at[lane] <= tick;
-            if !is_out || game.track.path(her, Spot(ghost.from[lane])) > MEETING_DISTANCE {
+            let meets = ghost.gap[lane] <= self.metric.gap_at(MEETING_DISTANCE) as i16
+                || (self.metric != Metric::Path && meet_in_tunnel(her, ghost.point[lane]));
+            if !meets || ghost.out_at[lane] > tick {
                 continue;
             }
             if ghost.edible_until[lane] <= tick {
@@ -82,7 +88,8 @@ impl<S: Simd> Batch<S> {
             game.tally.score += game.bounty;
             game.bounty *= 2;
             let lair_time = Timing::of_level(game.tally.level).lair_when_eaten;
-            ghost.send_to_lair(lane, game.track.door, tick + i16::from(lair_time));
+            ghost.send_to_lair(lane, *door, tick + i16::from(lair_time));
+            ghost.aim(lane, game.routes, track.corridor_number(*door));
         }
     }
 
@@ -90,13 +97,11 @@ impl<S: Simd> Batch<S> {
         let game = &mut self.games[lane];
         game.tally.level = level;
         game.level_ends = game.tally.ticks + LEVEL_TICKS;
-        game.terrain = Terrain::of_level(level, self.metric);
-        game.track = game.terrain.track;
-        game.sites = &game.terrain.sites;
-        game.pills.refill(game.track.maze);
+        game.fields = Fields::of_level(level, self.metric);
+        game.pills.refill(&game.fields.pills, game.entry.influence.pill as i32);
         game.power_pills = (1 << POWER_PILLS) - 1;
-        game.power_slopes = &game.terrain.power_slopes[usize::from(game.power_pills)];
-        self.weigh_pills(lane);
+        self.weights.pill[lane] = game.pills.weight();
+        self.terrain[lane] = Terrain::of_level(level);
         self.reset(lane, self.tick[lane]);
     }
 
@@ -105,20 +110,88 @@ impl<S: Simd> Batch<S> {
         let game = &mut self.games[lane];
         game.bounty = FIRST_BOUNTY;
         for (ghost, time) in self.ghosts.iter_mut().zip(Timing::of_level(game.tally.level).lair) {
-            ghost.send_to_lair(lane, game.track.door, since + i16::from(time));
+            ghost.send_to_lair(lane, self.terrain[lane].door, since + i16::from(time));
         }
-        self.her.from[lane] = game.track.start.0;
-        self.her.to[lane] = game.track.start.0;
-        self.enter_corridor(lane);
+        self.her.at[lane] = self.terrain[lane].start.0;
+        vectorized!(self.simd, self.approach_corridor(lane));
+        self.enter_corridors(LaneSet::only(lane));
+        self.look_up_slopes(lane);
+        self.look_up_points(lane);
     }
 
-    fn set_alarm(&mut self, lane: Lane) {
-        let game = &mut self.games[lane];
-        if game.calm_until <= game.tally.ticks {
-            let (chance, next) = (game.entry.chance, game.tally.ticks + 1);
-            let reversal = (next..next + LOOKAHEAD).find(|&tick| chance.reverses(tick));
-            game.calm_until = reversal.unwrap_or(next + LOOKAHEAD);
+    /// Sets all that follows from the ghosts' times, and an alarm for when it next changes.
+    fn plan_ahead(&mut self, lane: Lane) {
+        let (game, tick) = (&self.games[lane], self.tick[lane]);
+        let influence = &game.entry.influence;
+        let near_below = (self.metric.gap_at(influence.radius) + 1).try_into().unwrap_or(i16::MAX);
+        let mut alarm = game.level_ends.min(GAME_TICKS) as i16;
+        let (mut hunting, mut weights) = (false, 0.0);
+        for ghost in &mut self.ghosts {
+            let (out_at, edible_until) = (ghost.out_at[lane], ghost.edible_until[lane]);
+            let prey_until = edible_until - i16::from(influence.blink);
+            (ghost.weight[lane], ghost.near_below[lane]) = match (out_at <= tick, prey_until > tick)
+            {
+                (false, _) => (0.0, 0),
+                (true, true) => (influence.edible as f32, 0),
+                (true, false) => (-influence.ghost as f32, near_below),
+            };
+            ghost.rhythm[lane] = ghost.rhythm_in(lane, tick);
+            hunting |= edible_until > tick;
+            weights += ghost.weight[lane].abs();
+            for change in [out_at, prey_until, edible_until] {
+                alarm = alarm.min(if change > tick { change } else { i16::MAX });
+            }
         }
-        self.alarm[lane] = game.calm_until.min(game.level_ends).min(GAME_TICKS) as i16;
+        let lure = if game.pills.are_gone() { 0 } else { influence.lure.into() };
+        self.weights.lure_above[lane] = if hunting { i16::MAX } else { lure - 1 };
+        self.weights.ghosts[lane] = weights;
+        self.alarm[lane] = alarm;
+        if self.calm_until[lane] < tick {
+            let (chance, from) = (game.entry.chance, tick as u32);
+            self.calm_until[lane] = vectorized!(self.simd, next_reversal(chance, from)) as i16;
+        }
+    }
+}
+
+/// Whether two points are within meeting distance across the seam of a tunnel.
+fn meet_in_tunnel(one: Packed, other: Packed) -> bool {
+    let ([x, y], [other_x, other_y]) = (one.to_le_bytes(), other.to_le_bytes());
+    y == other_y && x.abs_diff(other_x) > RIGHT_EDGE - MEETING_DISTANCE
+}
+
+/// The first tick from `from` on with a reversal by chance, or else some tick before that one.
+#[inline(always)]
+fn next_reversal(chance: Chance, from: u32) -> u32 {
+    for start in (from..from + LOOKAHEAD).step_by(32) {
+        // With no early exit this compiles to vector code.
+        let mut any = false;
+        for tick in 0..32 {
+            any |= chance.after(start).reverses(tick);
+        }
+        if any {
+            return (start..).find(|&tick| chance.reverses(tick)).unwrap_or(start);
+        }
+    }
+    from + LOOKAHEAD
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::Maze;
+
+    /// No wall is so thin that a ghost could be that close behind it.
+    #[test]
+    fn every_metric_tells_a_meeting() {
+        for maze in [0, 1, 2, 3].map(Maze::of_level) {
+            let packed = |node| i16::from_le_bytes([maze.point(node).x, maze.point(node).y]);
+            for (her, ghost) in maze.nodes().flat_map(|her| maze.nodes().map(move |it| (her, it))) {
+                for (_, metric) in Metric::NAMED {
+                    let is_close = metric.gap(maze, her, ghost) <= metric.gap_at(MEETING_DISTANCE);
+                    let meets = is_close || meet_in_tunnel(packed(her), packed(ghost));
+                    assert_eq!(meets, maze.path(her, ghost) <= MEETING_DISTANCE);
+                }
+            }
+        }
     }
 }

@@ -3,11 +3,13 @@
 use fearless_simd::Simd;
 use uphill_game::JobId;
 
-use super::chart::{GhostMark, HerMark};
+use super::edges::EdgeList;
 use super::lanes::{Column, LaneSet};
+use super::marks::Packed;
 use super::pills::Pills;
-use super::terrain::{Site, Terrain};
-use super::track::{BySpot, Corridor, Track};
+use super::routes::Row;
+use super::terrain::{Fields, Terrain};
+use super::window::Window;
 use crate::chance::Chance;
 use crate::metric::Metric;
 use crate::rules::GHOSTS;
@@ -28,34 +30,36 @@ pub struct Batch<S: Simd> {
     pub simd: S,
     pub metric: Metric,
     pub busy: LaneSet,
-    /// The lanes whose next move the survey could not settle.
-    pub doubtful: LaneSet,
-    pub games: Column<Game>,
     /// Ticks completed.
     pub tick: Column<i16>,
-    /// The tick before which the game must be [reviewed](Batch::review).
+    /// The game is [reviewed](Batch::review) when it has completed this many.
     pub alarm: Column<i16>,
-    /// A tick in which each ghost takes the step that it has, due or not, and makes no choice.
-    pub forced: Column<i16>,
+    /// The next tick with a reversal by chance, or an earlier one.
+    pub calm_until: Column<i16>,
     pub her: Her,
     pub ghosts: [Ghosts; GHOSTS],
     pub weights: Weights,
+    pub terrain: Column<&'static Terrain>,
+    pub windows: Column<Window>,
+    pub edge_lists: Column<EdgeList>,
+    pub games: Column<Game>,
 }
 
-/// In each tick she goes from one spot to another.
 #[derive(Default)]
 pub struct Her {
-    pub from: Column<i16>,
-    pub to: Column<i16>,
+    /// Her spot, and the one that she had when the tick began.
+    pub at: Column<i16>,
+    pub was: Column<i16>,
     /// The ends of her corridor.
     pub first: Column<i16>,
     pub last: Column<i16>,
     /// The spot of the uneaten power pill in her corridor, or -1.
     pub power_spot: Column<i16>,
-    // What the tables say of `to`.
-    pub behind: Column<HerMark>,
-    pub here: Column<HerMark>,
-    pub ahead: Column<HerMark>,
+    /// How many threats are near.
+    pub near: Column<i16>,
+    /// The points behind her, at her spot and ahead. `path` needs none.
+    pub points: [Column<Packed>; 3],
+    // What her window holds for her spot.
     pub pill_reading: Column<i32>,
     pub power_slope: Column<i32>,
     pub junction_slope: Column<i32>,
@@ -64,103 +68,90 @@ pub struct Her {
 /// One of the four ghosts, in every game. It waits out its lair time on the door's spot.
 #[derive(Default)]
 pub struct Ghosts {
-    pub from: Column<i16>,
-    pub to: Column<i16>,
+    /// Its spot, and the one that it had when the tick began.
+    pub at: Column<i16>,
+    pub was: Column<i16>,
     /// Its way along the corridor, 1 or -1, or 0 while it has no heading.
     pub step: Column<i16>,
     /// The spot of its next choice.
     pub end: Column<i16>,
-    /// Times are kept as the tick in which they reach 0, so nothing needs to count down.
+    /// For `path`, the routes from her corridor to its corridor. For the others, its point.
+    pub routes: [Column<i16>; 4],
+    pub point: Column<Packed>,
+    /// Its gap to her.
+    pub gap: Column<i16>,
+    // Times are kept as the tick in which they reach 0, so nothing counts down.
     pub out_at: Column<i16>,
     pub edible_until: Column<i16>,
-    /// The coordinates of `to`.
-    pub mark: Column<GhostMark>,
+    // What follows from the times, until the next review.
+    /// The [beats](super::ghosts::beat) on which it is due.
+    pub rhythm: Column<i16>,
+    pub weight: Column<f32>,
+    /// It counts as near at a smaller gap than this, which is 0 unless it is a threat.
+    pub near_below: Column<i16>,
 }
 
-/// The agent's settings, as the survey wants them.
+/// The agent's settings as they stand. A weight is below 2²⁴, so a float holds it exactly.
 #[derive(Default)]
 pub struct Weights {
     pub power: Column<f32>,
-    pub threat: Column<f32>,
-    pub prey: Column<f32>,
-    pub pill: Column<f32>,
     pub junction: Column<f32>,
-    pub near_gap: Column<i16>,
-    /// 0 once no pill is left.
-    pub lure: Column<i16>,
-    pub blink: Column<i16>,
+    /// Scaled up for the pills that are gone.
+    pub pill: Column<i32>,
+    /// The sum of the sizes of the ghosts' weights.
+    pub ghosts: Column<f32>,
+    /// Power pills attract when more threats than this are near.
+    pub lure_above: Column<i16>,
 }
 
-/// The part of a game that only scalar code touches. What every tick reads comes first.
+/// The part of a game that only scalar code touches.
 #[derive(Clone)]
-#[repr(C)]
 pub struct Game {
-    pub chart: &'static BySpot<GhostMark>,
-    pub sites: &'static BySpot<Site>,
-    pub power_slopes: &'static BySpot<i32>,
-    pub track: &'static Track,
-    pub terrain: &'static Terrain,
-    pub corridor: &'static Corridor,
+    pub entry: Entry,
+    pub fields: &'static Fields,
+    /// The routes from her corridor.
+    pub routes: &'static Row,
+    pub pills: Pills,
     /// A bit for each that is uneaten.
     pub power_pills: u8,
-    pub extra_life_given: bool,
-    /// The pill weight, scaled up for the pills that are gone.
-    pub pill_weight: i32,
-    pub entry: Entry,
     pub tally: Tally,
     pub bounty: u32,
+    pub extra_life_given: bool,
     /// The tick count at which the level runs out.
     pub level_ends: u32,
-    /// No tick between the present one and this one has a reversal by chance.
-    pub calm_until: u32,
-    pub pills: Pills,
-}
-
-impl Game {
-    /// A game that still has to [start](Batch::start) in a lane.
-    pub fn new(entry: Entry) -> Self {
-        let terrain = Terrain::of_level(0, entry.influence.metric);
-        Self {
-            chart: terrain.charts.of_corridor(0),
-            sites: &terrain.sites,
-            power_slopes: &terrain.power_slopes[0],
-            track: terrain.track,
-            terrain,
-            corridor: &terrain.track.corridors[0],
-            power_pills: 0,
-            extra_life_given: false,
-            pill_weight: 0,
-            entry,
-            tally: Tally::at_start(),
-            bounty: 0,
-            level_ends: 0,
-            calm_until: 0,
-            pills: Pills::default(),
-        }
-    }
-
-    #[inline(always)]
-    pub fn is_cleared(&self) -> bool {
-        self.pills.left == 0 && self.power_pills == 0
-    }
 }
 
 impl<S: Simd> Batch<S> {
     /// An empty batch for games with the metric of `sample`. Vectors work on idle lanes too, so
     /// those need some tables to point at.
     pub fn new(simd: S, sample: Entry) -> Box<Self> {
+        let metric = sample.influence.metric;
+        let (terrain, fields) = (Terrain::of_level(0), Fields::of_level(0, metric));
+        let game = Game {
+            entry: sample,
+            fields,
+            routes: terrain.routes.from(0),
+            pills: Pills::new(&fields.pills),
+            power_pills: 0,
+            tally: Tally::default(),
+            bounty: 0,
+            extra_life_given: false,
+            level_ends: 0,
+        };
         Box::new(Self {
             simd,
-            metric: sample.influence.metric,
+            metric,
             busy: LaneSet::default(),
-            doubtful: LaneSet::default(),
-            games: Column::filled(Game::new(sample)),
             tick: Column::default(),
             alarm: Column::default(),
-            forced: Column::default(),
+            calm_until: Column::default(),
             her: Her::default(),
             ghosts: Default::default(),
             weights: Weights::default(),
+            terrain: Column::filled(terrain),
+            windows: Column::default(),
+            edge_lists: Column::default(),
+            games: Column::filled(game),
         })
     }
 }

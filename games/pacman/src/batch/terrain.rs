@@ -1,67 +1,90 @@
-//! Everything about one maze and one metric that does not change during a game.
+//! The tables that no game changes, built on first use and shared by every thread.
 
 use std::sync::OnceLock;
 
-use super::chart::{Charts, HerMark, her_mark};
+use super::forks::Forks;
+use super::marks::Chart;
+use super::moves::MoveTable;
 use super::pills::PillSums;
-use super::track::{BySpot, Spot, Track, by_spot};
+use super::routes::RouteTable;
+use super::track::{BySpot, Spot, Track};
+use super::window::Chunk;
 use crate::maze::{MAZES, Maze, Node};
 use crate::metric::Metric;
-use crate::rules::POWER_PILLS;
+use crate::rules::{BY_POWER_PILL, POWER_PILLS};
 
-/// What she needs to know of the spot that she stands on.
-#[derive(Clone, Copy, Default)]
-pub struct Site {
-    pub behind: HerMark,
-    pub here: HerMark,
-    pub ahead: HerMark,
-    pub junction_slope: i32,
+/// A maze, whatever the metric.
+pub struct Terrain {
+    pub track: Track,
+    pub routes: RouteTable,
+    pub chart: Chart,
+    pub forks: Forks,
+    pub moves: MoveTable,
+    /// A bit for each power pill that she is by, unless it is eaten.
+    pub by_power_pills: Box<BySpot<u8>>,
+    pub power_spots: [Spot; POWER_PILLS],
+    pub start: Spot,
+    pub door: Spot,
 }
 
-pub struct Terrain {
-    pub track: &'static Track,
-    pub charts: Charts,
-    pub sites: Box<BySpot<Site>>,
+/// The slopes of a maze's fields by one metric, chunk by chunk.
+pub struct Fields {
     pub pills: PillSums,
     /// For each set of uneaten power pills, as bits.
-    pub power_slopes: [Box<BySpot<i32>>; 1 << POWER_PILLS],
-    pub power_spots: [Spot; POWER_PILLS],
+    pub power_pills: [Vec<Chunk>; 1 << POWER_PILLS],
+    pub junctions: Vec<Chunk>,
 }
 
 impl Terrain {
-    pub fn of_level(level: u32, metric: Metric) -> &'static Self {
-        static BUILT: [[OnceLock<Terrain>; MAZES]; Metric::NAMED.len()] =
-            [const { [const { OnceLock::new() }; _] }; _];
-        let built = &BUILT[metric as usize][Maze::number(level)];
-        built.get_or_init(|| Self::new(Track::of_level(level), metric))
+    pub fn of_level(level: u32) -> &'static Self {
+        static BUILT: [OnceLock<Terrain>; MAZES] = [const { OnceLock::new() }; _];
+        BUILT[Maze::number(level)].get_or_init(|| Self::new(Maze::of_level(level)))
     }
 
-    fn new(track: &'static Track, metric: Metric) -> Self {
-        let slopes_of = |sources: &mut dyn Iterator<Item = &Node>| {
-            let mut sums = by_spot([]);
-            for &source in sources {
-                sums.iter_mut().zip(track.slopes(metric, source)).for_each(|(sum, it)| *sum += it);
-            }
-            sums
-        };
-        let junction_slopes = slopes_of(&mut track.maze.junctions().iter());
-        let site = |index: usize| {
-            let mark = |step| her_mark(track, metric, Spot(index as i16 + step));
-            let junction_slope = junction_slopes[index];
-            Site { behind: mark(-1), here: mark(0), ahead: mark(1), junction_slope }
-        };
-        let power_pills = track.maze.power_pills();
-        let power_slopes = std::array::from_fn(|uneaten| {
-            let bits = (0..POWER_PILLS).filter(|bit| uneaten >> bit & 1 == 1);
-            slopes_of(&mut bits.map(|bit| &power_pills[bit]))
+    fn new(maze: &'static Maze) -> Self {
+        let track = Track::new(maze);
+        let door = track.spot_of(maze.door());
+        let by_power_pills = track.by_spot(|spot| {
+            let is_by = |&pill| u8::from(maze.path(pill, track.node(spot)) < BY_POWER_PILL);
+            maze.power_pills().iter().rev().fold(0, |bits, pill| bits << 1 | is_by(pill))
         });
         Self {
+            routes: RouteTable::new(&track),
+            chart: Chart::new(&track),
+            forks: Forks::new(&track, door),
+            moves: MoveTable::new(&track),
+            by_power_pills,
+            power_spots: maze.power_pills().map(|node| track.spot_of(node)),
+            start: track.spot_of(maze.start()),
+            door,
             track,
-            charts: Charts::new(track, metric),
-            sites: by_spot((0..track.comparisons.len()).map(site)),
-            pills: PillSums::new(track, metric),
-            power_slopes,
-            power_spots: power_pills.map(|node| track.spot_of(node)),
+        }
+    }
+}
+
+impl Fields {
+    pub fn of_level(level: u32, metric: Metric) -> &'static Self {
+        static BUILT: [[OnceLock<Fields>; MAZES]; Metric::NAMED.len()] =
+            [const { [const { OnceLock::new() }; _] }; _];
+        let built = &BUILT[metric as usize][Maze::number(level)];
+        built.get_or_init(|| Self::new(Terrain::of_level(level), metric))
+    }
+
+    fn new(terrain: &Terrain, metric: Metric) -> Self {
+        let Terrain { track, moves, .. } = terrain;
+        let slopes_of = |sources: &mut dyn Iterator<Item = Node>| {
+            let mut sums = vec![0; track.nodes.len()];
+            sources.for_each(|source| moves.add_slopes(track, metric, source, &mut sums));
+            Chunk::split(&sums).collect()
+        };
+        let power_pills = std::array::from_fn(|uneaten| {
+            let bits = (0..POWER_PILLS).filter(|bit| uneaten >> bit & 1 == 1);
+            slopes_of(&mut bits.map(|bit| track.maze.power_pills()[bit]))
+        });
+        Self {
+            pills: PillSums::new(track, moves, metric),
+            power_pills,
+            junctions: slopes_of(&mut track.maze.junctions().iter().copied()),
         }
     }
 }

@@ -1,82 +1,114 @@
 //! One tick of a whole batch: vectors do what every game needs, and name the lanes that need more.
 
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::{Simd, i16x16, prelude::*};
 use uphill_game::Finished;
 
 use super::lanes::{Lane, LaneSet};
+use super::marks::around;
 use super::state::Batch;
 use super::track::Spot;
-use crate::rules::{EXTRA_LIFE_AT, PILL_SCORE};
+use super::window::Slot;
+use super::{for_each_metric, vectorized};
+use crate::maze::RIGHT_EDGE;
+use crate::metric::Metric;
+use crate::rules::{EXTRA_LIFE_AT, MEETING_DISTANCE, PILL_SCORE};
 
 impl<S: Simd> Batch<S> {
     pub fn tick(&mut self, finished: &mut Vec<Finished>) {
-        self.steer();
-        self.move_ghosts();
+        let doubtful = self.step_her();
+        let choosing = self.step_ghosts();
+        let (entering, upset) = self.steer(doubtful & self.busy);
+        self.turn_ghosts(choosing.map(|lanes| lanes & self.busy & !upset));
+        self.enter_corridors(entering);
         self.look_up();
-        self.eat_pills();
-        for lane in self.survey() {
+        let (eating, eventful) = self.notice();
+        let milestones = self.eat_pills(eating & self.busy);
+        for lane in (eventful & self.busy) | milestones {
             self.review(lane, finished);
         }
     }
 
     /// Copies what the tables say of everybody's new spots into columns.
+    #[inline(never)]
     fn look_up(&mut self) {
         for block in self.busy.blocks() {
-            for lane in block.lanes() {
-                let (game, her) = (&self.games[lane], &mut self.her);
-                let spot = Spot(her.to[lane]);
-                let site = &game.sites[spot.index()];
-                her.behind[lane] = site.behind;
-                her.here[lane] = site.here;
-                her.ahead[lane] = site.ahead;
-                her.junction_slope[lane] = site.junction_slope;
-                her.power_slope[lane] = game.power_slopes[spot.index()];
-                her.pill_reading[lane] = game.pills.reading(spot);
-                for ghost in &mut self.ghosts {
-                    ghost.mark[lane] = game.chart[Spot(ghost.to[lane]).index()];
-                }
+            block.lanes().for_each(|lane| self.look_up_slopes(lane));
+            if self.metric != Metric::Path {
+                block.lanes().for_each(|lane| self.look_up_points(lane));
             }
         }
     }
 
-    fn eat_pills(&mut self) {
-        self.simd.vectorize(
-            #[inline(always)]
-            || {
-                let mut eating = LaneSet::default();
-                for block in self.busy.blocks() {
-                    let (low, high) = (self.her.pill_reading.load(self.simd, block) & 1).split();
-                    eating |= block.lanes_where(low.saturating_narrow(high).simd_eq(1));
-                }
-                for lane in eating & self.busy {
-                    self.eat_pill(lane);
-                }
-            },
-        );
+    #[inline(always)]
+    pub fn look_up_slopes(&mut self, lane: Lane) {
+        let (window, slot) = (&self.windows[lane], Slot::of(Spot(self.her.at[lane])));
+        self.her.pill_reading[lane] = window.pills.at(slot);
+        self.her.power_slope[lane] = window.power_pills.at(slot);
+        self.her.junction_slope[lane] = window.junctions.at(slot);
     }
 
     #[inline(always)]
-    fn eat_pill(&mut self, lane: Lane) {
-        let (game, spot) = (&mut self.games[lane], Spot(self.her.to[lane]));
-        game.pills.eat(self.simd, &game.terrain.pills, game.corridor, game.track.node(spot));
-        game.tally.pills += 1;
-        game.tally.score += PILL_SCORE;
-        self.her.pill_reading[lane] = game.pills.reading(spot);
-        let earns_life = (EXTRA_LIFE_AT..EXTRA_LIFE_AT + PILL_SCORE).contains(&game.tally.score);
-        if game.pills.left == 0 || earns_life {
-            self.alarm[lane] = 0;
+    pub fn look_up_points(&mut self, lane: Lane) {
+        let chart = self.terrain[lane].chart.points();
+        for (column, point) in
+            self.her.points.iter_mut().zip(around(chart, Spot(self.her.at[lane])))
+        {
+            column[lane] = point;
         }
-        self.weigh_pills(lane);
+        for ghost in &mut self.ghosts {
+            ghost.point[lane] = around(chart, Spot(ghost.at[lane]))[1];
+        }
     }
 
-    /// Brings up to date the settings that depend on the number of pills left.
-    #[inline(always)]
-    pub fn weigh_pills(&mut self, lane: Lane) {
-        let game = &mut self.games[lane];
-        let influence = &game.entry.influence;
-        let all_pills = influence.pill as i32 * game.track.maze.pills().len() as i32;
-        game.pill_weight = all_pills.checked_div(game.pills.left).unwrap_or(0);
-        self.weights.pill[lane] = game.pill_weight as f32;
-        self.weights.lure[lane] = if game.pills.left == 0 { 0 } else { influence.lure.into() };
+    /// Counts the tick and measures the ghosts' gaps. Returns the lanes in which she stands on a
+    /// pill, and those with an alarm or perhaps a meeting.
+    fn notice(&mut self) -> (LaneSet, LaneSet) {
+        let simd = self.simd;
+        let (mut eating, mut eventful) = (LaneSet::default(), LaneSet::default());
+        for_each_metric!(simd, self.metric, |metric| {
+            for block in self.busy.blocks() {
+                let tick = self.tick.load(simd, block) + 1;
+                self.tick.store(block, tick);
+                let her = self.her.marks(simd, metric, block, 0);
+                let mut closest = i16x16::splat(simd, i16::MAX);
+                for ghost in &mut self.ghosts {
+                    let gap = her.gap(metric, ghost.marks(simd, metric, block));
+                    ghost.gap.store(block, gap);
+                    closest = closest.min(gap);
+                }
+                // A short walk is short by every metric, unless it goes through a tunnel.
+                let mut may_meet = closest.simd_le(metric.gap_at(MEETING_DISTANCE) as i16);
+                if metric != Metric::Path {
+                    let to_edge = her.u.min(-her.u + i16::from(RIGHT_EDGE));
+                    may_meet |= to_edge.simd_lt(i16::from(MEETING_DISTANCE));
+                }
+                eventful |=
+                    block.lanes_where(may_meet | tick.simd_ge(self.alarm.load(simd, block)));
+                let (low, high) = (self.her.pill_reading.load(simd, block) & 1).split();
+                eating |= block.lanes_where(low.saturating_narrow(high).simd_eq(1));
+            }
+        });
+        (eating, eventful)
+    }
+
+    /// Returns the lanes in which that was the last pill, or earned the extra life.
+    fn eat_pills(&mut self, eating: LaneSet) -> LaneSet {
+        let mut milestones = LaneSet::default();
+        vectorized!(self.simd, {
+            for lane in eating {
+                let (game, spot) = (&mut self.games[lane], Spot(self.her.at[lane]));
+                let slopes = &mut self.windows[lane].pills;
+                game.pills.eat(self.simd, spot, slopes);
+                game.tally.pills += 1;
+                game.tally.score += PILL_SCORE;
+                self.her.pill_reading[lane] = slopes.at(Slot::of(spot));
+                self.weights.pill[lane] = game.pills.weight();
+                let earns_life = game.tally.score.wrapping_sub(EXTRA_LIFE_AT) < PILL_SCORE;
+                if game.pills.are_gone() || earns_life {
+                    milestones.insert(lane);
+                }
+            }
+        });
+        milestones
     }
 }

@@ -1,17 +1,16 @@
 //! A maze with its corridors laid end to end, so that a step along one is an addition.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use super::forks::Forks;
-use crate::maze::{MAZES, Maze, Node};
-use crate::metric::Metric;
-use crate::rules::BY_POWER_PILL;
+use crate::maze::{Maze, Node};
 
 /// More spots than any track has. A table of this length needs no bounds checks.
-pub const SPOTS: usize = 4096;
+const SPOTS: usize = 4096;
 /// Every corridor takes up a whole number of chunks of this many spots.
 pub const CHUNK: usize = 16;
+pub const MOST_CHUNKS: usize = 4;
+/// No junction has more ways out.
+pub const MOST_EXITS: usize = 4;
 
 /// A place on a track. A junction has a spot at the end of each of its corridors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,131 +31,65 @@ impl Spot {
 /// A value for each spot.
 pub type BySpot<T> = [T; SPOTS];
 
-pub fn by_spot<T: Clone + Default>(values: impl IntoIterator<Item = T>) -> Box<BySpot<T>> {
-    let mut table = vec![T::default(); SPOTS];
-    values.into_iter().enumerate().for_each(|(index, value)| table[index] = value);
-    table.try_into().ok().expect("the table has a value for each spot")
-}
-
 #[derive(Clone, Debug)]
 pub struct Corridor {
-    /// The spots of the junctions at its ends.
+    /// The spots of its ends.
     pub first: Spot,
     pub last: Spot,
-    /// The chunks that hold those and the spare spots around them.
+    /// The chunks that hold those, and a spare spot beyond an end for each exit past two.
     pub chunks: Range<usize>,
+    /// The bit of its power pill, or 0. No corridor has two, and none lies on an end.
+    pub power_pill: u8,
+    pub power_spot: Spot,
 }
 
-/// What is at a spot, whatever the metric.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Place {
-    pub node: Node,
-    pub corridor: u8,
-    /// A bit for each power pill that she is by when she is here, unless it is eaten.
-    pub by_power_pills: u8,
-}
-
-/// One of her moves from a spot.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Move {
-    pub to: Spot,
-    /// The spot whose slope compares this move with the baseline. The baseline itself has none.
-    pub slope_at: Option<Spot>,
-}
-
-/// The two nodes that a spot compares. Its slope is a field at `to` less that field at `from`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Comparison {
-    pub from: Node,
-    pub to: Node,
+impl Corridor {
+    /// The end that steps of 1 or of -1 lead to.
+    pub fn end(&self, step: i16) -> Spot {
+        if step > 0 { self.last } else { self.first }
+    }
 }
 
 pub struct Track {
     pub maze: &'static Maze,
     pub corridors: Vec<Corridor>,
-    pub places: Box<BySpot<Place>>,
-    /// Inside a corridor a spot compares the step forward with the step back. A junction compares
-    /// each way out with the way back in, on its own spot and on the spare ones beyond it.
-    pub comparisons: Vec<Comparison>,
-    /// Her moves from each spot, in the order of their directions.
-    moves: Box<BySpot<([Move; 4], u8)>>,
-    pub start: Spot,
-    pub door: Spot,
-    pub forks: Forks,
+    /// The node of each spot. Spare spots repeat the nearest end.
+    pub nodes: Vec<Node>,
+    corridor_of_chunk: [u8; SPOTS / CHUNK],
 }
 
 impl Track {
-    pub fn of_level(level: u32) -> &'static Self {
-        static BUILT: [OnceLock<Track>; MAZES] = [const { OnceLock::new() }; MAZES];
-        BUILT[Maze::number(level)].get_or_init(|| Self::new(Maze::of_level(level)))
-    }
-
-    fn new(maze: &'static Maze) -> Self {
-        let mut places = Vec::new();
-        let mut corridors = Vec::new();
-        for (number, nodes) in maze.corridors().iter().enumerate() {
-            let place = |&node| Place::new(maze, node, number);
-            let (first, last) = (&nodes[0], &nodes[nodes.len() - 1]);
-            let spares = |junction: &Node| maze.exits(*junction).count() - 2;
-            let begin = places.len();
-            places.resize(begin + spares(first), place(first));
-            let first = Spot(places.len() as i16);
-            places.extend(nodes.iter().map(place));
-            let end = (places.len() + spares(last)).next_multiple_of(CHUNK);
-            places.resize(end, place(last));
-            let last = first.plus(nodes.len() as i16 - 1);
-            corridors.push(Corridor { first, last, chunks: begin / CHUNK..end / CHUNK });
-        }
-        let mut track = Self {
-            maze,
-            corridors,
-            comparisons: vec![Comparison::default(); places.len()],
-            places: by_spot(places),
-            moves: by_spot([]),
-            start: Spot::default(),
-            door: Spot::default(),
-            forks: Forks::default(),
-        };
-        (track.start, track.door) = (track.spot_of(maze.start()), track.spot_of(maze.door()));
-        track.spots().collect::<Vec<_>>().into_iter().for_each(|spot| track.lay_moves(spot));
-        track.forks = Forks::new(&track);
+    pub fn new(maze: &'static Maze) -> Self {
+        let mut track =
+            Self { maze, corridors: Vec::new(), nodes: Vec::new(), corridor_of_chunk: [0; _] };
+        maze.corridors().iter().for_each(|nodes| track.lay(nodes));
         track
     }
 
-    fn lay_moves(&mut self, spot: Spot) {
-        // The baseline is the step back, or at the first junction the only step that stays inside.
-        let outward = if spot == self.corridor(spot).first { -1 } else { 1 };
-        let baseline = spot.plus(-outward);
-        let mut slope_at = spot;
-        for (_, next) in self.maze.exits(self.node(spot)) {
-            let mut step = Move { to: baseline, slope_at: None };
-            if next != self.node(baseline) {
-                step = Move { to: self.step(spot, next).0, slope_at: Some(slope_at) };
-                self.comparisons[slope_at.index()] =
-                    Comparison { from: self.node(baseline), to: next };
-                slope_at = slope_at.plus(outward);
-            }
-            let (moves, count) = &mut self.moves[spot.index()];
-            moves[usize::from(*count)] = step;
-            *count += 1;
+    /// Adds a corridor, in pieces if it is too long, or is not the shortest walk between its ends.
+    fn lay(&mut self, nodes: &[Node]) {
+        let length = nodes.len() - 1;
+        let (first, last) = (nodes[0], nodes[length]);
+        let [before, after] = [first, last].map(|end| self.maze.exits(end).count() - 2);
+        let chunks = (before + nodes.len() + after).div_ceil(CHUNK);
+        if chunks > MOST_CHUNKS || usize::from(self.maze.path(first, last)) < length {
+            self.lay(&nodes[..=length / 2]);
+            return self.lay(&nodes[length / 2..]);
         }
-    }
 
-    /// Where a step from `spot` to the neighbouring node `next` lands, and which way along the
-    /// corridor there it goes: 1 or -1.
-    pub fn step(&self, spot: Spot, next: Node) -> (Spot, i16) {
-        let along = [(spot, 1), (spot, -1)].into_iter().filter(|_| !self.is_junction(spot));
-        let ends = self.corridors.iter().flat_map(|it| [(it.first, 1), (it.last, -1)]);
-        let starts = along.chain(ends).filter(|&(from, _)| self.node(from) == self.node(spot));
-        let mut steps = starts.map(|(from, step)| (from.plus(step), step));
-        steps.find(|&(to, _)| self.node(to) == next).expect("every edge is in a corridor")
-    }
+        let begin = self.nodes.len();
+        self.nodes.resize(begin + before, first);
+        self.nodes.extend(nodes);
+        self.nodes.resize(begin + chunks * CHUNK, last);
+        let chunks = begin / CHUNK..begin / CHUNK + chunks;
+        self.corridor_of_chunk[chunks.clone()].fill(self.corridors.len() as u8);
 
-    /// The slope of one source's field at each spot.
-    pub fn slopes(&self, metric: Metric, source: Node) -> impl Iterator<Item = i32> {
-        let strength = |node| metric.strengths()[metric.gap(self.maze, source, node) as usize];
-        let field: Vec<i32> = self.maze.nodes().map(|node| strength(node) as i32).collect();
-        self.comparisons.iter().map(move |pair| field[pair.to.index()] - field[pair.from.index()])
+        let spot = |offset| Spot((begin + before + offset) as i16);
+        let find = |(bit, pill)| Some((1_u8 << bit, spot(nodes.iter().position(|at| at == pill)?)));
+        let power = self.maze.power_pills().iter().enumerate().find_map(find);
+        let (power_pill, power_spot) = power.unwrap_or_default();
+        let (first, last) = (spot(0), spot(length));
+        self.corridors.push(Corridor { first, last, chunks, power_pill, power_spot });
     }
 
     /// Every spot that somebody can stand on.
@@ -164,53 +97,51 @@ impl Track {
         self.corridors.iter().flat_map(|corridor| corridor.first.0..=corridor.last.0).map(Spot)
     }
 
-    /// The spot of a node that is not a junction.
+    /// A table with a value for each of [those](Track::spots), and the default elsewhere.
+    pub fn by_spot<T: Clone + Default>(&self, mut value: impl FnMut(Spot) -> T) -> Box<BySpot<T>> {
+        let mut table = vec![T::default(); SPOTS];
+        self.spots().for_each(|spot| table[spot.index()] = value(spot));
+        table.try_into().ok().expect("the table has a value for each spot")
+    }
+
+    /// The only spot of a node inside a corridor.
     pub fn spot_of(&self, node: Node) -> Spot {
-        self.spots().find(|&spot| self.node(spot) == node).expect("every node is in a corridor")
+        let mut inside = self.spots().filter(|&spot| !self.is_end(spot));
+        inside.find(|&spot| self.node(spot) == node).expect("the node is inside a corridor")
     }
 
-    pub fn is_junction(&self, spot: Spot) -> bool {
-        self.maze.is_junction(self.node(spot))
+    /// Where a step from `spot` to the neighbouring node `next` lands, and which way along the
+    /// corridor there it goes: 1 or -1.
+    pub fn step(&self, spot: Spot, next: Node) -> (Spot, i16) {
+        let along = [(spot, 1), (spot, -1)].into_iter().filter(|_| !self.is_end(spot));
+        let ends = self.corridors.iter().flat_map(|it| [(it.first, 1), (it.last, -1)]);
+        let starts = along.chain(ends).filter(|&(from, _)| self.node(from) == self.node(spot));
+        let mut steps = starts.map(|(from, step)| (from.plus(step), step));
+        steps.find(|&(to, _)| self.node(to) == next).expect("every edge is in a corridor")
     }
 
-    #[inline(always)]
-    pub fn place(&self, spot: Spot) -> Place {
-        self.places[spot.index()]
+    fn is_end(&self, spot: Spot) -> bool {
+        let corridor = self.corridor(spot);
+        spot == corridor.first || spot == corridor.last
     }
 
     #[inline(always)]
     pub fn node(&self, spot: Spot) -> Node {
-        self.place(spot).node
+        self.nodes[spot.index()]
+    }
+
+    #[inline(always)]
+    pub fn corridor_number(&self, spot: Spot) -> u8 {
+        self.corridor_of_chunk[spot.index() / CHUNK]
     }
 
     #[inline(always)]
     pub fn corridor(&self, spot: Spot) -> &Corridor {
-        &self.corridors[usize::from(self.place(spot).corridor)]
-    }
-
-    #[inline(always)]
-    pub fn moves(&self, spot: Spot) -> &[Move] {
-        let (moves, count) = &self.moves[spot.index()];
-        &moves[..usize::from(*count)]
-    }
-
-    #[inline(always)]
-    pub fn path(&self, from: Spot, to: Spot) -> u8 {
-        self.maze.path(self.node(from), self.node(to))
+        &self.corridors[usize::from(self.corridor_number(spot))]
     }
 }
 
-impl Corridor {
-    /// The junction that steps of 1 or of -1 lead to.
-    pub fn end(&self, step: i16) -> Spot {
-        if step > 0 { self.last } else { self.first }
-    }
-}
-
-impl Place {
-    fn new(maze: &Maze, node: Node, corridor: usize) -> Self {
-        let is_by = maze.power_pills().map(|pill| maze.path(pill, node) < BY_POWER_PILL);
-        let by_power_pills = is_by.iter().rev().fold(0, |bits, &by| bits << 1 | u8::from(by));
-        Self { node, corridor: corridor as u8, by_power_pills }
-    }
+/// Up to four things as exactly four. The last repeats, and so wins no tie.
+pub fn padded<T: Copy>(things: &[T]) -> [T; MOST_EXITS] {
+    std::array::from_fn(|index| things[index.min(things.len() - 1)])
 }

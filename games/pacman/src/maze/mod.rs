@@ -138,11 +138,6 @@ impl Maze {
         self.paths.from(from)[to.index()]
     }
 
-    /// The length of the shortest walk to each node, by its number.
-    pub fn paths_from(&self, from: Node) -> &[u8] {
-        self.paths.from(from)
-    }
-
     /// Each run of nodes from one junction to the next, both included, listed in one direction.
     pub fn corridors(&self) -> Vec<Vec<Node>> {
         let mut corridors = Vec::new();
