@@ -1,0 +1,69 @@
+//! A game that costs nothing, and a worker's answers to its tasks.
+
+use std::sync::Arc;
+
+use uphill_game::{Catalog, Domain, Engine, Game, Kind, Outcome, Schema, Setting, Value};
+use uphill_proto::wire::task::Work;
+use uphill_proto::wire::task_result::Result as Answer;
+use uphill_study::Plan;
+
+struct Dice(Schema);
+
+impl Game for Dice {
+    fn schema(&self) -> &Schema {
+        &self.0
+    }
+
+    fn engine(&self) -> Box<dyn Engine> {
+        unreachable!("the core plays nothing")
+    }
+}
+
+pub fn catalog() -> Catalog {
+    let setting = |name: &str| Setting {
+        name: name.into(),
+        about: String::new(),
+        domain: Domain::Int { min: 0, max: 100 },
+        default: Value::Int(6),
+    };
+    Catalog::new(vec![Arc::new(Dice(Schema {
+        name: "dice".into(),
+        about: String::new(),
+        rules: 1,
+        settings: vec![setting("sides"), setting("lean")],
+        outcomes: vec![Outcome { name: "score".into(), about: String::new(), kind: Kind::Int }],
+    }))])
+}
+
+/// An honest worker's `bias` is 0.
+pub fn answers(plan: &Plan, work: Work, bias: i64) -> Vec<Answer> {
+    let roll = |settings: &[Value], seed: u64| {
+        let [sides, lean] = [0, 1].map(|index| settings[index].as_int().unwrap());
+        (seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as i64 % (sides + lean) + bias
+    };
+    match work {
+        Work::Batch(batch) => {
+            let (settings, first) = batch.first.unwrap().into_parts().unwrap();
+            let games =
+                (first..first + batch.games).map(|seed| vec![Value::Int(roll(&settings, seed))]);
+            vec![Answer::Batch(games.collect::<Vec<_>>().as_slice().into())]
+        }
+        Work::Search(search) => {
+            let id = search.id.unwrap().into();
+            let mut driver = plan.driver(id, search.budget);
+            for piece in search.history.unwrap().pieces {
+                driver.recall(&piece.try_into().unwrap());
+            }
+            while let Some(games) = driver.take(u64::MAX) {
+                let settings = plan.settings(id.arm, &games.point);
+                for game in 0..games.count {
+                    driver.score(games.number + game, roll(&settings, games.seed + game) as f64);
+                }
+            }
+            driver.forget_pieces_before(search.first_piece);
+            let pieces = driver.take_pieces();
+            let count = if search.one_piece { 1 } else { pieces.len() };
+            pieces[..count].iter().map(|piece| Answer::Piece(piece.into())).collect()
+        }
+    }
+}

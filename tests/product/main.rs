@@ -1,0 +1,12 @@
+//! The product, through its binaries. One test binary, since linking is the slow part.
+#![cfg(unix)]
+
+mod audits;
+mod commands;
+mod doctored;
+mod faults;
+mod folders;
+mod refusals;
+mod results;
+mod study_files;
+mod support;
