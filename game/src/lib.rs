@@ -4,18 +4,22 @@
 mod catalog;
 mod engine;
 mod objective;
+mod scene;
 mod schema;
 mod spelling;
 mod value;
+mod viewer;
 
 pub use catalog::Catalog;
 pub use engine::{
     Engine, Failure, Finished, Job, JobId, Outcomes, catch_panic, play_all, play_caught,
 };
 pub use objective::{Direction, Objective};
+pub use scene::{Backdrop, Color, Scene, Shape, Spot};
 pub use schema::{Domain, Invalid, Outcome, Schema, Setting, Settings};
 pub use spelling::Unknown;
 pub use value::{Kind, Value};
+pub use viewer::{BadLine, Film, Frame, Label, Picture, Viewer};
 
 /// A simulator. One game is a pure function of its settings and its seed.
 pub trait Game: Send + Sync {
@@ -39,5 +43,10 @@ pub trait Game: Send + Sync {
     /// What [`Game::engine`] runs on, such as `avx2`.
     fn engine_name(&self) -> &str {
         "plain"
+    }
+
+    /// What shows the game, if it can be watched.
+    fn viewer(&self) -> Option<&dyn Viewer> {
+        None
     }
 }

@@ -12,6 +12,7 @@ mod plain;
 mod rules;
 mod setup;
 mod tally;
+mod view;
 
 use backend::Backend;
 pub use backend::EngineError;
@@ -20,7 +21,7 @@ use plain::PlainEngine;
 pub use plain::{Events, Ghost, Play, State};
 pub use setup::{Influence, Setup, Team};
 pub use tally::Tally;
-use uphill_game::{Engine, Game, Schema};
+use uphill_game::{Engine, Game, Schema, Viewer};
 
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 1;
@@ -81,5 +82,9 @@ impl Game for Pacman {
 
     fn engine_name(&self) -> &str {
         self.backend.name
+    }
+
+    fn viewer(&self) -> Option<&dyn Viewer> {
+        Some(self)
     }
 }

@@ -84,6 +84,11 @@ impl Maze {
         (0..self.lair().0).map(Node)
     }
 
+    /// The node with this number, which may be the lair.
+    pub fn node(&self, number: u16) -> Option<Node> {
+        Some(Node(number)).filter(|&node| node <= self.lair())
+    }
+
     pub fn pills(&self) -> &[Node] {
         &self.pills
     }

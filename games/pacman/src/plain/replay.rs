@@ -1,7 +1,13 @@
-//! A state as one line of the framework's replay text.
+//! The framework's replay text, in which each line is the state after a tick.
+
+use std::str::FromStr;
+
+use uphill_game::BadLine;
 
 use super::state::{Events, State};
 use crate::maze::{Direction, Maze, Node};
+
+const FIELDS: usize = 35;
 
 impl State {
     /// The 35 comma-separated fields that the framework records after a tick, with no line end.
@@ -24,6 +30,99 @@ impl State {
         let flags = [lost_life].into_iter().chain(ate_ghost).chain([ate_pill, ate_power_pill]);
         fields.extend(flags.map(|flag| flag.to_string()));
         fields.join(",")
+    }
+
+    /// Reads a replay's states, of which there is at least one. A replay does not record the seed,
+    /// the bounty or the totals eaten, so those are as at the start of a game from seed 0.
+    pub fn read_replay(text: &str) -> Result<Vec<Self>, BadLine> {
+        let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
+        let read = |(line, text)| Self::from_replay_line(text).map_err(|why| BadLine { line, why });
+        match lines.map(read).collect::<Result<Vec<_>, _>>()? {
+            states if states.is_empty() => Err(BadLine { line: 1, why: "it is empty".into() }),
+            states => Ok(states),
+        }
+    }
+
+    fn from_replay_line(line: &str) -> Result<Self, String> {
+        let count = line.split(',').count();
+        if count != FIELDS {
+            return Err(format!(
+                "a Pac-Man replay has {FIELDS} fields between commas on a line, and this has {count}"
+            ));
+        }
+        let mut fields = Fields((1..).zip(line.split(',')));
+        let mut state = Self::new(0);
+        let maze_number: usize = fields.number()?;
+        state.tally.ticks = fields.number()?;
+        state.tally.score = fields.number()?;
+        state.level_ticks = fields.number()?;
+        state.tally.level = fields.read(&format!("a level in maze {maze_number}"), |text| {
+            text.parse().ok().filter(|&level| Maze::number(level) == maze_number)
+        })?;
+        let maze = Maze::of_level(state.tally.level);
+        state.maze = maze;
+        state.pacman = fields.read("a node outside the lair", |text| {
+            maze.node(text.parse().ok()?).filter(|&node| node != maze.lair())
+        })?;
+        state.heading = fields.heading()?;
+        state.tally.lives = fields.number()?;
+        state.extra_life_given = fields.flag()?;
+        for ghost in &mut state.ghosts {
+            ghost.node = fields.read("a node of the maze", |text| maze.node(text.parse().ok()?))?;
+            ghost.edible_time = fields.number()?;
+            ghost.lair_time = fields.number()?;
+            ghost.heading = fields.heading()?;
+        }
+        state.pills = fields.uneaten(maze.pills())?;
+        state.power_pills = fields.uneaten(maze.power_pills())?;
+        state.last_reversal = fields.read("a tick or -1", |text| match text {
+            "-1" => Some(None),
+            _ => text.parse().ok().map(Some),
+        })?;
+        state.events.lost_life = fields.flag()?;
+        for eaten in &mut state.events.ate_ghost {
+            *eaten = fields.flag()?;
+        }
+        state.events.ate_pill = fields.flag()?;
+        state.events.ate_power_pill = fields.flag()?;
+        Ok(state)
+    }
+}
+
+/// The fields of a line that are still to be read, with their numbers.
+struct Fields<I>(I);
+
+impl<'a, I: Iterator<Item = (usize, &'a str)>> Fields<I> {
+    fn read<T>(&mut self, what: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T, String> {
+        let (number, text) = self.0.next().expect("the fields were counted");
+        parse(text.trim()).ok_or_else(|| {
+            let start: String = text.chars().take(24).collect();
+            let rest = if start.len() < text.len() { "…" } else { "" };
+            format!("field {number} must be {what}, not {start:?}{rest}")
+        })
+    }
+
+    fn number<T: FromStr>(&mut self) -> Result<T, String> {
+        self.read("a whole number in its range", |text| text.parse().ok())
+    }
+
+    fn flag(&mut self) -> Result<bool, String> {
+        self.read("true or false", |text| text.to_ascii_lowercase().parse().ok())
+    }
+
+    fn heading(&mut self) -> Result<Option<Direction>, String> {
+        self.read("UP, RIGHT, DOWN, LEFT or NEUTRAL", |text| {
+            let mut headings = Direction::ALL.into_iter().map(Some).chain([None]);
+            headings.find(|&heading| name(heading).eq_ignore_ascii_case(text))
+        })
+    }
+
+    fn uneaten(&mut self, all: &[Node]) -> Result<Vec<Node>, String> {
+        self.read(&format!("{} ones and zeros", all.len()), |text| {
+            let fits = text.len() == all.len() && text.bytes().all(|bit| b"01".contains(&bit));
+            let uneaten = all.iter().zip(text.bytes()).filter(|&(_, bit)| bit == b'1');
+            fits.then(|| uneaten.map(|(&node, _)| node).collect())
+        })
     }
 }
 

@@ -1,0 +1,76 @@
+//! The seam between a simulator and whoever wants to see it: films of games, and still pictures.
+
+use crate::{Color, Invalid, Outcomes, Scene, Settings, Spot};
+
+/// Shows a game. It says what there is to see, and others put that on a screen or in a file.
+pub trait Viewer {
+    /// Plays one game, which is the very game that an engine plays from these settings and seed.
+    fn film(&self, settings: &Settings, seed: u64) -> Result<Box<dyn Film>, Invalid>;
+
+    /// Reads what [`Film::text`] writes, if the game has such a format.
+    fn open(&self, _text: &str) -> Option<Result<Box<dyn Film>, BadLine>> {
+        None
+    }
+
+    /// Pictures for a report, of some settings and the outcomes of their games.
+    fn pictures(
+        &self,
+        _settings: &Settings,
+        _games: &mut dyn Iterator<Item = Outcomes>,
+    ) -> Vec<Picture> {
+        Vec::new()
+    }
+}
+
+/// One game, frame by frame.
+pub trait Film {
+    /// How many frames it has: at least one.
+    fn frames(&self) -> usize;
+
+    /// Frames a second, at the game's own speed.
+    fn rate(&self) -> f64;
+
+    /// Frames are numbered from 0, and their scenes are all of one size.
+    fn frame(&self, number: usize) -> Frame;
+
+    /// The whole game in its own file format, if it has one.
+    fn text(&self) -> Option<String> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    pub scene: Scene,
+    /// A few words and numbers to show under it, such as the score.
+    pub status: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    /// The stem of its file's name.
+    pub name: &'static str,
+    pub title: String,
+    pub caption: String,
+    pub scene: Scene,
+    pub labels: Vec<Label>,
+}
+
+/// A line of text over a picture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    /// The middle of its baseline.
+    pub at: Spot,
+    pub size: f32,
+    pub color: Color,
+    pub text: String,
+}
+
+/// Why some text is not a recorded game.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {why}")]
+pub struct BadLine {
+    /// From 1.
+    pub line: usize,
+    pub why: String,
+}

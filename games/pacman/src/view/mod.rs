@@ -1,0 +1,56 @@
+//! The game as something to look at.
+
+mod board;
+mod deaths;
+mod sprites;
+
+use uphill_game::{BadLine, Film, Frame, Invalid, Outcomes, Picture, Settings, Viewer};
+
+use crate::{Pacman, Play, Setup, State, Tally};
+
+/// The framework's own pace.
+const TICKS_PER_SECOND: f64 = 25.0;
+
+/// The state after each tick of a game.
+struct Recording(Vec<State>);
+
+impl Viewer for Pacman {
+    fn film(&self, settings: &Settings, seed: u64) -> Result<Box<dyn Film>, Invalid> {
+        let mut play = Play::new(&Setup::new(settings)?, seed);
+        Ok(Box::new(Recording(std::iter::from_fn(|| play.tick().cloned()).collect())))
+    }
+
+    fn open(&self, text: &str) -> Option<Result<Box<dyn Film>, BadLine>> {
+        Some(State::read_replay(text).map(|states| Box::new(Recording(states)) as _))
+    }
+
+    fn pictures(&self, _: &Settings, games: &mut dyn Iterator<Item = Outcomes>) -> Vec<Picture> {
+        deaths::heat_map(&self.schema, games).into_iter().collect()
+    }
+}
+
+impl Film for Recording {
+    fn frames(&self) -> usize {
+        self.0.len()
+    }
+
+    fn rate(&self) -> f64 {
+        TICKS_PER_SECOND
+    }
+
+    fn frame(&self, number: usize) -> Frame {
+        self.0[number].frame()
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(self.0.iter().map(|state| state.replay_line() + "\n").collect())
+    }
+}
+
+impl State {
+    pub fn frame(&self) -> Frame {
+        let Tally { score, lives, level, .. } = self.tally;
+        let status = format!("score {score}   lives {lives}   level {level}");
+        Frame { scene: board::scene(level, sprites::all(self)), status }
+    }
+}
