@@ -6,7 +6,7 @@ use uphill_analysis::Summary;
 use uphill_coordinator::Stopped;
 use uphill_tables::Table;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::{games, terminal};
 
 /// What the analysis writes beside the tables.
@@ -27,6 +27,9 @@ impl Analyze {
         }
         match Stopped::open(&self.dir) {
             Err(uphill_coordinator::Error::NoStudy(_)) => report(&self.dir),
+            Err(error) if error.is_locked() => Err(Error::bad_input(
+                "the study is still running: see `uphill status`, or stop it to analyze what there is",
+            )),
             stopped => {
                 let partial = stopped?.export_partial(&games::catalog()?)?;
                 tracing::info!(

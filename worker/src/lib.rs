@@ -64,8 +64,10 @@ impl Error {
         }
     }
 
-    fn may_pass(&self) -> bool {
+    fn may_pass(&self, has_joined: bool) -> bool {
         match self {
+            // Another study may have taken the port while this one's coordinator is away.
+            Self::Connect(ConnectError::WrongCertificate(_)) => has_joined,
             Self::Ticket(TicketError::Unreadable { cause, .. }) => {
                 cause.kind() != std::io::ErrorKind::PermissionDenied
             }
@@ -91,13 +93,14 @@ impl Worker {
         stop: &CancellationToken,
     ) -> Result<(), Error> {
         let (mut away_since, mut pause) = (Instant::now(), FIRST_PAUSE);
+        let mut has_joined = false;
         loop {
             let error = match stop.run_until_cancelled(self.join(source)).await {
                 None => Error::Interrupted,
                 Some(Ok(None)) => return Ok(()),
                 Some(Ok(Some(session))) => {
                     let Err(error) = session.work(stop).await else { return Ok(()) };
-                    (away_since, pause) = (Instant::now(), FIRST_PAUSE);
+                    (away_since, pause, has_joined) = (Instant::now(), FIRST_PAUSE, true);
                     error
                 }
                 Some(Err(error)) => error,
@@ -105,7 +108,7 @@ impl Worker {
             let left = patience.saturating_sub(away_since.elapsed());
             if stop.is_cancelled() {
                 return Err(Error::Interrupted);
-            } else if !error.may_pass() {
+            } else if !error.may_pass(has_joined) {
                 return Err(error);
             } else if left.is_zero() {
                 return Err(Error::GaveUp(patience, error.into()));

@@ -1,0 +1,34 @@
+# Lints the Python, then holds real studies' summaries to SciPy and their tables to the dataframe libraries.
+source "$(dirname "$0")/../lib.sh"
+need_python
+
+(
+    cd "$ROOT"
+    mapfile -t all < <(git ls-files '*.py')
+    ruff check --no-cache --config checks/pyproject.toml "${all[@]}"
+    ruff format --no-cache --config checks/pyproject.toml --check "${all[@]}"
+    cd checks
+    mypy --cache-dir "$TOOLS/mypy" .
+)
+
+uphill example quick >quick.toml
+uphill example teams >teams.toml
+cat >minimising.toml <<'END'
+game = "pacman"
+minimize = "ticks"
+compare = { ghosts = ["aggressive", "legacy", "legacy2"], radius = [10, 20, 30, 40, 50, 60, 70] }
+tune.power = { min = -50, max = 50 }
+search = { methods = ["climb", "random"], starts = 3, games = 2 }
+validate = { holdout_games = 3, final_games = 20 }
+END
+cat >single.toml <<'END'
+game = "pacman"
+tune.pill = { min = 1, max = 40 }
+search = { methods = ["climb"], games = 1 }
+validate = { holdout_games = 1, final_games = 1 }
+END
+for study in *.toml; do
+    uphill run "$study" >/dev/null
+done
+python "$ROOT/checks/summary.py" runs/*
+python "$ROOT/checks/readers.py" runs/*

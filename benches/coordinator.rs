@@ -1,0 +1,134 @@
+//! How many small results a real coordinator takes each second, over TLS and synced to disk, from
+//! workers that answer at once. Each result is a whole search of one evaluation.
+//!
+//! `cargo bench --bench coordinator -- WORKERS` connects other than 1,000 workers.
+
+mod common;
+
+use std::fs;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::{Barrier, mpsc};
+use tokio::task::JoinSet;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use uphill_game::{Catalog, play_all};
+use uphill_pacman::Pacman;
+use uphill_proto::wire::{self, from_worker, task, task_result, to_worker};
+use uphill_proto::{Access, Ticket};
+use uphill_study::Plan;
+use uphill_tables::{Table, Tables};
+
+use crate::common::{Usage, argument, uphill, watch};
+
+const RESULTS: u64 = 500_000;
+
+/// The tasks that each worker holds, as one with a few threads would.
+const CAPACITY: u32 = 8;
+
+fn study() -> String {
+    format!(
+        "game = 'pacman'\ntune.pill = {{ min = 1, max = 40 }}\n\
+         search = {{ methods = ['random'], starts = {RESULTS}, games = 10, budget = 10 }}\n\
+         validate = {{ holdout_games = 1, final_games = 2 }}"
+    )
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let workers = argument(1000);
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let (file, out) = (dir.path().join("study.toml"), dir.path().join("run"));
+    fs::write(&file, study()).unwrap();
+    let plan = Arc::new(Plan::load(&file, &Catalog::new(vec![Arc::new(Pacman::new())])).unwrap());
+
+    let coordinator =
+        uphill().arg("coordinator").arg(&file).arg("--out").arg(&out).spawn().unwrap();
+    let access = loop {
+        match Ticket::read(&out) {
+            Ok(Ticket::Open(access)) => break access,
+            _ => tokio::time::sleep(Duration::from_millis(10)).await,
+        }
+    };
+    let joined = Arc::new(Barrier::new(workers as usize + 1));
+    let worker = |id| work(id as i64, access.clone(), Arc::clone(&plan), Arc::clone(&joined));
+    let crowd: JoinSet<()> = (1..=workers).map(worker).collect();
+    joined.wait().await;
+
+    let (began, before) = (Instant::now(), Usage::of(&coordinator).unwrap_or_default());
+    crowd.join_all().await;
+    let (seconds, after) =
+        (began.elapsed().as_secs_f64(), Usage::of(&coordinator).unwrap_or_default());
+    let (writing, usage) = watch(coordinator);
+    assert_eq!(Tables::open(&out).unwrap().rows(Table::Starts), RESULTS);
+
+    let cost = (after.cpu_seconds - before.cpu_seconds) / RESULTS as f64;
+    println!(
+        "| workers | results a second | coordinator's CPU for each | peak memory | tables and analysis |"
+    );
+    println!("| --- | --- | --- | --- | --- |");
+    println!(
+        "| {workers} | {:.0} | {:.1} µs | {:.0} MB | {writing:.1} s |",
+        RESULTS as f64 / seconds,
+        cost * 1e6,
+        usage.peak_megabytes
+    );
+}
+
+async fn work(id: i64, access: Access, plan: Arc<Plan>, joined: Arc<Barrier>) {
+    let (outbox, sent) = mpsc::unbounded_channel();
+    let send = |message| drop(outbox.send(wire::FromWorker { message: Some(message) }));
+    let mut client = uphill_proto::connect(&access).await.unwrap();
+    let mut inbox = client.work(UnboundedReceiverStream::new(sent)).await.unwrap().into_inner();
+    loop {
+        match inbox.message().await.unwrap().and_then(|message| message.message).unwrap() {
+            to_worker::Message::Welcome(welcome) => {
+                let games = welcome.probes.into_iter().map(|probe| probe.into_parts().unwrap());
+                let outcomes: Vec<_> =
+                    play_all(plan.game.engine(), games).map(Result::unwrap).collect();
+                let probes = Some(outcomes.as_slice().into());
+                joined.wait().await;
+                send(from_worker::Message::Hello(wire::Hello {
+                    worker: id,
+                    threads: CAPACITY,
+                    probes,
+                    ..Default::default()
+                }));
+            }
+            to_worker::Message::Orders(orders) if orders.tasks.is_empty() => {}
+            to_worker::Message::Orders(orders) => {
+                let results = orders.tasks.into_iter().map(|task| answer(&plan, task)).collect();
+                send(from_worker::Message::Report(wire::Report {
+                    results,
+                    capacity: CAPACITY,
+                    games: 0,
+                }));
+            }
+            to_worker::Message::Done(_) => return,
+        }
+    }
+}
+
+/// Makes up a search's scores, the same way on every worker so that audits pass.
+fn answer(plan: &Plan, task: wire::Task) -> wire::TaskResult {
+    let result = match task.work.unwrap() {
+        task::Work::Search(search) => {
+            let mut driver = plan.driver(search.id.unwrap().into(), search.budget);
+            while let Some(games) = driver.take(u64::MAX) {
+                (0..games.count).for_each(|game| {
+                    driver.score(games.number + game, ((games.seed + game) % 997) as f64)
+                });
+            }
+            task_result::Result::Piece((&driver.take_pieces()[0]).into())
+        }
+        task::Work::Batch(batch) => {
+            let (settings, first) = batch.first.unwrap().into_parts().unwrap();
+            let games = (first..first + batch.games).map(|seed| (Arc::clone(&settings), seed));
+            let outcomes: Vec<_> =
+                play_all(plan.game.engine(), games).map(Result::unwrap).collect();
+            task_result::Result::Batch(outcomes.as_slice().into())
+        }
+    };
+    wire::TaskResult { task: task.number, result: Some(result) }
+}
