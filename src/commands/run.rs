@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
-use uphill_coordinator::{Folder, Network, Server};
+use uphill_coordinator::{Folder, Health, Network, Server};
 use uphill_proto::{Access, Ticket};
 use uphill_study::Plan;
 use uphill_worker::{TicketSource, Worker};
@@ -34,6 +34,9 @@ pub struct Coordinator {
     /// An address to put on the ticket in place of those found; may be repeated
     #[arg(long, value_name = "ADDR")]
     advertise: Vec<String>,
+    /// Also answer gRPC health checks at this host:port, with no TLS and no token
+    #[arg(long, value_name = "ADDR")]
+    health: Option<String>,
 }
 
 impl Run {
@@ -50,6 +53,7 @@ impl Coordinator {
     fn conduct(self, worker: Option<Worker>) -> Result {
         let plan = Plan::load(&self.study, &games::catalog()?)?;
         let network = Network::new(self.listen.as_deref(), &self.advertise)?;
+        let health = self.health.as_deref().map(Health::serve).transpose()?;
         let stem = self.study.file_stem().unwrap_or_default();
         let dir = self.out.unwrap_or_else(|| Path::new("runs").join(stem));
         // Each worker takes a file descriptor, and the usual soft limit is 1,024.
@@ -68,7 +72,11 @@ impl Coordinator {
                 let ticket = dir.join(Ticket::FILE_NAME);
                 tracing::info!("workers join with: uphill worker {}", ticket.display());
             }
-            let folder = serve(server, worker, stop).await?;
+            let serving = serve(server, worker, stop);
+            let folder = match &health {
+                Some(health) => health.ready_during(serving).await?,
+                None => serving.await?,
+            };
             let took = progress::duration(began.elapsed().as_secs_f64());
             tracing::info!("finished in {took}: the tables are in {}", dir.display());
             Ok(folder)
