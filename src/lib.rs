@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{analyze, check, example, list_games, play, run, status, worker};
+use crate::commands::{analyze, check, example, launch, list_games, play, run, status, worker};
 
 /// Tunes and compares the settings of a noisy simulator, on a laptop or a cluster.
 #[derive(Parser)]
@@ -26,6 +26,9 @@ enum Command {
     Coordinator(run::Coordinator),
     /// Play for the coordinator that a ticket names, until its study is done
     Worker(worker::Worker),
+    /// Start workers on other machines
+    #[command(subcommand)]
+    Launch(launch::Launch),
     /// Show a study's progress and its workers
     Status(status::Status),
     Analyze(analyze::Analyze),
@@ -45,6 +48,7 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Coordinator(command) => command.execute(),
         Command::Worker(command) => command.execute(),
+        Command::Launch(command) => command.execute(),
         Command::Status(command) => command.execute(),
         Command::Analyze(command) => command.execute(),
         Command::Play(command) => command.execute(),

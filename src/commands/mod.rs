@@ -3,6 +3,7 @@
 pub mod analyze;
 pub mod check;
 pub mod example;
+pub mod launch;
 pub mod list_games;
 pub mod play;
 pub mod run;

@@ -6,6 +6,7 @@ mod commands;
 mod doctored;
 mod faults;
 mod folders;
+mod launch;
 mod refusals;
 mod results;
 mod study_files;
