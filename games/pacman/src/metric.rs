@@ -44,35 +44,39 @@ impl Metric {
     /// The sum of the sources' strengths at a node.
     #[inline]
     pub fn field(self, maze: &Maze, at: Node, sources: &[Node]) -> i64 {
-        let mut sum = 0;
-        self.each_strength(maze, at, sources.iter().copied(), |strength| {
-            sum += i64::from(strength)
+        self.fold_strengths(maze, at, sources.iter().copied(), 0, |sum, strength| {
+            sum + i64::from(strength)
+        })
+    }
+
+    /// Writes one source's strength at each node.
+    pub(crate) fn spread(self, maze: &Maze, source: Node, field: &mut [u32]) {
+        self.fold_strengths(maze, source, maze.nodes(), 0, |index, strength| {
+            field[index] = strength;
+            index + 1
         });
-        sum
     }
 
-    /// One source's strength at each node.
-    pub(crate) fn field_of(self, maze: &Maze, source: Node) -> Vec<u32> {
-        let mut field = Vec::with_capacity(maze.nodes().len());
-        self.each_strength(maze, source, maze.nodes(), |strength| field.push(strength));
-        field
-    }
-
+    /// Folds the strengths between one node and some others, in a loop for this metric alone.
     #[inline(always)]
-    fn each_strength(
+    fn fold_strengths<T>(
         self,
         maze: &Maze,
         one: Node,
         others: impl Iterator<Item = Node>,
-        mut visit: impl FnMut(u32),
-    ) {
-        let mut by =
-            |metric: Self, other| visit(metric.strengths()[metric.gap(maze, one, other) as usize]);
-        // Each arm compiles to a loop for its own metric.
+        start: T,
+        add: impl FnMut(T, u32) -> T,
+    ) -> T {
+        let (paths, point) = (maze.paths_from(one), maze.point(one));
+        let strength = |gap: u32| self.strengths()[gap as usize];
         match self {
-            Self::Path => others.for_each(|other| by(Self::Path, other)),
-            Self::Euclidean => others.for_each(|other| by(Self::Euclidean, other)),
-            Self::Manhattan => others.for_each(|other| by(Self::Manhattan, other)),
+            Self::Path => others.map(|it| strength(paths[it.index()].into())).fold(start, add),
+            Self::Euclidean => {
+                others.map(|it| strength(point.euclidean_squared(maze.point(it)))).fold(start, add)
+            }
+            Self::Manhattan => {
+                others.map(|it| strength(point.manhattan(maze.point(it)))).fold(start, add)
+            }
         }
     }
 }

@@ -11,8 +11,8 @@ use crate::setup::Setup;
 /// Every agent, the default first.
 pub static AGENTS: &[AgentKind] = &[
     AgentKind { name: "influence", create: |setup| Box::new(setup.influence) },
-    AgentKind { name: "nearest", create: |_| Box::new(nearest::Nearest) },
-    AgentKind { name: "starter", create: |_| Box::new(starter::Starter) },
+    AgentKind { name: "nearest", create: |_| Box::new(nearest::Nearest::default()) },
+    AgentKind { name: "starter", create: |_| Box::new(starter::Starter::default()) },
 ];
 
 /// Plays her side of one game.
@@ -42,9 +42,9 @@ pub fn best_move(state: &State, merit: impl Fn(Node) -> i64) -> Option<Direction
 }
 
 pub fn toward(state: &State, target: Node) -> Option<Direction> {
-    best_move(state, |next| -i64::from(state.maze.path(next, target)))
+    best_move(state, |next| -i64::from(state.maze.path(target, next)))
 }
 
 pub fn away_from(state: &State, danger: Node) -> Option<Direction> {
-    best_move(state, |next| state.maze.path(next, danger).into())
+    best_move(state, |next| state.maze.path(danger, next).into())
 }

@@ -5,21 +5,24 @@ use super::{Agent, away_from, toward};
 use crate::maze::Direction;
 use crate::plain::State;
 
-/// She flees from a ghost that is closer than this.
-const TOO_CLOSE: u8 = 20;
+/// She flees from a ghost that is this close.
+const TOO_CLOSE: u8 = 19;
 
-pub struct Starter;
+#[derive(Default)]
+pub struct Starter(Nearest);
 
 impl Agent for Starter {
     fn choose(&mut self, state: &State) -> Option<Direction> {
         let mut dangers = state.ghosts_out().filter(|ghost| !ghost.is_edible());
-        if let Some(danger) = dangers.find(|ghost| state.path_to(ghost.node) < TOO_CLOSE) {
+        if let Some(danger) =
+            dangers.find(|ghost| state.maze.is_within(state.pacman, ghost.node, TOO_CLOSE))
+        {
             return away_from(state, danger.node);
         }
         let prey = state.ghosts_out().filter(|ghost| ghost.is_edible());
         match prey.min_by_key(|ghost| state.path_to(ghost.node)) {
             Some(prey) => toward(state, prey.node),
-            None => Nearest.choose(state),
+            None => self.0.choose(state),
         }
     }
 }

@@ -42,8 +42,8 @@ impl Edges {
 
 impl EdgeList {
     #[inline(always)]
-    pub fn ranks(&self) -> &[u8] {
-        &self.ranks[..self.len.into()]
+    pub fn runs(&self) -> &[[u8; 2]] {
+        self.ranks[..self.len.into()].as_chunks().0
     }
 }
 

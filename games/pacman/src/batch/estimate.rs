@@ -41,7 +41,7 @@ impl<S: Simd> Batch<S> {
     /// By how much the step on beats the step back, and a bound on the error in that.
     #[inline(always)]
     fn estimate(&mut self, metric: Metric, block: Block) -> (f32x16<S>, f32x16<S>) {
-        let (simd, her, weights) = (self.simd, &mut self.her, &self.weights);
+        let (simd, her, weights) = (self.simd, &self.her, &mut self.weights);
         let behind = her.marks(simd, metric, block, -1);
         let ahead = her.marks(simd, metric, block, 1);
         let zero = f32x16::splat(simd, 0.0);
@@ -53,16 +53,18 @@ impl<S: Simd> Batch<S> {
             let is_near = ghost.gap.load(simd, block).simd_lt(ghost.near_below.load(simd, block));
             near -= is_near.to_vector();
         }
-        her.near.store(block, near);
 
-        let lured = near.simd_gt(weights.lure_above.load(simd, block));
-        let power = weights.power.load(simd, block) * real(her.power_slope.load(simd, block));
-        let power = widen(lured).select(power, -power);
+        let lured = widen(near.simd_gt(weights.lure_above.load(simd, block)));
+        let power = weights.power.load(simd, block);
+        let power = lured.select(power, -power);
+        let junction = widen(near.simd_gt(1)).select(weights.junction.load(simd, block), zero);
+        weights.power_now.store(block, power);
+        weights.junction_now.store(block, junction);
+
+        let (power_slope, junction_slope) = her.landmarks.load_pairs(simd, block);
+        let (power, junctions) = (power * real(power_slope), junction * real(junction_slope));
         let pill_slope = her.pill_reading.load(simd, block) >> 1;
         let pills = real(weights.pill.load(simd, block)) * real(pill_slope);
-        let junctions =
-            weights.junction.load(simd, block) * real(her.junction_slope.load(simd, block));
-        let junctions = widen(near.simd_gt(1)).select(junctions, zero);
 
         let lead = ghosts * UNIT_STRENGTH as f32 + (power + pills + junctions);
         let error = weights.ghosts.load(simd, block) * GHOST_ERROR

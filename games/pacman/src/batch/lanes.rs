@@ -1,28 +1,29 @@
 //! Sets of lanes, and arrays with a value for each lane.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Index, IndexMut, Not};
+use std::ops::{BitAnd, BitOr, BitOrAssign, Index, IndexMut};
 
 use fearless_simd::{Simd, SimdBase, SimdMask, f32x16, i16x16, i32x16, mask16x16};
 
 /// How many games a batch plays at once.
 pub const LANES: usize = 64;
 /// Vectors have this many lanes on every instruction set, in as many registers as that takes.
-const WIDTH: usize = 16;
+pub const WIDTH: usize = 16;
 const BLOCKS: usize = LANES / WIDTH;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lane(usize);
+
+impl Lane {
+    pub fn block(self) -> Block {
+        Block(self.0 / WIDTH)
+    }
+}
 
 /// The lanes that share a vector.
 #[derive(Clone, Copy, Debug)]
 pub struct Block(usize);
 
 impl Block {
-    #[inline(always)]
-    pub fn lanes(self) -> impl Iterator<Item = Lane> {
-        (0..WIDTH).map(move |lane| Lane(self.0 % BLOCKS * WIDTH + lane))
-    }
-
     #[inline(always)]
     pub fn lanes_where<S: Simd>(self, mask: mask16x16<S>) -> LaneSet {
         LaneSet(mask.to_bitmask() << (self.0 * WIDTH))
@@ -94,14 +95,6 @@ impl BitOr for LaneSet {
     }
 }
 
-impl Not for LaneSet {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        Self(!self.0)
-    }
-}
-
 impl BitOrAssign for LaneSet {
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
@@ -116,6 +109,18 @@ pub struct Column<T>([T; LANES]);
 impl<T: Clone> Column<T> {
     pub fn filled(value: T) -> Self {
         Self(std::array::from_fn(|_| value.clone()))
+    }
+}
+
+impl<T> Column<T> {
+    #[inline(always)]
+    pub fn block(&self, block: Block) -> &[T; WIDTH] {
+        &self.0.as_chunks().0[block.0 % BLOCKS]
+    }
+
+    #[inline(always)]
+    pub fn block_mut(&mut self, block: Block) -> &mut [T; WIDTH] {
+        &mut self.0.as_chunks_mut().0[block.0 % BLOCKS]
     }
 }
 
@@ -143,7 +148,7 @@ impl<T> IndexMut<Lane> for Column<T> {
 
 /// A number that vectors can hold.
 pub trait Element: Sized {
-    type Vector<S: Simd>: SimdBase<S, Array = [Self; WIDTH]>;
+    type Vector<S: Simd>: SimdBase<S, Element = Self, Array = [Self; WIDTH]>;
 }
 
 impl Element for i16 {
@@ -161,11 +166,19 @@ impl Element for f32 {
 impl<T: Element> Column<T> {
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S, block: Block) -> T::Vector<S> {
-        SimdBase::load_array_ref(simd, &self.0.as_chunks().0[block.0 % BLOCKS])
+        SimdBase::load_array_ref(simd, self.block(block))
     }
 
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, block: Block, vector: T::Vector<S>) {
-        vector.store_array(&mut self.0.as_chunks_mut().0[block.0 % BLOCKS]);
+        vector.store_array(self.block_mut(block));
+    }
+}
+
+impl Column<[i32; 2]> {
+    #[inline(always)]
+    pub fn load_pairs<S: Simd>(&self, simd: S, block: Block) -> (i32x16<S>, i32x16<S>) {
+        let halves = self.block(block).as_flattened().as_chunks().0;
+        i32x16::load_array_ref(simd, &halves[0]).deinterleave(halves[1])
     }
 }

@@ -1,44 +1,14 @@
 //! Two coordinates for her and for each ghost, from which their gap is plain vector arithmetic.
 //!
-//! For `euclidean` and `manhattan` they are x and y, which a chart gives. For `path` they follow
-//! from the spots' numbers and the [routes](super::routes): `u` measures along the walks that leave
-//! her corridor by its first end, and `v` along those by its last.
+//! For `euclidean` and `manhattan` they are x and y. For `path` they follow from the spots' numbers
+//! and the routes between corridors: `u` measures along the walks that leave her corridor by its
+//! first end, and `v` along those that leave by its last.
 
 use fearless_simd::{Simd, i16x16, prelude::*};
 
 use super::lanes::Block;
 use super::state::{Ghosts, Her};
-use super::track::{Spot, Track};
 use crate::metric::Metric;
-
-/// A point as one number: x in the low byte and y in the high one.
-pub type Packed = i16;
-
-/// The point of each spot, one place up. Any 16 bits are an index, so a look-up needs no check.
-pub struct Chart(Box<[Packed; (1 << 16) + 2]>);
-
-impl Chart {
-    pub fn new(track: &Track) -> Self {
-        let mut points = vec![0; (1 << 16) + 2];
-        for (packed, &node) in points[1..].iter_mut().zip(&track.nodes) {
-            let point = track.maze.point(node);
-            *packed = i16::from_le_bytes([point.x, point.y]);
-        }
-        Self(points.try_into().expect("the lengths agree"))
-    }
-
-    #[inline(always)]
-    pub fn points(&self) -> &[Packed; (1 << 16) + 2] {
-        &self.0
-    }
-}
-
-/// The points of the spot before, the spot itself and the spot after.
-#[inline(always)]
-pub fn around(points: &[Packed; (1 << 16) + 2], spot: Spot) -> [Packed; 3] {
-    let index = usize::from(spot.0 as u16);
-    [points[index], points[index + 1], points[index + 2]]
-}
 
 #[derive(Clone, Copy)]
 pub struct Marks<S: Simd> {
@@ -48,7 +18,7 @@ pub struct Marks<S: Simd> {
 
 impl<S: Simd> Marks<S> {
     #[inline(always)]
-    fn unpack(points: i16x16<S>) -> Self {
+    pub fn unpack(points: i16x16<S>) -> Self {
         Self { u: points & 0xFF, v: points >> 8 }
     }
 

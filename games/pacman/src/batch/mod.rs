@@ -3,21 +3,20 @@
 //! `docs/engine.md` tells how it works and why its results are exact.
 
 mod edges;
+mod enter;
 mod estimate;
-mod forks;
 mod ghosts;
 mod lanes;
 mod marks;
-mod moves;
+mod orders;
 mod pills;
+mod plan;
 mod review;
-mod routes;
 mod state;
 mod steer;
-mod terrain;
+mod tables;
 mod tick;
-mod track;
-mod window;
+mod upset;
 
 use std::collections::VecDeque;
 

@@ -4,12 +4,8 @@ use fearless_simd::Simd;
 use uphill_game::Finished;
 
 use super::lanes::{Lane, LaneSet};
-use super::marks::Packed;
 use super::state::{Batch, Entry};
-use super::terrain::{Fields, Terrain};
-use super::track::Spot;
-use super::vectorized;
-use crate::chance::Chance;
+use super::tables::{Fields, Packed, Spot, Terrain};
 use crate::maze::RIGHT_EDGE;
 use crate::metric::Metric;
 use crate::rules::{
@@ -17,9 +13,6 @@ use crate::rules::{
     POWER_PILLS, Timing,
 };
 use crate::tally::Tally;
-
-/// How many ticks ahead to look for a reversal. Looking past the game's end is wasted.
-const LOOKAHEAD: u32 = 512;
 
 impl<S: Simd> Batch<S> {
     pub fn start(&mut self, lane: Lane, entry: Entry) {
@@ -89,7 +82,7 @@ impl<S: Simd> Batch<S> {
             game.bounty *= 2;
             let lair_time = Timing::of_level(game.tally.level).lair_when_eaten;
             ghost.send_to_lair(lane, *door, tick + i16::from(lair_time));
-            ghost.aim(lane, game.routes, track.corridor_number(*door));
+            ghost.aim(lane, game.routes, track.corridor(*door).number);
         }
     }
 
@@ -102,6 +95,7 @@ impl<S: Simd> Batch<S> {
         game.power_pills = (1 << POWER_PILLS) - 1;
         self.weights.pill[lane] = game.pills.weight();
         self.terrain[lane] = Terrain::of_level(level);
+        self.chart.draw(&self.terrain[lane].track);
         self.reset(lane, self.tick[lane]);
     }
 
@@ -113,43 +107,9 @@ impl<S: Simd> Batch<S> {
             ghost.send_to_lair(lane, self.terrain[lane].door, since + i16::from(time));
         }
         self.her.at[lane] = self.terrain[lane].start.0;
-        vectorized!(self.simd, self.approach_corridor(lane));
+        self.approach_corridors(LaneSet::only(lane));
         self.enter_corridors(LaneSet::only(lane));
-        self.look_up_slopes(lane);
-        self.look_up_points(lane);
-    }
-
-    /// Sets all that follows from the ghosts' times, and an alarm for when it next changes.
-    fn plan_ahead(&mut self, lane: Lane) {
-        let (game, tick) = (&self.games[lane], self.tick[lane]);
-        let influence = &game.entry.influence;
-        let near_below = (self.metric.gap_at(influence.radius) + 1).try_into().unwrap_or(i16::MAX);
-        let mut alarm = game.level_ends.min(GAME_TICKS) as i16;
-        let (mut hunting, mut weights) = (false, 0.0);
-        for ghost in &mut self.ghosts {
-            let (out_at, edible_until) = (ghost.out_at[lane], ghost.edible_until[lane]);
-            let prey_until = edible_until - i16::from(influence.blink);
-            (ghost.weight[lane], ghost.near_below[lane]) = match (out_at <= tick, prey_until > tick)
-            {
-                (false, _) => (0.0, 0),
-                (true, true) => (influence.edible as f32, 0),
-                (true, false) => (-influence.ghost as f32, near_below),
-            };
-            ghost.rhythm[lane] = ghost.rhythm_in(lane, tick);
-            hunting |= edible_until > tick;
-            weights += ghost.weight[lane].abs();
-            for change in [out_at, prey_until, edible_until] {
-                alarm = alarm.min(if change > tick { change } else { i16::MAX });
-            }
-        }
-        let lure = if game.pills.are_gone() { 0 } else { influence.lure.into() };
-        self.weights.lure_above[lane] = if hunting { i16::MAX } else { lure - 1 };
-        self.weights.ghosts[lane] = weights;
-        self.alarm[lane] = alarm;
-        if self.calm_until[lane] < tick {
-            let (chance, from) = (game.entry.chance, tick as u32);
-            self.calm_until[lane] = vectorized!(self.simd, next_reversal(chance, from)) as i16;
-        }
+        self.look_up(lane.block());
     }
 }
 
@@ -159,32 +119,17 @@ fn meet_in_tunnel(one: Packed, other: Packed) -> bool {
     y == other_y && x.abs_diff(other_x) > RIGHT_EDGE - MEETING_DISTANCE
 }
 
-/// The first tick from `from` on with a reversal by chance, or else some tick before that one.
-#[inline(always)]
-fn next_reversal(chance: Chance, from: u32) -> u32 {
-    for start in (from..from + LOOKAHEAD).step_by(32) {
-        // With no early exit this compiles to vector code.
-        let mut any = false;
-        for tick in 0..32 {
-            any |= chance.after(start).reverses(tick);
-        }
-        if any {
-            return (start..).find(|&tick| chance.reverses(tick)).unwrap_or(start);
-        }
-    }
-    from + LOOKAHEAD
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::batch::tables::pack;
     use crate::maze::Maze;
 
     /// No wall is so thin that a ghost could be that close behind it.
     #[test]
     fn every_metric_tells_a_meeting() {
         for maze in [0, 1, 2, 3].map(Maze::of_level) {
-            let packed = |node| i16::from_le_bytes([maze.point(node).x, maze.point(node).y]);
+            let packed = |node| pack(maze.point(node));
             for (her, ghost) in maze.nodes().flat_map(|her| maze.nodes().map(move |it| (her, it))) {
                 for (_, metric) in Metric::NAMED {
                     let is_close = metric.gap(maze, her, ghost) <= metric.gap_at(MEETING_DISTANCE);

@@ -5,11 +5,8 @@ use uphill_game::JobId;
 
 use super::edges::EdgeList;
 use super::lanes::{Column, LaneSet};
-use super::marks::Packed;
 use super::pills::Pills;
-use super::routes::Row;
-use super::terrain::{Fields, Terrain};
-use super::window::Window;
+use super::tables::{Chart, Fields, Landmarks, Packed, Page, Row, Terrain};
 use crate::chance::Chance;
 use crate::metric::Metric;
 use crate::rules::GHOSTS;
@@ -40,7 +37,10 @@ pub struct Batch<S: Simd> {
     pub ghosts: [Ghosts; GHOSTS],
     pub weights: Weights,
     pub terrain: Column<&'static Terrain>,
-    pub windows: Column<Window>,
+    pub chart: Chart,
+    /// For her corridor's page.
+    pub landmarks: Column<&'static Page<Landmarks>>,
+    /// The pills as they were when she approached her corridor.
     pub edge_lists: Column<EdgeList>,
     pub games: Column<Game>,
 }
@@ -55,14 +55,11 @@ pub struct Her {
     pub last: Column<i16>,
     /// The spot of the uneaten power pill in her corridor, or -1.
     pub power_spot: Column<i16>,
-    /// How many threats are near.
-    pub near: Column<i16>,
     /// The points behind her, at her spot and ahead. `path` needs none.
     pub points: [Column<Packed>; 3],
-    // What her window holds for her spot.
+    // The slopes at her spot.
     pub pill_reading: Column<i32>,
-    pub power_slope: Column<i32>,
-    pub junction_slope: Column<i32>,
+    pub landmarks: Column<Landmarks>,
 }
 
 /// One of the four ghosts, in every game. It waits out its lair time on the door's spot.
@@ -91,11 +88,14 @@ pub struct Ghosts {
     pub near_below: Column<i16>,
 }
 
-/// The agent's settings as they stand. A weight is below 2²⁴, so a float holds it exactly.
+/// The agent's settings as they stand. All but `pill` are below 2²⁴, so floats hold them exactly.
 #[derive(Default)]
 pub struct Weights {
     pub power: Column<f32>,
     pub junction: Column<f32>,
+    /// Those two in this tick, by how many threats are near.
+    pub power_now: Column<f32>,
+    pub junction_now: Column<f32>,
     /// Scaled up for the pills that are gone.
     pub pill: Column<i32>,
     /// The sum of the sizes of the ghosts' weights.
@@ -149,7 +149,8 @@ impl<S: Simd> Batch<S> {
             ghosts: Default::default(),
             weights: Weights::default(),
             terrain: Column::filled(terrain),
-            windows: Column::default(),
+            chart: Chart::new(),
+            landmarks: Column::filled(fields.landmarks(0, terrain.start)),
             edge_lists: Column::default(),
             games: Column::filled(game),
         })

@@ -3,11 +3,9 @@
 use fearless_simd::{Simd, i16x16, prelude::*};
 use uphill_game::Finished;
 
-use super::lanes::{Lane, LaneSet};
-use super::marks::around;
+use super::lanes::{Block, LaneSet};
 use super::state::Batch;
-use super::track::Spot;
-use super::window::Slot;
+use super::tables::Spot;
 use super::{for_each_metric, vectorized};
 use crate::maze::RIGHT_EDGE;
 use crate::metric::Metric;
@@ -18,9 +16,13 @@ impl<S: Simd> Batch<S> {
         let doubtful = self.step_her();
         let choosing = self.step_ghosts();
         let (entering, upset) = self.steer(doubtful & self.busy);
-        self.turn_ghosts(choosing.map(|lanes| lanes & self.busy & !upset));
+        self.approach_corridors(entering);
+        let mut unsettled = self.busy;
+        upset.filter(|&lane| self.upset(lane)).for_each(|lane| unsettled.remove(lane));
+        self.turn_ghosts(choosing.map(|lanes| lanes & unsettled));
         self.enter_corridors(entering);
-        self.look_up();
+
+        self.busy.blocks().for_each(|block| self.look_up(block));
         let (eating, eventful) = self.notice();
         let milestones = self.eat_pills(eating & self.busy);
         for lane in (eventful & self.busy) | milestones {
@@ -30,33 +32,21 @@ impl<S: Simd> Batch<S> {
 
     /// Copies what the tables say of everybody's new spots into columns.
     #[inline(never)]
-    fn look_up(&mut self) {
-        for block in self.busy.blocks() {
-            block.lanes().for_each(|lane| self.look_up_slopes(lane));
-            if self.metric != Metric::Path {
-                block.lanes().for_each(|lane| self.look_up_points(lane));
+    pub fn look_up(&mut self, block: Block) {
+        let her = &mut self.her;
+        let (games, pages) = (self.games.block(block), self.landmarks.block(block));
+        let (pills, landmarks) =
+            (her.pill_reading.block_mut(block), her.landmarks.block_mut(block));
+        for (lane, &spot) in her.at.block(block).iter().enumerate() {
+            pills[lane] = games[lane].pills.readings.at(Spot(spot));
+            landmarks[lane] = pages[lane].at(Spot(spot));
+        }
+        if self.metric != Metric::Path {
+            let points = her.points.each_mut().map(|points| points.block_mut(block));
+            self.chart.look_around(her.at.block(block), points);
+            for ghost in &mut self.ghosts {
+                self.chart.look_up(ghost.at.block(block), ghost.point.block_mut(block));
             }
-        }
-    }
-
-    #[inline(always)]
-    pub fn look_up_slopes(&mut self, lane: Lane) {
-        let (window, slot) = (&self.windows[lane], Slot::of(Spot(self.her.at[lane])));
-        self.her.pill_reading[lane] = window.pills.at(slot);
-        self.her.power_slope[lane] = window.power_pills.at(slot);
-        self.her.junction_slope[lane] = window.junctions.at(slot);
-    }
-
-    #[inline(always)]
-    pub fn look_up_points(&mut self, lane: Lane) {
-        let chart = self.terrain[lane].chart.points();
-        for (column, point) in
-            self.her.points.iter_mut().zip(around(chart, Spot(self.her.at[lane])))
-        {
-            column[lane] = point;
-        }
-        for ghost in &mut self.ghosts {
-            ghost.point[lane] = around(chart, Spot(ghost.at[lane]))[1];
         }
     }
 
@@ -97,13 +87,13 @@ impl<S: Simd> Batch<S> {
         vectorized!(self.simd, {
             for lane in eating {
                 let (game, spot) = (&mut self.games[lane], Spot(self.her.at[lane]));
-                let slopes = &mut self.windows[lane].pills;
-                game.pills.eat(self.simd, spot, slopes);
+                game.pills.eat(self.simd, spot);
+                self.her.pill_reading[lane] = game.pills.readings.at(spot);
                 game.tally.pills += 1;
                 game.tally.score += PILL_SCORE;
-                self.her.pill_reading[lane] = slopes.at(Slot::of(spot));
                 self.weights.pill[lane] = game.pills.weight();
-                let earns_life = game.tally.score.wrapping_sub(EXTRA_LIFE_AT) < PILL_SCORE;
+                let earns_life =
+                    (EXTRA_LIFE_AT..EXTRA_LIFE_AT + PILL_SCORE).contains(&game.tally.score);
                 if game.pills.are_gone() || earns_life {
                     milestones.insert(lane);
                 }

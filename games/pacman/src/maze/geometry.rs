@@ -49,3 +49,40 @@ impl Direction {
         Self::ALL[(self as usize + 2) % 4]
     }
 }
+
+/// A set of directions, which yields them in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Directions(u8);
+
+impl Directions {
+    pub fn contains(self, direction: Direction) -> bool {
+        self.0 >> direction as u8 & 1 == 1
+    }
+
+    pub fn without(self, direction: Option<Direction>) -> Self {
+        Self(self.0 & !direction.map_or(0, |direction| 1 << direction as u8))
+    }
+}
+
+impl Iterator for Directions {
+    type Item = Direction;
+
+    fn next(&mut self) -> Option<Direction> {
+        let first = *Direction::ALL.get(self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(first)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.0.count_ones() as usize;
+        (len, Some(len))
+    }
+}
+
+impl ExactSizeIterator for Directions {}
+
+impl FromIterator<Direction> for Directions {
+    fn from_iter<I: IntoIterator<Item = Direction>>(directions: I) -> Self {
+        Self(directions.into_iter().fold(0, |bits, direction| bits | 1 << direction as u8))
+    }
+}

@@ -6,9 +6,10 @@ mod picture;
 
 use std::sync::OnceLock;
 
-pub use geometry::{BOTTOM_EDGE, Direction, Point, RIGHT_EDGE};
+pub use geometry::{BOTTOM_EDGE, Direction, Directions, Point, RIGHT_EDGE};
 use paths::Paths;
-use picture::{PICTURES, Picture, Tile};
+pub use picture::Tile;
+use picture::{PICTURES, Picture};
 
 use crate::rules::POWER_PILLS;
 
@@ -31,7 +32,10 @@ impl Node {
 
 pub struct Maze {
     points: Vec<Point>,
-    neighbours: Vec<[Option<Node>; 4]>,
+    tiles: Vec<Tile>,
+    /// Only those in open directions mean anything.
+    neighbours: Vec<[Node; 4]>,
+    open: Vec<Directions>,
     pills: Vec<Node>,
     power_pills: [Node; POWER_PILLS],
     junctions: Vec<Node>,
@@ -64,9 +68,15 @@ impl Maze {
         };
         let points = nodes.iter().map(|&(point, _)| point);
         let neighbours = points.clone().map(|at| Direction::ALL.map(|way| find(at.step(way))));
+        let neighbours: Vec<_> = neighbours.chain([[None; 4]]).collect();
+        let open = |ways: &[Option<Node>; 4]| {
+            Direction::ALL.into_iter().filter(|&way| ways[way as usize].is_some()).collect()
+        };
         let mut maze = Self {
             points: points.chain([LAIR]).collect(),
-            neighbours: neighbours.chain([[None; 4]]).collect(),
+            tiles: nodes.iter().map(|&(_, tile)| tile).collect(),
+            open: neighbours.iter().map(open).collect(),
+            neighbours: neighbours.iter().map(|ways| ways.map(Option::unwrap_or_default)).collect(),
             pills: holding(Tile::Pill),
             power_pills: holding(Tile::PowerPill).try_into().expect("four power pills"),
             junctions: Vec::new(),
@@ -122,25 +132,50 @@ impl Maze {
 
     #[inline]
     pub fn neighbour(&self, node: Node, direction: Direction) -> Option<Node> {
-        self.neighbours[node.index()][direction as usize]
+        let next = self.neighbours[node.index()][direction as usize];
+        self.open(node).contains(direction).then_some(next)
+    }
+
+    #[inline]
+    pub fn open(&self, node: Node) -> Directions {
+        self.open[node.index()]
     }
 
     /// The open directions from a node, in order, each with the neighbour that it leads to.
     #[inline]
-    pub fn exits(&self, node: Node) -> impl Iterator<Item = (Direction, Node)> + Clone + use<> {
-        let ways = Direction::ALL.into_iter().zip(self.neighbours[node.index()]);
-        ways.filter_map(|(direction, next)| Some((direction, next?)))
+    pub fn exits(&self, node: Node) -> impl Iterator<Item = (Direction, Node)> + use<> {
+        let neighbours = self.neighbours[node.index()];
+        self.open(node).map(move |direction| (direction, neighbours[direction as usize]))
     }
 
     #[inline]
     pub fn is_junction(&self, node: Node) -> bool {
-        self.exits(node).count() > 2
+        self.open(node).len() > 2
+    }
+
+    /// What lies on a node when a level starts.
+    #[inline]
+    pub fn tile(&self, node: Node) -> Tile {
+        self.tiles[node.index()]
     }
 
     /// The length of the shortest walk between two nodes, neither of them the lair.
     #[inline]
     pub fn path(&self, from: Node, to: Node) -> u8 {
         self.paths.from(from)[to.index()]
+    }
+
+    /// The length of the shortest walk to each node, by its number.
+    #[inline]
+    pub fn paths_from(&self, from: Node) -> &[u8] {
+        self.paths.from(from)
+    }
+
+    /// Whether the shortest walk between two nodes is `limit` or less.
+    #[inline]
+    pub fn is_within(&self, from: Node, to: Node, limit: u8) -> bool {
+        // Mostly the rows tell, which spares a look into a table that no near cache holds.
+        self.point(from).y.abs_diff(self.point(to).y) <= limit && self.path(from, to) <= limit
     }
 
     /// Each run of nodes from one junction to the next, both included, listed in one direction.

@@ -1,7 +1,7 @@
 //! Everything that there is to know about a game between two ticks.
 
 use crate::chance::Chance;
-use crate::maze::{Direction, Maze, Node};
+use crate::maze::{Direction, Directions, Maze, Node};
 use crate::rules::{BY_POWER_PILL, FIRST_BOUNTY, GHOSTS, Timing};
 use crate::tally::Tally;
 
@@ -78,7 +78,9 @@ impl State {
     }
 
     pub fn is_by_power_pill(&self) -> bool {
-        self.power_pills.iter().any(|&node| self.path_to(node) < BY_POWER_PILL)
+        self.power_pills
+            .iter()
+            .any(|&node| self.maze.is_within(node, self.pacman, BY_POWER_PILL - 1))
     }
 
     pub(super) fn timing(&self) -> Timing {
@@ -121,8 +123,7 @@ impl Ghost {
     }
 
     /// The ways that it may go: any but back.
-    pub fn options(&self, maze: &Maze) -> impl Iterator<Item = (Direction, Node)> + Clone + use<> {
-        let back = self.heading.map(Direction::reverse);
-        maze.exits(self.node).filter(move |&(direction, _)| Some(direction) != back)
+    pub fn options(&self, maze: &Maze) -> Directions {
+        maze.open(self.node).without(self.heading.map(Direction::reverse))
     }
 }

@@ -4,15 +4,20 @@ use super::state::{Ghost, State};
 use crate::chance::Draw;
 use crate::maze::{Direction, Maze, Node};
 use crate::metric::Metric;
-use crate::rules::{CROWDED, SCATTER_CORNERS, SCATTER_DISTANCE};
+use crate::rules::{CROWDED, GHOSTS, SCATTER_CORNERS, SCATTER_DISTANCE};
 use crate::setup::Team;
 
-/// Where a ghost is told to go. It gets an order only when it is due and has a choice to make.
-pub fn order(team: Team, state: &State, number: usize) -> Option<Direction> {
+/// Where each ghost is told to go. It gets an order only when it is due and has a choice to make.
+pub fn orders(team: Team, state: &State) -> [Option<Direction>; GHOSTS] {
+    std::array::from_fn(|number| {
+        let ghost = &state.ghosts[number];
+        let has_choice = ghost.heading.is_none() || state.maze.is_junction(ghost.node);
+        if has_choice && ghost.is_due() { order(team, state, number) } else { None }
+    })
+}
+
+fn order(team: Team, state: &State, number: usize) -> Option<Direction> {
     let (maze, ghost) = (state.maze, &state.ghosts[number]);
-    if !ghost.is_due() || (ghost.heading.is_some() && !maze.is_junction(ghost.node)) {
-        return None;
-    }
     let toward =
         |target, metric: Metric| least(maze, ghost, |next| metric.gap(maze, target, next).into());
     let chase = |metric| toward(state.pacman, metric);
@@ -44,13 +49,13 @@ pub fn order(team: Team, state: &State, number: usize) -> Option<Direction> {
 
 pub fn random_option(maze: &Maze, ghost: &Ghost, draw: Draw) -> Direction {
     let mut options = ghost.options(maze);
-    let number = draw.pick(options.clone().count());
-    options.nth(number).expect("no maze has a dead end").0
+    options.nth(draw.pick(options.len())).expect("no maze has a dead end")
 }
 
 /// The option whose neighbour costs least. The first wins a tie.
 fn least(maze: &Maze, ghost: &Ghost, cost: impl Fn(Node) -> i64) -> Option<Direction> {
-    ghost.options(maze).min_by_key(|&(_, next)| cost(next)).map(|(direction, _)| direction)
+    let options = maze.exits(ghost.node).filter(|&(way, _)| ghost.options(maze).contains(way));
+    options.min_by_key(|&(_, next)| cost(next)).map(|(direction, _)| direction)
 }
 
 fn is_crowded(state: &State) -> bool {

@@ -2,7 +2,7 @@
 
 use super::state::{Events, Ghost, State};
 use super::teams::{self, random_option};
-use crate::maze::{Direction, Maze, Node};
+use crate::maze::{Direction, Maze, Node, Tile};
 use crate::rules::{
     EXTRA_LIFE_AT, FIRST_BOUNTY, GAME_TICKS, GHOSTS, LEVEL_TICKS, LIFE_SCORE, MEETING_DISTANCE,
     PILL_SCORE, POWER_PILL_SCORE,
@@ -12,7 +12,7 @@ use crate::setup::Team;
 impl State {
     /// Plays one tick, in which she tries to go where she `chose`.
     pub fn tick(&mut self, chose: Option<Direction>, team: Team) {
-        let orders = std::array::from_fn(|ghost| teams::order(team, self, ghost));
+        let orders = teams::orders(team, self);
         self.events = Events::default();
         self.move_pacman(chose);
         self.eat();
@@ -34,12 +34,13 @@ impl State {
     }
 
     fn eat(&mut self) {
-        if take(&mut self.pills, self.pacman) {
+        let tile = self.maze.tile(self.pacman);
+        if tile == Tile::Pill && take(&mut self.pills, self.pacman) {
             self.events.ate_pill = true;
             self.tally.pills += 1;
             self.tally.score += PILL_SCORE;
         }
-        if take(&mut self.power_pills, self.pacman) {
+        if tile == Tile::PowerPill && take(&mut self.power_pills, self.pacman) {
             self.events.ate_power_pill = true;
             self.tally.power_pills += 1;
             self.tally.score += POWER_PILL_SCORE;
@@ -71,7 +72,7 @@ impl State {
             if !ghost.is_due() {
                 continue;
             }
-            let is_option = |&way: &Direction| ghost.options(self.maze).any(|(to, _)| to == way);
+            let is_option = |&way: &Direction| ghost.options(self.maze).contains(way);
             let direction = order.filter(is_option).or_else(|| ghost.heading.filter(is_option));
             let fallback =
                 || random_option(self.maze, ghost, self.chance.fallback(self.tally.ticks, number));
@@ -82,7 +83,7 @@ impl State {
     fn meet_ghosts(&mut self) {
         for number in 0..GHOSTS {
             let ghost = self.ghosts[number];
-            if !ghost.is_out() || self.path_to(ghost.node) > MEETING_DISTANCE {
+            if !ghost.is_out() || !self.maze.is_within(self.pacman, ghost.node, MEETING_DISTANCE) {
                 continue;
             }
             if !ghost.is_edible() {

@@ -1,7 +1,7 @@
 //! The places where a ghost chooses its way: the ends of corridors, and the door.
 
 use super::routes::Targets;
-use super::track::{BySpot, MOST_EXITS, Spot, Track, padded};
+use super::track::{ByChunk, MOST_EXITS, Spot, Track, padded};
 use crate::maze::{Direction, Node};
 
 /// A ghost's course along a corridor.
@@ -24,26 +24,23 @@ pub struct Fork {
     pub after_wild: [Option<u8>; 5],
 }
 
-pub struct Forks {
-    forks: Box<[Fork; 256]>,
-    number_at: Box<BySpot<u8>>,
-}
+/// By the step with which a ghost reaches a fork, and the chunk of its spot.
+pub struct Forks(Box<[ByChunk<Fork>; 4]>);
 
 impl Forks {
     pub fn new(track: &Track, door: Spot) -> Self {
-        let mut this = Self { forks: Box::new([Fork::default(); _]), number_at: Box::new([0; _]) };
+        let mut forks: Box<[ByChunk<Fork>; 4]> = Box::new([[Fork::default(); _]; _]);
         let ends = track.corridors.iter().flat_map(|it| [(it.first, -1), (it.last, 1)]);
-        let arrivals = ends.map(|(end, step)| (end, Some(track.node(end.plus(-step)))));
-        for (number, (spot, behind)) in arrivals.chain([(door, None)]).enumerate() {
-            this.forks[number] = Fork::new(track, spot, behind);
-            this.number_at[spot.index()] = number as u8;
+        for (spot, step) in ends.chain([(door, 0)]) {
+            let behind = (step != 0).then(|| track.node(spot.plus(-step)));
+            forks[step as usize % 4][spot.chunk()] = Fork::new(track, spot, behind);
         }
-        this
+        Self(forks)
     }
 
     #[inline(always)]
-    pub fn at(&self, spot: Spot) -> &Fork {
-        &self.forks[usize::from(self.number_at[spot.index()])]
+    pub fn at(&self, spot: Spot, step: i16) -> &Fork {
+        &self.0[step as usize % 4][spot.chunk()]
     }
 }
 

@@ -16,21 +16,22 @@ pub type Routes = [i16; 4];
 const FROM_SIGNS: Routes = [1, 1, -1, -1];
 const TO_SIGNS: Routes = [1, -1, 1, -1];
 
-/// The constant of a route that is never the shortest.
-const CLOSED: i16 = 12_000;
+/// About the length of a route that is never the shortest.
+const CLOSED: i16 = 1000;
 
 /// The routes from one corridor, by the number of the other. Any byte is an index.
 pub type Row = [Routes; 256];
 
-pub struct RouteTable {
-    /// The rows overlap, so that no cache holds their unused ends.
-    routes: Vec<Routes>,
-    corridors: usize,
-}
+/// No track has more corridors.
+const MOST_CORRIDORS: usize = 80;
+
+/// The rows overlap, so that no cache holds their unused ends.
+pub struct RouteTable(Box<[Routes; 256 * MOST_CORRIDORS + 256]>);
 
 /// Four spots to measure to at once.
 #[derive(Clone, Copy, Default)]
 pub struct Targets {
+    /// For each target, its spot with the sign that it has in each route.
     signed_spots: [i16; 16],
     corridors: [u8; MOST_EXITS],
 }
@@ -40,7 +41,8 @@ impl RouteTable {
         let between = |from: &Corridor, to: &Corridor| {
             // Within a corridor, one route gives the spots' difference, whose size is the walk.
             if from.first == to.first {
-                return [CLOSED, 0, CLOSED, CLOSED];
+                let closed = |route| CLOSED - (FROM_SIGNS[route] + TO_SIGNS[route]) * from.first.0;
+                return [closed(0), 0, closed(2), closed(3)];
             }
             from_fn(|route| {
                 let (from_sign, to_sign) = (FROM_SIGNS[route], TO_SIGNS[route]);
@@ -49,14 +51,18 @@ impl RouteTable {
                 i16::from(outside) - from_sign * exit.0 - to_sign * entry.0
             })
         };
-        let all = &track.corridors;
-        let pairs = all.iter().flat_map(|from| all.iter().map(move |to| between(from, to)));
-        Self { routes: pairs.chain([Routes::default(); 256]).collect(), corridors: all.len() }
+        let mut table = vec![Routes::default(); 256 * MOST_CORRIDORS + 256];
+        for (from, row) in track.corridors.iter().zip(table.chunks_mut(MOST_CORRIDORS)) {
+            for (number, to) in track.corridors.iter().enumerate() {
+                row[number] = between(from, to);
+            }
+        }
+        Self(table.try_into().expect("the lengths agree"))
     }
 
     #[inline(always)]
     pub fn from(&self, corridor: u8) -> &Row {
-        self.routes[usize::from(corridor) * self.corridors..].first_chunk().expect("it is padded")
+        self.0[usize::from(corridor) * MOST_CORRIDORS..].first_chunk().expect("it is padded")
     }
 }
 
@@ -65,7 +71,7 @@ impl Targets {
     pub fn new(track: &Track, spots: [Spot; MOST_EXITS]) -> Self {
         Self {
             signed_spots: from_fn(|lane| spots[lane / 4].0 * TO_SIGNS[lane % 4]),
-            corridors: spots.map(|spot| track.corridor_number(spot)),
+            corridors: spots.map(|spot| track.corridor(spot).number),
         }
     }
 
@@ -82,13 +88,11 @@ impl Targets {
     /// The shortest walks to the targets from `spot`, whose corridor has `row`.
     #[inline(always)]
     pub fn paths<S: Simd>(&self, simd: S, row: &Row, spot: Spot) -> i64x4<S> {
-        let [a, b, c, d] = self.corridors;
-        let word = |corridor: u8| {
-            let routes = row[usize::from(corridor)];
+        let word = |target: usize| {
+            let routes = row[usize::from(self.corridors[target])];
             u64::from_ne_bytes(from_fn(|byte| routes[byte / 2].to_ne_bytes()[byte % 2]))
         };
-        let constants: i16x16<S> =
-            u64x4::load_array(simd, [word(a), word(b), word(c), word(d)]).bitcast();
+        let constants: i16x16<S> = u64x4::from_fn(simd, word).bitcast();
         let from = i16x16::load_array(simd, const { tiled(FROM_SIGNS) }) * spot.0;
         let lengths = (constants + from + i16x16::load_array_ref(simd, &self.signed_spots)).abs();
         // The zeros that the shifts bring in leave each target's least length alone in its word.
@@ -106,16 +110,16 @@ mod tests {
     use fearless_simd::Fallback;
 
     use super::*;
-    use crate::maze::Maze;
+    use crate::batch::tables::track::padded;
 
     #[test]
     fn routes_give_every_shortest_walk() {
-        for track in [0, 1, 2, 3].map(|level| Track::new(Maze::of_level(level))) {
+        for track in [0, 1, 2, 3].map(Track::of_level) {
             let (table, spots) = (RouteTable::new(&track), Vec::from_iter(track.spots()));
-            for four in spots.chunks(4).map(super::super::track::padded) {
+            for four in spots.chunks(4).map(padded) {
                 let targets = Targets::new(&track, four);
                 for &from in &spots {
-                    let row = table.from(track.corridor_number(from));
+                    let row = table.from(track.corridor(from).number);
                     let walk = |to| i64::from(track.maze.path(track.node(from), track.node(to)));
                     assert_eq!(*targets.paths(Fallback::new(), row, from), four.map(walk));
                 }

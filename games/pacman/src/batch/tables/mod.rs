@@ -1,14 +1,30 @@
 //! The tables that no game changes, built on first use and shared by every thread.
 
+mod chart;
+mod forks;
+mod moves;
+mod pages;
+mod routes;
+mod sums;
+mod track;
+
+use std::array::from_fn;
 use std::sync::OnceLock;
 
-use super::forks::Forks;
-use super::marks::Chart;
-use super::moves::MoveTable;
-use super::pills::PillSums;
-use super::routes::RouteTable;
-use super::track::{BySpot, Spot, Track};
-use super::window::Chunk;
+#[cfg(test)]
+pub use chart::pack;
+pub use chart::{Chart, Packed};
+use forks::Forks;
+pub use forks::{Fork, Way};
+use moves::MoveTable;
+pub use moves::Moves;
+pub use pages::{CHUNKS_PER_PAGE, Page, prefetch};
+use routes::RouteTable;
+pub use routes::{Row, Targets};
+pub use sums::PillSums;
+use track::{BySpot, Track};
+pub use track::{CHUNK, Corridor, MOST_EXITS, PAGE, Spot};
+
 use crate::maze::{MAZES, Maze, Node};
 use crate::metric::Metric;
 use crate::rules::{BY_POWER_PILL, POWER_PILLS};
@@ -17,32 +33,33 @@ use crate::rules::{BY_POWER_PILL, POWER_PILLS};
 pub struct Terrain {
     pub track: Track,
     pub routes: RouteTable,
-    pub chart: Chart,
     pub forks: Forks,
     pub moves: MoveTable,
     /// A bit for each power pill that she is by, unless it is eaten.
-    pub by_power_pills: Box<BySpot<u8>>,
+    pub by_power_pills: BySpot<u8>,
     pub power_spots: [Spot; POWER_PILLS],
     pub start: Spot,
     pub door: Spot,
 }
 
-/// The slopes of a maze's fields by one metric, chunk by chunk.
+/// The slopes of the power pills' field and of the junctions'.
+pub type Landmarks = [i32; 2];
+
+/// The slopes of a maze's fields by one metric.
 pub struct Fields {
     pub pills: PillSums,
     /// For each set of uneaten power pills, as bits.
-    pub power_pills: [Vec<Chunk>; 1 << POWER_PILLS],
-    pub junctions: Vec<Chunk>,
+    landmarks: [Vec<Page<Landmarks>>; 1 << POWER_PILLS],
 }
 
 impl Terrain {
     pub fn of_level(level: u32) -> &'static Self {
         static BUILT: [OnceLock<Terrain>; MAZES] = [const { OnceLock::new() }; _];
-        BUILT[Maze::number(level)].get_or_init(|| Self::new(Maze::of_level(level)))
+        BUILT[Maze::number(level)].get_or_init(|| Self::new(Track::of_level(level)))
     }
 
-    fn new(maze: &'static Maze) -> Self {
-        let track = Track::new(maze);
+    fn new(track: Track) -> Self {
+        let maze = track.maze;
         let door = track.spot_of(maze.door());
         let by_power_pills = track.by_spot(|spot| {
             let is_by = |&pill| u8::from(maze.path(pill, track.node(spot)) < BY_POWER_PILL);
@@ -50,7 +67,6 @@ impl Terrain {
         });
         Self {
             routes: RouteTable::new(&track),
-            chart: Chart::new(&track),
             forks: Forks::new(&track, door),
             moves: MoveTable::new(&track),
             by_power_pills,
@@ -63,6 +79,12 @@ impl Terrain {
 }
 
 impl Fields {
+    /// Those on a spot's page, while some power pills are uneaten.
+    #[inline(always)]
+    pub fn landmarks(&self, power_pills: u8, spot: Spot) -> &Page<Landmarks> {
+        &self.landmarks[usize::from(power_pills) % (1 << POWER_PILLS)][spot.page()]
+    }
+
     pub fn of_level(level: u32, metric: Metric) -> &'static Self {
         static BUILT: [[OnceLock<Fields>; MAZES]; Metric::NAMED.len()] =
             [const { [const { OnceLock::new() }; _] }; _];
@@ -72,19 +94,21 @@ impl Fields {
 
     fn new(terrain: &Terrain, metric: Metric) -> Self {
         let Terrain { track, moves, .. } = terrain;
-        let slopes_of = |sources: &mut dyn Iterator<Item = Node>| {
+        let slopes_of = |sources: &[Node]| {
             let mut sums = vec![0; track.nodes.len()];
-            sources.for_each(|source| moves.add_slopes(track, metric, source, &mut sums));
-            Chunk::split(&sums).collect()
+            for &source in sources {
+                let slopes = moves.slopes(track, metric, source);
+                sums.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
+            }
+            sums
         };
-        let power_pills = std::array::from_fn(|uneaten| {
+        let junctions = slopes_of(track.maze.junctions());
+        let landmarks = from_fn(|uneaten| {
             let bits = (0..POWER_PILLS).filter(|bit| uneaten >> bit & 1 == 1);
-            slopes_of(&mut bits.map(|bit| track.maze.power_pills()[bit]))
+            let power = slopes_of(&Vec::from_iter(bits.map(|bit| track.maze.power_pills()[bit])));
+            let pages = power.as_chunks::<PAGE>().0.iter().zip(junctions.as_chunks::<PAGE>().0);
+            pages.map(|(power, junctions)| Page(from_fn(|at| [power[at], junctions[at]]))).collect()
         });
-        Self {
-            pills: PillSums::new(track, moves, metric),
-            power_pills,
-            junctions: slopes_of(&mut track.maze.junctions().iter().copied()),
-        }
+        Self { pills: PillSums::new(track, moves, metric), landmarks }
     }
 }
