@@ -43,7 +43,7 @@ def documented_tables(layout: Layout) -> dict[str, Table]:
             [*group, "start"],
         ),
         "evaluations": Table(
-            group | of("int", "start", "evaluation", "iteration") | played,
+            group | of("int", "start", "evaluation", "iteration") | played | layout.passed,
             [*group, "start", "evaluation"],
         ),
         "playoff": Table(group | of("int", "start", "round") | played, [*group, "start", "round"]),
@@ -82,10 +82,13 @@ def row_faults(path: Path, table: Table, layout: Layout) -> Iterator[str]:
     if keys.is_duplicated().any():
         yield f"two rows have the same {table.keys}"
 
-    nulls = {"method": pl.lit(not layout.tuned)}
+    nulls = {}
+    if "pick" in table.keys:
+        nulls["method"] = (pl.col("pick") == "baseline") | (not layout.tuned)
     if "sd" in table.columns:
         nulls["sd"] = pl.col("games") == 1
-    for name in rows.columns:
+    passed = layout.passed if "evaluation" in table.keys else {}
+    for name in rows.drop(list(passed)).columns:
         if not rows.filter(pl.col(name).is_null() != nulls.get(name, False)).is_empty():
             yield f"`{name}` is null in the wrong rows"
 

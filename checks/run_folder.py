@@ -22,6 +22,7 @@ class Layout:
     compare: dict[str, str]
     tuned: dict[str, str]
     outcomes: dict[str, str]
+    passed: dict[str, str]
     objective: str
     direction: str
 
@@ -29,9 +30,9 @@ class Layout:
     def read(folder: Path) -> "Layout":
         metadata = pl.read_parquet_metadata(folder / "games.parquet")
         layout = json.loads(metadata["uphill.layout"])
-        compare, tuned, outcomes = (
+        compare, tuned, outcomes, passed = (
             {column["name"]: column["kind"] for column in layout[key]}
-            for key in ("compare", "tuned", "outcomes")
+            for key in ("compare", "tuned", "outcomes", "passed")
         )
         return Layout(
             game=layout["game"],
@@ -40,6 +41,7 @@ class Layout:
             compare=compare,
             tuned=tuned,
             outcomes=outcomes,
+            passed=passed,
             objective=list(outcomes)[layout["objective"]["outcome"]],
             direction=layout["objective"]["direction"],
         )

@@ -53,6 +53,7 @@ class Study:
         self.searches = self.groups(self.starts, ["method"])
         self.finalists = self.groups(pl.read_parquet(folder / "games.parquet"), ["method", "pick"])
         self.champions = [group for group in self.finalists if group.pick == "champion"]
+        self.baselines = [group for group in self.finalists if group.pick == "baseline"]
         self.top_scores = [group for group in self.finalists if group.pick == "top_score"]
 
     def groups(self, table: pl.DataFrame, keys: list[str]) -> list[Group]:
@@ -75,6 +76,7 @@ class Study:
             "partial": layout.partial,
             "objective": {"outcome": layout.objective, "direction": layout.direction},
             "champions": [self.finalist(group) for group in champions],
+            "baselines": [self.finalist(group) for group in self.baselines],
             "top_scores": [self.finalist(group) for group in self.top_scores],
             "searches": [self.search(group) for group in self.searches],
             "tests": list(self.tests()),
@@ -133,8 +135,9 @@ class Study:
 
         champion = {tuple(group.arm.values()): group for group in self.champions}
         pairs = self.arm_pairs(self.champions, self.layout.objective)
-        pairs += [(champion[tuple(top.arm.values())], top) for top in self.top_scores]
-        size = math.comb(len(self.champions), 2) + len(self.top_scores)
+        rivals = self.baselines + self.top_scores
+        pairs += [(champion[tuple(rival.arm.values())], rival) for rival in rivals]
+        size = math.comb(len(self.champions), 2) + len(rivals)
         yield from family("final", pairs, size, self.layout.objective)
 
 

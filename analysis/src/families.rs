@@ -25,7 +25,7 @@ pub enum Family {
     HoldoutGain,
     /// For each method, do its results in two arms differ on fresh games?
     Arms,
-    /// Do the arms' champions differ? Does a champion beat its arm's top scores?
+    /// Do the arms' champions differ? Does a champion beat its arm's baseline and top scores?
     Final,
 }
 
@@ -125,10 +125,14 @@ fn between_finalists(tables: &Tables, finalists: &[Finalist]) -> Result<Vec<Test
     let champions: Vec<_> = finalists.iter().filter(is_champion).collect();
     let mut pairs = arm_pairs(&champions, layout.objective.direction, |champion| &champion.scores);
     let mut family_size = pair_count(champions.len());
-    for arm in finalists.chunk_by(|a, b| a.arm == b.arm) {
-        let Some(champion) = arm.iter().find(is_champion) else { continue };
-        pairs.extend(arm.iter().filter(|pick| !is_champion(pick)).map(|pick| [champion, pick]));
-        family_size += arm.len() as u64 - 1;
+    for rival in [Pick::Baseline, Pick::TopScore] {
+        for arm in finalists.chunk_by(|a, b| a.arm == b.arm) {
+            let Some(champion) = arm.iter().find(is_champion) else { continue };
+            for pick in arm.iter().filter(|finalist| finalist.pick == rival) {
+                pairs.push([champion, pick]);
+                family_size += 1;
+            }
+        }
     }
 
     let differences = finals::differences(tables, &pairs)?;

@@ -19,6 +19,7 @@ pub struct Summary {
     pub objective: Goal,
     /// One for each arm, the best first. The other lists are in the tables' order.
     pub champions: Vec<Finalist>,
+    pub baselines: Vec<Finalist>,
     pub top_scores: Vec<Finalist>,
     pub searches: Vec<Searches>,
     pub tests: Vec<Test>,
@@ -41,8 +42,8 @@ impl Summary {
         tests: Vec<Test>,
     ) -> Self {
         let direction = layout.objective.direction;
-        let (mut champions, top_scores): (Vec<_>, _) =
-            finalists.into_iter().partition(|finalist| finalist.pick == Pick::Champion);
+        let picks = |pick| finalists.iter().filter(|it| it.pick == pick).cloned().collect();
+        let mut champions: Vec<_> = picks(Pick::Champion);
         champions.sort_by(|a, b| direction.best_first(a.scores.mean(), b.scores.mean()));
         Self {
             game: layout.game.clone(),
@@ -50,7 +51,8 @@ impl Summary {
             partial: layout.partial,
             objective: Goal { outcome: layout.objective_name().to_owned(), direction },
             champions,
-            top_scores,
+            baselines: picks(Pick::Baseline),
+            top_scores: picks(Pick::TopScore),
             searches,
             tests,
         }

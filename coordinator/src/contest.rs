@@ -97,6 +97,12 @@ impl Contest {
             pick: Pick::Champion,
             point: winner.map(|winner| winner.point.clone()).unwrap_or_default(),
         }];
+        let baseline = ledger.plan.baseline.clone();
+        finalists.extend(baseline.map(|point| Finalist {
+            method: None,
+            pick: Pick::Baseline,
+            point,
+        }));
         for method in 0..ledger.plan.searches.methods.len() {
             let (series, direction) =
                 (ledger.series(self.arm, method), ledger.plan.objective.direction);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tokio_util::sync::CancellationToken;
-use uphill_search::{Moments, Run, SearchId, Summary};
+use uphill_search::{Moments, Pace, Run, SearchId, Summary};
 use uphill_store::SearchKey;
 use uphill_tables::{EvaluationRow, GameRow, Layout, PlayoffRow, Row, StartRow, Writer};
 
@@ -94,6 +94,8 @@ impl Export<'_> {
 
     fn evaluation(&mut self, id: SearchId, first: &Run, scores: &Moments) -> Result<()> {
         let Some(evaluation) = first.evaluation else { return Ok(()) };
+        let plan = &self.ledger.plan;
+        let is_table = plan.searches.methods[id.method].pace == Pace::Table;
         self.push(&EvaluationRow {
             arm: &self.ledger.plan.arms[id.arm].values,
             method: self.method(id.method),
@@ -105,6 +107,7 @@ impl Export<'_> {
             games: scores.count(),
             score: scores.mean(),
             sd: scores.sd(),
+            sheet: plan.sheet().filter(|_| is_table).map(|sheet| &**sheet),
         })
     }
 

@@ -11,7 +11,7 @@ use uphill_game::Catalog;
 use uphill_proto::wire::{Phase, Progress};
 use uphill_proto::{Ticket, write_private};
 use uphill_store::{Journal, Note};
-use uphill_study::{Change, Plan};
+use uphill_study::{Change, Plan, TableFile};
 use uphill_tables::Table;
 
 use crate::identity::Identity;
@@ -74,6 +74,12 @@ impl Folder {
 
         uphill_tables::sweep(dir, &[&[STUDY_FILE, Ticket::FILE_NAME], reports].concat())?;
         uphill_tables::sweep(&state, &[Identity::FILE_NAME])?;
+        if let Some(TableFile { path, sheet: Some(sheet) }) = &plan.searches.table {
+            uphill_tables::sweep(dir, &[path])?;
+            if !dir.join(path).exists() {
+                sheet.write(&dir.join(path))?;
+            }
+        }
         let path = dir.join(STUDY_FILE);
         let write = |mut file: AtomicWriteFile| {
             file.write_all(study.as_bytes()).and_then(|()| file.commit())
@@ -159,7 +165,9 @@ impl Stopped {
     pub fn export_partial(self, catalog: &Catalog) -> Result<PathBuf> {
         let study = text_note(&self.journal, Note::Study)?;
         let study = study.ok_or_else(|| Error::NoStudy(self.dir.clone()))?;
-        let plan = Plan::parse(&study, STUDY_FILE, catalog).map_err(|why| Error::OtherStudy {
+        let plan = Plan::parse(&study, STUDY_FILE, catalog)
+            .and_then(|mut plan| plan.read_table(&self.dir).map(|()| plan));
+        let plan = plan.map_err(|why| Error::OtherStudy {
             dir: self.dir.clone(),
             differences: vec![why.to_string()],
         })?;

@@ -44,7 +44,7 @@ impl Ledger {
 
     /// A search that has finished under the budget that this plan gives it.
     pub(crate) fn finished(&self, id: SearchId) -> Result<Option<(SearchKey, Summary)>> {
-        let budget = match self.plan.searches.leader().filter(|leader| *leader != id.method) {
+        let budget = match self.plan.searches.leader_of(id.method) {
             None => self.plan.searches.budget,
             Some(method) => match self.finished(SearchId { method, ..id })? {
                 Some((_, leader)) => Some(leader.games),

@@ -7,6 +7,8 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
+use crate::Sobol;
+
 /// Seeds are below this, so they survive any tool that reads numbers as doubles.
 pub const SEED_LIMIT: u64 = 1 << 53;
 
@@ -52,6 +54,12 @@ impl Seeds {
         }
     }
 
+    /// The sequence whose points are the starts of an arm and method, if they are not independent.
+    pub fn starts(self, arm: &str, method: &str) -> Sobol {
+        let hash = self.hash(b"starts", &[arm.as_bytes(), method.as_bytes()]);
+        Sobol(u32::from_le_bytes(std::array::from_fn(|index| hash[index])))
+    }
+
     /// The first seed of the games that all of a round's entrants play.
     pub fn playoff(self, arm: &str, round: u32) -> u64 {
         self.first(Phase::Playoff, &[arm.as_bytes(), &round.to_le_bytes()])
@@ -83,7 +91,7 @@ mod tests {
     use uphill_game::Value;
 
     use super::*;
-    use crate::{Dimension, Range, Space};
+    use crate::{Dimension, Range, Space, Step};
 
     #[test]
     fn each_phase_keeps_to_its_quarter() {
@@ -104,8 +112,8 @@ mod tests {
     fn seeds_and_draws_are_pinned() {
         let mut seeds = Seeds(1).search("metric=\"path\"", "climb", 0);
         let ranges = [
-            Range::Int { min: 1, max: 400, step: 1 },
-            Range::Real { min: 0.0, max: 1.0, step: 0.1 },
+            Range::Int { min: 1, max: 400, log: false, step: Step::Fixed(1) },
+            Range::Real { min: 0.0, max: 1.0, log: false, step: Step::Fixed(0.1) },
         ];
         let dimensions = ranges.map(|range| Dimension { name: String::new(), range, start: None });
         let point = Space { dimensions: dimensions.into() }.draw(&mut seeds.rng);

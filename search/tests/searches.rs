@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use uphill_game::{Direction, Value};
 use uphill_search::{
-    Context, Dimension, Driver, METHODS, MethodKind, Piece, Range, Run, Search, Seeds, Space,
+    Context, Dimension, Driver, METHODS, MethodKind, Piece, Range, Run, Search, Seeds, Space, Step,
     Summary,
 };
 
@@ -32,12 +32,22 @@ impl Setup {
     fn driver(&self) -> Driver {
         let dimensions = self.ranges.iter().map(|&(min, max, start)| Dimension {
             name: String::new(),
-            range: Range::Int { min, max, step: 1 },
+            range: Range::Int { min, max, log: false, step: Step::Fixed(1) },
             start: start.map(Value::Int),
         });
         let space = Arc::new(Space { dimensions: dimensions.collect() });
-        let seeds = Seeds(7).search("", self.method, 0);
-        let context = Context { space, games: self.games, rng: seeds.rng };
+        let mut seeds = Seeds(7).search("", self.method, 0);
+        let rows = (0..100).map(|row| vec![Value::Int(row); 4].into());
+        let context = Context {
+            start: space.start(&space.draw(&mut seeds.rng)),
+            space,
+            baseline: None,
+            rows: Box::new(rows),
+            games: self.games,
+            budget: self.budget,
+            parallel: 64,
+            rng: seeds.rng,
+        };
         Driver::new(Search {
             method: (MethodKind::find(self.method).unwrap().build)(context),
             direction: self.direction,
@@ -140,7 +150,7 @@ fn random_fixes_only_its_first_point_and_keeps_the_best() {
 #[test]
 fn the_order_of_scores_changes_nothing() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    for method in &METHODS {
+    for method in METHODS {
         let setup = Setup { games: 50, ..Setup::long(method.name, 9000) };
         let (mut driver, mut playing) = (setup.driver(), Vec::new());
         while !driver.is_finished() {
@@ -159,7 +169,7 @@ fn the_order_of_scores_changes_nothing() {
 
 #[test]
 fn a_resumed_search_plays_only_what_is_missing() {
-    for method in &METHODS {
+    for method in METHODS {
         let setup = Setup::long(method.name, 20_000);
         let whole = finish(setup.driver(), noisy);
         assert!(whole.len() > 2);

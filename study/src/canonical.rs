@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use toml::Value as Toml;
 use uphill_game::{Direction, Value};
-use uphill_search::{Dimension, Range};
+use uphill_search::{Dimension, Range, Step};
 
 use crate::Plan;
 
@@ -39,7 +39,11 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let show =
             |value: &Option<Toml>| value.as_ref().map_or("not given".into(), Toml::to_string);
-        write!(f, "{} was {}, and is now {}", self.key, show(&self.was), show(&self.now))
+        write!(f, "{} was {}, and is now {}", self.key, show(&self.was), show(&self.now))?;
+        if self.key == "search.table" && self.was.is_some() && self.now.is_some() {
+            write!(f, ": the table's contents have changed")?;
+        }
+        Ok(())
     }
 }
 
@@ -81,7 +85,7 @@ impl Plan {
         self.sections().into_iter().flat_map(dotted).collect()
     }
 
-    fn sections(&self) -> [Section; 6] {
+    fn sections(&self) -> [Section; 7] {
         let (schema, searches) = (self.game.schema(), &self.searches);
         let name = |setting: usize| schema.settings[setting].name.clone();
         let count = |key: &str, count: u64| (key.to_owned(), Toml::Integer(count as i64));
@@ -104,12 +108,17 @@ impl Plan {
             (name(axis.setting), Toml::Array(axis.values.iter().map(to_toml).collect()))
         });
         let tune = self.space.dimensions.iter().map(|it| (it.name.clone(), range(it)));
+        let baseline = self.tuned.iter().zip(self.baseline.as_deref().unwrap_or_default());
+        let baseline = baseline.map(|(&index, value)| (name(index), to_toml(value)));
 
         let (mut search, mut validate) = (Vec::new(), Vec::new());
         if !searches.methods.is_empty() {
             let methods = searches.methods.iter().map(|method| method.name.into());
             search.push(("methods".into(), Toml::Array(methods.collect())));
-            search.extend([count("starts", searches.starts), count("games", searches.games)]);
+            search.extend(searches.table.as_ref().map(|it| ("table".into(), (*it.path).into())));
+            search.push(count("starts", searches.starts));
+            search.push(("sampling".into(), searches.sampling.name().into()));
+            search.extend([count("games", searches.games), count("parallel", searches.parallel)]);
             search.extend(searches.budget.map(|budget| count("budget", budget)));
             validate.push(count("holdout_games", searches.holdout_games));
         }
@@ -119,6 +128,7 @@ impl Plan {
             ("set", set.collect()),
             ("compare", compare.collect()),
             ("tune", tune.collect()),
+            ("baseline", baseline.collect()),
             ("search", search),
             ("validate", validate),
         ]
@@ -126,14 +136,26 @@ impl Plan {
 }
 
 fn range(dimension: &Dimension) -> Toml {
-    let [min, max] = dimension.range.ends();
-    let (integer, step) = match dimension.range {
-        Range::Int { step, .. } => (true, Value::Int(step)),
-        Range::Real { step, .. } => (false, Value::Real(step)),
+    fn stride<T: Into<Value>>(step: Step<T>) -> Value {
+        match step {
+            Step::Fixed(length) => length.into(),
+            Step::Percent(percent) => format!("{percent}%").as_str().into(),
+        }
+    }
+    let numbers = |integer: bool, log: bool, step| {
+        let [min, max] = dimension.range.ends();
+        let keys = [("min", min), ("max", max), ("integer", integer.into()), ("log", log.into())];
+        keys.into_iter().chain([("step", step)]).map(|(key, it)| (key, to_toml(&it))).collect()
     };
-    let keys = [("min", min), ("max", max), ("integer", integer.into()), ("step", step)];
-    let keys = keys.into_iter().chain(dimension.start.clone().map(|start| ("start", start)));
-    Toml::Table(keys.map(|(key, value)| (key.to_owned(), to_toml(&value))).collect())
+    let mut keys = match dimension.range {
+        Range::Int { log, step, .. } => numbers(true, log, stride(step)),
+        Range::Real { log, step, .. } => numbers(false, log, stride(step)),
+        Range::Choices(ref all) => {
+            vec![("choices", Toml::Array(all.iter().map(to_toml).collect()))]
+        }
+    };
+    keys.extend(dimension.start.as_ref().map(|start| ("start", to_toml(start))));
+    Toml::Table(keys.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
 }
 
 fn to_toml(value: &Value) -> Toml {

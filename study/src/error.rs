@@ -13,6 +13,10 @@ pub enum Error {
     TooLarge { file: String },
     #[error("{file}:{line}: {message}{excerpt}")]
     Mistake { file: String, line: usize, message: String, excerpt: String },
+    #[error(transparent)]
+    Table(#[from] uphill_tables::Error),
+    #[error("{file}: its rows take {games} games, which is over the `budget` of {budget}")]
+    OverBudget { file: String, games: u64, budget: u64 },
 }
 
 /// A complaint about some bytes of the text.

@@ -10,6 +10,9 @@ pub const SEARCHES: u64 = 10_000_000;
 /// For `games` and `holdout_games`. A search holds the scores of one evaluation in memory.
 pub const EVALUATION_GAMES: u64 = 1_000_000;
 
+/// A search holds the games that it has asked for in memory too.
+pub const PARALLEL: u64 = 1_000_000;
+
 /// For `budget` and `final_games`.
 pub const GAMES: u64 = 1_000_000_000_000;
 const _: () = assert!(GAMES < MOST_TRIALS);

@@ -5,8 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use uphill_game::{Game, Kind, Objective, Schema, Settings, Value};
-use uphill_search::{Context, Driver, MethodKind, Search, SearchId, Seeds, Space};
+use uphill_search::{Context, Driver, Pace, Point, Search, SearchId, Seeds, Space};
 use uphill_tables::{Column, Layout};
+
+use crate::{Sampling, Searches};
 
 /// Arms and methods are in the tables' order, which is that of their values.
 #[derive(Clone)]
@@ -21,6 +23,8 @@ pub struct Plan {
     pub space: Arc<Space>,
     /// The place among the game's settings of each of the space's dimensions.
     pub tuned: Vec<usize>,
+    /// The tuned settings as the user has them today. They may lie outside the space.
+    pub baseline: Option<Point>,
     pub searches: Searches,
     pub final_games: u64,
 }
@@ -38,16 +42,6 @@ pub struct Arm {
     pub values: Vec<Value>,
     /// Names the arm by what it is, for seeds and the journal.
     pub key: String,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Searches {
-    /// Empty when nothing is tuned.
-    pub methods: Vec<&'static MethodKind>,
-    pub starts: u64,
-    pub games: u64,
-    pub budget: Option<u64>,
-    pub holdout_games: u64,
 }
 
 /// A guess at a study's games, before any is played.
@@ -71,14 +65,6 @@ impl Arm {
             };
             arms.iter().flat_map(|arm| axis.values.iter().map(|value| extend(arm, value))).collect()
         })
-    }
-}
-
-impl Searches {
-    /// Without a budget, the method whose games are the other methods' budget, start for start.
-    pub fn leader(&self) -> Option<usize> {
-        let leader = self.methods.iter().position(|method| method.stops_by_itself);
-        leader.filter(|_| self.budget.is_none())
     }
 }
 
@@ -126,9 +112,24 @@ impl Plan {
 
     pub fn driver(&self, id: SearchId, budget: Option<u64>) -> Driver {
         let method = self.searches.methods[id.method];
-        let seeds = self.seeds.search(&self.arms[id.arm].key, method.name, id.start);
-        let context =
-            Context { space: Arc::clone(&self.space), games: self.searches.games, rng: seeds.rng };
+        let (arm, space) = (&self.arms[id.arm].key, &self.space);
+        let mut seeds = self.seeds.search(arm, method.name, id.start);
+        let drawn = match self.searches.sampling {
+            Sampling::Uniform => space.draw(&mut seeds.rng),
+            Sampling::Sobol => space.draw_by(&mut seeds.rng, |_| {
+                self.seeds.starts(arm, method.name).place(id.start, self.tuned.len())
+            }),
+        };
+        let context = Context {
+            space: Arc::clone(space),
+            start: space.start(&drawn),
+            baseline: self.baseline.as_ref().map(|baseline| space.nearest(baseline)),
+            rows: Box::new(self.table_rows()),
+            games: self.searches.games,
+            budget,
+            parallel: self.searches.parallel,
+            rng: seeds.rng,
+        };
         Driver::new(Search {
             method: (method.build)(context),
             direction: self.objective.direction,
@@ -167,19 +168,24 @@ impl Plan {
     }
 
     pub fn estimate(&self) -> Estimate {
-        let Searches { ref methods, starts, games, budget, holdout_games } = self.searches;
-        // On a noisy game a climb averages about six evaluations for each setting.
-        let climb = (6 * self.tuned.len() as u64 + 1) * games;
-        let search_games = |method: &&MethodKind| match budget {
-            Some(budget) if method.stops_by_itself => budget.min(climb),
-            budget => budget.unwrap_or(climb),
+        let Searches { ref methods, starts, games, budget, holdout_games, .. } = self.searches;
+        let own_games = |method: usize| match methods[method].pace {
+            // On a noisy game a climb averages about six evaluations for each setting.
+            Pace::Stepwise => (6 * self.tuned.len() as u64 + 1) * games,
+            Pace::Table => self.sheet().map_or(0, |sheet| sheet.rows() as u64 * games),
+            Pace::Parallel | Pace::Adaptive => u64::MAX,
+        };
+        let search_games = |method| {
+            let leader = self.searches.leader_of(method).unwrap_or(method);
+            own_games(leader).min(budget.unwrap_or(u64::MAX))
         };
         let count = methods.len() as u64;
-        let searched = methods.iter().map(search_games).sum::<u64>().checked_div(count);
+        let searched = (0..methods.len()).map(search_games).sum::<u64>().checked_div(count);
+        let picks = if starts > 1 { count + 1 } else { count.max(1) };
         Estimate {
             each_search: searched.map_or(0, |games| games + 2 * holdout_games),
             each_playoff: if count * starts > 1 { self.final_games } else { 0 },
-            finalists: if starts > 1 { count + 1 } else { count.max(1) },
+            finalists: picks + u64::from(self.baseline.is_some()),
         }
     }
 
@@ -208,8 +214,10 @@ impl Plan {
                 .map(|it| column(&it.name, it.range.kind()))
                 .collect(),
             outcomes: schema.outcomes.iter().map(|it| column(&it.name, it.kind)).collect(),
+            passed: Vec::new(),
             objective: self.objective,
             partial: false,
         }
+        .passing(self.sheet().map_or(&[], |sheet| sheet.others()))
     }
 }

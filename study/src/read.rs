@@ -8,15 +8,13 @@ use std::sync::Arc;
 
 use toml::de::DeTable;
 use uphill_game::{Catalog, Direction, Kind, Objective, Schema, Value};
-use uphill_search::{MethodKind, Seeds, Space};
+use uphill_search::{Seeds, Space};
 
 use crate::entry::{Entry, Table};
 use crate::error::Mistake;
-use crate::{Arm, Axis, Error, Plan, Searches, limits, tune};
+use crate::{Arm, Axis, Error, Plan, Searches, baseline, limits, tune};
 
 const DEFAULT_OUTCOME: &str = "score";
-const DEFAULT_METHOD: &str = "climb";
-const DEFAULT_GAMES: u64 = 10;
 const DEFAULT_HOLDOUT_GAMES: u64 = 30;
 const DEFAULT_FINAL_GAMES: u64 = 1000;
 
@@ -26,15 +24,17 @@ impl Plan {
         let mut bytes = Vec::new();
         let read = File::open(path)
             .and_then(|opened| opened.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
-        match read {
+        let mut plan = match read {
             Err(cause) => Err(Error::Unreadable { file, cause }),
             Ok(length) if length as u64 > limits::FILE_BYTES => Err(Error::TooLarge { file }),
             // This honours a byte order mark, which Windows writes before UTF-8 and UTF-16.
             Ok(_) => Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, &file, catalog),
-        }
+        }?;
+        plan.read_table(path.parent().unwrap_or(path))?;
+        Ok(plan)
     }
 
-    /// `file` is what errors call the text.
+    /// `file` is what errors call the text. Any [table](Self::read_table) is left unread.
     pub fn parse(text: &str, file: &str, catalog: &Catalog) -> Result<Self, Error> {
         read(text, catalog).map_err(|mistake| mistake.locate(file, text))
     }
@@ -45,9 +45,10 @@ fn read(text: &str, catalog: &Catalog) -> Result<Plan, Mistake> {
         span: error.span().unwrap_or_default(),
         message: error.message().trim_end().to_owned(),
     })?;
-    let [game, seed, maximize, minimize, set, compare, tune, search, validate] =
+    let [game, seed, maximize, minimize, set, compare, tune, baseline, search, validate] =
         Table::new(document.get_ref(), "").keys([
-            "game", "seed", "maximize", "minimize", "set", "compare", "tune", "search", "validate",
+            "game", "seed", "maximize", "minimize", "set", "compare", "tune", "baseline", "search",
+            "validate",
         ])?;
     let Some(game_entry) = game else {
         let message = "`game` is missing: `uphill games` lists them".to_owned();
@@ -63,7 +64,7 @@ fn read(text: &str, catalog: &Catalog) -> Result<Plan, Mistake> {
     }
     let axes = axes(named.section(compare)?, schema)?;
     let (mut tuned, mut dimensions) = (Vec::new(), Vec::new());
-    for (index, entry) in named.section(tune)? {
+    for (index, entry) in named.section(tune.clone())? {
         tuned.push(index);
         dimensions.push(tune::dimension(&entry, &schema.settings[index])?);
     }
@@ -72,12 +73,11 @@ fn read(text: &str, catalog: &Catalog) -> Result<Plan, Mistake> {
         Table::of(validate.as_ref())?.keys(["holdout_games", "final_games"])?;
     let holdout_games = count(holdout_games, limits::EVALUATION_GAMES, DEFAULT_HOLDOUT_GAMES)?;
     let arms = Arm::every(&axes, schema);
-    let mut searches = searches(search.as_ref(), arms.len() as u64, holdout_games)?;
-    if tuned.is_empty() {
-        searches.methods.clear();
-    }
+    let tune = tune.filter(|_| !tuned.is_empty());
+    let searches =
+        Searches::read(search.as_ref(), tune.as_ref(), arms.len() as u64, holdout_games)?;
 
-    let plan = Plan {
+    let mut plan = Plan {
         game: Arc::clone(&game),
         seeds: Seeds(seed.map_or(Ok(0), |seed| seed.count(0..=i64::MAX as u64))?),
         objective: objective(maximize, minimize, schema, &game_entry)?,
@@ -86,9 +86,11 @@ fn read(text: &str, catalog: &Catalog) -> Result<Plan, Mistake> {
         arms,
         space: Arc::new(Space { dimensions }),
         tuned,
+        baseline: None,
         searches,
         final_games: count(final_games, limits::GAMES, DEFAULT_FINAL_GAMES)?,
     };
+    plan.baseline = baseline.map(|section| baseline::read(&section, &plan)).transpose()?;
     if let Some(name) = plan.layout().collision()
         && let Some(entry) = named.entries.values().find(|entry| entry.name == name)
     {
@@ -135,7 +137,7 @@ fn admit(entry: &Entry, schema: &Schema, setting: usize) -> Result<Value, Mistak
     schema.settings[setting].admit(&entry.value()?).map_err(|why| entry.bad_value(why))
 }
 
-fn count(entry: Option<Entry>, most: u64, default: u64) -> Result<u64, Mistake> {
+pub(crate) fn count(entry: Option<Entry>, most: u64, default: u64) -> Result<u64, Mistake> {
     entry.map_or(Ok(default), |entry| entry.count(1..=most))
 }
 
@@ -151,39 +153,6 @@ fn axes(compare: BTreeMap<usize, Entry>, schema: &Schema) -> Result<Vec<Axis>, M
         Ok(Axis { setting, values })
     };
     compare.into_iter().map(axis).collect()
-}
-
-fn searches(section: Option<&Entry>, arms: u64, holdout_games: u64) -> Result<Searches, Mistake> {
-    let [methods_entry, starts_entry, games, budget] =
-        Table::of(section)?.keys(["methods", "starts", "games", "budget"])?;
-    let method = |item: &Entry| MethodKind::find(item.text()?).map_err(|why| item.bad_value(why));
-    let methods = match &methods_entry {
-        Some(entry) => entry.set(method, |method| method.name)?,
-        None => MethodKind::find(DEFAULT_METHOD).into_iter().collect(),
-    };
-
-    let starts = count(starts_entry.clone(), limits::SEARCHES, 1)?;
-    let total = arms * methods.len() as u64 * starts;
-    if let Some(entry) = starts_entry.filter(|_| total > limits::SEARCHES) {
-        let why =
-            format_args!("this makes {total} searches, and the limit is {}", limits::SEARCHES);
-        return Err(entry.bad_value(why));
-    }
-
-    let games = count(games, limits::EVALUATION_GAMES, DEFAULT_GAMES)?;
-    let budget = budget.map(|entry| match entry.count(1..=limits::GAMES)? {
-        budget if budget < games => {
-            Err(entry.bad_value(format_args!("this is less than one evaluation's {games} games")))
-        }
-        budget => Ok(budget),
-    });
-    let searches = Searches { methods, starts, games, budget: budget.transpose()?, holdout_games };
-    match methods_entry {
-        Some(entry) if searches.budget.is_none() && searches.leader().is_none() => {
-            Err(entry.bad_value("without `climb` among them, [search] needs a `budget`"))
-        }
-        _ => Ok(searches),
-    }
 }
 
 fn objective(

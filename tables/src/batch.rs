@@ -39,13 +39,7 @@ impl Batch {
 
     /// One cell, unless it is null.
     pub fn value(&self, field: Field, row: usize) -> Option<Value> {
-        match cell(self.array(field), row) {
-            Cell::Null => None,
-            Cell::Bool(value) => Some(value.into()),
-            Cell::Int(value) => Some(value.into()),
-            Cell::Real(value) => Some(value.into()),
-            Cell::Text(value) => Some(value.into()),
-        }
+        cell(self.array(field), row).to_value()
     }
 
     /// The first row, and each that differs from the one above it.
@@ -68,7 +62,7 @@ impl Batch {
     }
 }
 
-fn cell(array: &dyn Array, row: usize) -> Cell<'_> {
+pub(crate) fn cell(array: &dyn Array, row: usize) -> Cell<'_> {
     match array.data_type() {
         _ if array.is_null(row) => Cell::Null,
         DataType::Boolean => Cell::Bool(array.as_boolean().value(row)),

@@ -39,6 +39,7 @@ pub enum Field {
     StartHoldout,
     BestHoldout,
     Outcome(usize),
+    Passed(usize),
 }
 
 impl Table {
@@ -71,7 +72,8 @@ impl Table {
                 vec![StartScore, BestScore, StartHoldout, BestHoldout],
             ],
             Self::Evaluations => {
-                vec![arm, vec![Method, Start, Evaluation, Iteration], settings, played]
+                let passed = each(&layout.passed, Passed);
+                vec![arm, vec![Method, Start, Evaluation, Iteration], settings, played, passed]
             }
             Self::Playoff => vec![arm, vec![Method, Start, Round], settings, played],
             Self::Games => {
@@ -89,7 +91,10 @@ impl Table {
                 Kind::Real => DataType::Float64,
                 Kind::Text => DataType::Utf8,
             };
-            let nullable = matches!((self, field), (_, Field::Sd) | (Self::Games, Field::Method));
+            let nullable = matches!(
+                (self, field),
+                (_, Field::Sd | Field::Passed(_)) | (Self::Games, Field::Method)
+            );
             arrow_schema::Field::new(field.name(layout), data_type, nullable)
         };
         Schema::new(self.fields(layout).into_iter().map(describe).collect::<Vec<_>>())
@@ -102,6 +107,7 @@ impl Field {
             Self::Compare(index) => &layout.compare[index].name,
             Self::Setting(index) => &layout.tuned[index].name,
             Self::Outcome(index) => &layout.outcomes[index].name,
+            Self::Passed(index) => &layout.passed[index].name,
             Self::StartSetting(index) => {
                 return format!("start_{}", layout.tuned[index].name).into();
             }
@@ -131,6 +137,7 @@ impl Field {
             Compare(index) => layout.compare[index].kind,
             Setting(index) | StartSetting(index) | BestSetting(index) => layout.tuned[index].kind,
             Outcome(index) => layout.outcomes[index].kind,
+            Passed(index) => layout.passed[index].kind,
             Method | Pick => Kind::Text,
             Start | Evaluation | Iteration | Round | Seed | Iterations | Evaluations | Games => {
                 Kind::Int

@@ -36,6 +36,9 @@ pub enum Problem {
     Write(io::Error),
     #[error("a row does not fit the table's columns")]
     Misfit,
+    /// What is wrong with a table of the user's own.
+    #[error("{0}")]
+    Sheet(String),
 }
 
 impl Error {

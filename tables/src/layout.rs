@@ -1,6 +1,6 @@
 //! What a study's tables say about themselves, and how that is kept in each file's metadata.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use parquet::file::metadata::KeyValue;
 use serde::{Deserialize, Serialize};
@@ -29,12 +29,14 @@ pub struct Layout {
     pub compare: Vec<Column>,
     pub tuned: Vec<Column>,
     pub outcomes: Vec<Column>,
+    /// The other columns of the user's table.
+    pub passed: Vec<Column>,
     pub objective: Objective,
     /// Whether the study stopped before its end.
     pub partial: bool,
 }
 
-/// A setting or an outcome.
+/// A setting, an outcome, or a column of the user's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Column {
     pub name: String,
@@ -57,6 +59,19 @@ impl Layout {
                 Some(field.setting(self).or(earlier.setting(self))?.name.as_str())
             })
         })
+    }
+
+    /// Adds the user's columns, with `table_` before any name that is taken.
+    pub fn passing(mut self, columns: &[Column]) -> Self {
+        let fields = Table::Evaluations.fields(&self).into_iter();
+        let mut taken: BTreeSet<_> = fields.map(|it| it.name(&self).to_ascii_lowercase()).collect();
+        for mut column in columns.iter().cloned() {
+            while !taken.insert(column.name.to_ascii_lowercase()) {
+                column.name.insert_str(0, "table_");
+            }
+            self.passed.push(column);
+        }
+        self
     }
 
     pub(crate) fn to_metadata(&self) -> Vec<KeyValue> {

@@ -1,7 +1,8 @@
 //! A study's four Parquet tables. Every column is named here, once.
 //!
 //! A [`Writer`] streams rows into the files, and [`Tables`] streams columns back out. Each file
-//! carries its [`Layout`], so a reader needs neither the study file nor the game.
+//! carries its [`Layout`], so a reader needs neither the study file nor the game. A [`Sheet`] is a
+//! table that the user brings.
 
 mod batch;
 mod columns;
@@ -10,6 +11,7 @@ mod error;
 mod layout;
 mod reader;
 mod rows;
+mod sheet;
 mod sweep;
 mod writer;
 
@@ -20,5 +22,6 @@ pub use error::{Error, Problem};
 pub use layout::{Column, FORMAT_VERSION, Layout};
 pub use reader::{Group, Tables};
 pub use rows::{EvaluationRow, GameRow, Pick, PlayoffRow, Row, StartRow};
+pub use sheet::{Sheet, Wanted};
 pub use sweep::sweep;
 pub use writer::Writer;

@@ -2,7 +2,7 @@
 
 use uphill_game::Value;
 
-use crate::{Field, Table};
+use crate::{Field, Sheet, Table};
 
 /// One search. In every row, `arm` and the settings follow the layout's `compare` and `tuned`.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +34,8 @@ pub struct EvaluationRow<'a> {
     pub games: u64,
     pub score: f64,
     pub sd: Option<f64>,
+    /// The user's table, if this evaluates the row of it with the same number.
+    pub sheet: Option<&'a Sheet>,
 }
 
 /// One entrant in one round of a playoff.
@@ -65,6 +67,8 @@ pub struct GameRow<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(into = "&str")]
 pub enum Pick {
+    /// The settings that the user has today.
+    Baseline,
     /// The winner of an arm's playoff.
     Champion,
     /// The best search score of an arm and method.
@@ -73,13 +77,15 @@ pub enum Pick {
 
 impl Pick {
     pub(crate) fn named(name: &str) -> Option<Self> {
-        [Self::Champion, Self::TopScore].into_iter().find(|&pick| <&str>::from(pick) == name)
+        let all = [Self::Baseline, Self::Champion, Self::TopScore];
+        all.into_iter().find(|&pick| <&str>::from(pick) == name)
     }
 }
 
 impl From<Pick> for &str {
     fn from(pick: Pick) -> Self {
         match pick {
+            Pick::Baseline => "baseline",
             Pick::Champion => "champion",
             Pick::TopScore => "top_score",
         }
@@ -102,6 +108,18 @@ pub enum Cell<'a> {
     Int(i64),
     Real(f64),
     Text(&'a str),
+}
+
+impl Cell<'_> {
+    pub(crate) fn to_value(self) -> Option<Value> {
+        match self {
+            Self::Null => None,
+            Self::Bool(value) => Some(value.into()),
+            Self::Int(value) => Some(value.into()),
+            Self::Real(value) => Some(value.into()),
+            Self::Text(value) => Some(value.into()),
+        }
+    }
 }
 
 impl<'a> From<&'a Value> for Cell<'a> {
@@ -157,6 +175,9 @@ impl Row for EvaluationRow<'_> {
             Field::Games => signed(self.games)?,
             Field::Score => Cell::Real(self.score),
             Field::Sd => self.sd.map_or(Cell::Null, Cell::Real),
+            Field::Passed(index) => {
+                self.sheet.map_or(Cell::Null, |sheet| sheet.other(index, self.evaluation as usize))
+            }
             _ => return None,
         })
     }

@@ -119,7 +119,7 @@ impl TableWriter {
 }
 
 /// The cells of one column that wait to be encoded.
-enum Builder {
+pub(crate) enum Builder {
     Bool(BooleanBuilder),
     Int(Int64Builder),
     Real(Float64Builder),
@@ -127,7 +127,7 @@ enum Builder {
 }
 
 impl Builder {
-    fn new(kind: Kind) -> Self {
+    pub fn new(kind: Kind) -> Self {
         match kind {
             Kind::Bool => Self::Bool(BooleanBuilder::new()),
             Kind::Int => Self::Int(Int64Builder::new()),
@@ -136,10 +136,12 @@ impl Builder {
         }
     }
 
-    fn append(&mut self, cell: Cell<'_>) -> Result<(), Problem> {
+    pub fn append(&mut self, cell: Cell<'_>) -> Result<(), Problem> {
         match (self, cell) {
             (Self::Bool(column), Cell::Bool(value)) => column.append_value(value),
+            (Self::Bool(column), Cell::Null) => column.append_null(),
             (Self::Int(column), Cell::Int(value)) => column.append_value(value),
+            (Self::Int(column), Cell::Null) => column.append_null(),
             (Self::Real(column), Cell::Real(value)) => column.append_value(value),
             (Self::Real(column), Cell::Null) => column.append_null(),
             (Self::Text(column), Cell::Text(value)) => column.append_value(value),
@@ -149,7 +151,7 @@ impl Builder {
         Ok(())
     }
 
-    fn finish(&mut self) -> ArrayRef {
+    pub fn finish(&mut self) -> ArrayRef {
         match self {
             Self::Bool(column) => Arc::new(column.finish()),
             Self::Int(column) => Arc::new(column.finish()),

@@ -22,6 +22,7 @@ fn layout() -> Layout {
         compare: columns(&["fast"], Kind::Bool),
         tuned: columns(&["pill"], Kind::Real),
         outcomes: columns(&["score", "pills"], Kind::Int),
+        passed: Vec::new(),
         objective: Objective { outcome: 0, direction: Direction::Maximize },
         partial: false,
     }
@@ -110,6 +111,7 @@ fn each_cell_of_a_search_lands_in_its_column() {
     writer.push(&search).unwrap();
     let (evaluation, iteration, sd) = (2, 3, None);
     let row = EvaluationRow {
+        sheet: None,
         arm,
         method,
         start,

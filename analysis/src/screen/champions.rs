@@ -4,8 +4,8 @@ use uphill_game::Direction;
 use uphill_tables::Pick;
 
 use super::grid::{Fit, grid, paragraph};
-use super::{Screen, words};
-use crate::{Finalist, Reason};
+use super::{Screen, numbers, words};
+use crate::{Finalist, Reason, Test};
 
 const MOST_CHAMPIONS: usize = 8;
 /// A study that tunes nothing has no searches to make room for.
@@ -21,6 +21,7 @@ impl Screen<'_> {
             [] => sentences.push("No final games were played.".to_owned()),
             [leader, others @ ..] => {
                 sentences.push(self.leader(leader));
+                sentences.extend(self.against_baseline(leader));
                 sentences.extend(others.first().and_then(|second| self.doubt(leader, second)));
             }
         }
@@ -45,6 +46,39 @@ impl Screen<'_> {
         format!("{mean} {outcome} in {game}: {score} ({interval}){with}{}", settings.trim())
     }
 
+    /// Whether the leader really beats the settings that the user has today, and by how much.
+    fn against_baseline(&self, leader: &Finalist) -> Option<String> {
+        let baseline = self.summary.baselines.iter().find(|it| it.arm == leader.arm)?;
+        if baseline.settings == leader.settings {
+            return Some("That is the baseline: the search found nothing better.".to_owned());
+        }
+        let mut tests = self.summary.tests.iter();
+        let test = tests.find(|it| it.b.pick == Some(Pick::Baseline) && it.b.arm == leader.arm)?;
+        let theirs = format!("the baseline's {}", self.scale.show(baseline.scores.mean()));
+        let difference = leader.scores.mean() - baseline.scores.mean();
+        let (size, leads) =
+            (numbers::amount(difference.abs()), self.direction().beats(difference, 0.0));
+        let evidence = match test.outcome {
+            Ok(figures) => {
+                let mut ci = figures.ci.map(|end| end * difference.signum());
+                ci.sort_by(f64::total_cmp);
+                let p = numbers::p_value(test.p_bonferroni()?);
+                format!("95% interval {}, {p}", self.scale.interval(ci))
+            }
+            Err(reason) => format!("no test, as {reason}"),
+        };
+        Some(match (is_sure(test) && difference != 0.0, leads) {
+            (true, true) => format!("That beats {theirs} by {size} ({evidence})."),
+            (true, false) => format!("That is worse than {theirs} by {size} ({evidence})."),
+            (false, _) => {
+                let side = if leads { "better" } else { "worse" };
+                format!(
+                    "That is not clearly different from {theirs}: {side} by {size} ({evidence})."
+                )
+            }
+        })
+    }
+
     /// A warning, when the test of the two leading champions does not separate them.
     fn doubt(&self, leader: &Finalist, second: &Finalist) -> Option<String> {
         let rival = words::arm(&second.arm);
@@ -56,8 +90,7 @@ impl Screen<'_> {
             test.b.pick == Some(Pick::Champion)
                 && [&test.a, &test.b].iter().all(|sample| self.ranks[&sample.arm] < 2)
         })?;
-        let is_sure = test.is_clear() || test.outcome == Err(Reason::ConstantDifference);
-        (!is_sure).then(|| format!("The lead over {rival} may be chance."))
+        (!is_sure(test)).then(|| format!("The lead over {rival} may be chance."))
     }
 
     pub(super) fn champions(&self) -> Option<String> {
@@ -89,4 +122,8 @@ impl Screen<'_> {
         let table = grid(&fits, [heading.map(str::to_owned).into()].into_iter().chain(rows));
         Some(format!("{title}\n{table}{}", words::remainder(shown.len(), champions.len())))
     }
+}
+
+fn is_sure(test: &Test) -> bool {
+    test.is_clear() || test.outcome == Err(Reason::ConstantDifference)
 }

@@ -13,7 +13,7 @@ const LEADING_BETWEEN_ARMS: usize = 4;
 /// A study that tunes nothing asks one question, and has room for all pairs of six arms.
 const MOST_UNTUNED: usize = 15;
 
-/// A family, but with `final` as the two questions that it asks.
+/// A family, but with `final` as the three questions that it asks.
 #[derive(Clone, Copy, PartialEq)]
 enum Question {
     SearchScores,
@@ -21,6 +21,7 @@ enum Question {
     Gains,
     Arms,
     Champions,
+    Baselines,
     TopScores,
 }
 
@@ -32,6 +33,7 @@ impl Question {
             Family::HoldoutGain => Self::Gains,
             Family::Arms => Self::Arms,
             Family::Final if test.b.pick == Some(Pick::Champion) => Self::Champions,
+            Family::Final if test.b.pick == Some(Pick::Baseline) => Self::Baselines,
             Family::Final => Self::TopScores,
         }
     }
@@ -46,6 +48,7 @@ impl Question {
                 "Do the champions' particular settings score differently?"
             }
             Self::Champions => "Do these settings score differently?",
+            Self::Baselines => "Do the champion's settings beat the baseline?",
             Self::TopScores => "Do the champion's settings beat those with a method's top score?",
         }
     }
@@ -127,10 +130,12 @@ impl Screen<'_> {
                 format!("{}'s champion", words::arm(&sample.arm))
             }
             Question::Champions | Question::Arms => words::arm(&sample.arm),
+            Question::Baselines => "baseline".to_owned(),
             _ => method(sample),
         });
-        // These two set something against its own baseline, so one name is enough.
-        let is_yes_or_no = matches!(question, Question::Gains | Question::TopScores);
+        // These set something against its own yardstick, so one name is enough.
+        let is_yes_or_no =
+            matches!(question, Question::Gains | Question::Baselines | Question::TopScores);
         let subject = if is_yes_or_no { b.clone() } else { format!("{a} and {b}") };
 
         let difference = match test.outcome {

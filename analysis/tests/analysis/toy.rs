@@ -101,6 +101,7 @@ impl Toy {
             compare: Vec::from_iter(self.arms.first().map(|arm| column("metric", arm.kind()))),
             tuned: tuned.map(|index| column(&format!("x{index}"), Kind::Int)).collect(),
             outcomes: vec![column("won", Kind::Bool), column("points", Kind::Int)],
+            passed: Vec::new(),
             objective: Objective { outcome: 1, direction: self.direction },
             partial: self.partial,
         }

@@ -17,7 +17,7 @@ use crate::contest::Contest;
 /// The games in one task: enough to be worth a message, and soon replayed if lost.
 const BATCH_GAMES: u64 = 128;
 
-/// A search with evaluations this large is driven here, so that all workers share its games.
+/// A search with this many games in play is driven here, so that all workers share them.
 const HOSTED_FROM_GAMES: u64 = 2 * BATCH_GAMES;
 
 /// What a worker can be asked to play for the study.
@@ -174,7 +174,7 @@ impl Schedule {
                 // Start by start, so that a stopped study has something of every arm.
                 let (method, arm) = ((turn % methods) as usize, (turn / methods % arms) as usize);
                 let id = SearchId { arm, method, start: turn / methods / arms };
-                if plan.searches.leader().is_none_or(|leader| leader == method) {
+                if plan.searches.leader_of(method).is_none() {
                     self.open_search(ledger, id, plan.searches.budget)?;
                 }
             }
@@ -193,7 +193,7 @@ impl Schedule {
         self.open_searches += 1;
         if let Some(summary) = ledger.journal.summary(ledger.key(id, budget))? {
             self.close_search(ledger, id, &summary)
-        } else if ledger.plan.searches.games >= HOSTED_FROM_GAMES {
+        } else if ledger.plan.searches.is_hosted(id.method, HOSTED_FROM_GAMES) {
             self.hosted.insert(id, Hosted { driver: ledger.plan.driver(id, budget), budget });
             self.drive(ledger, id)
         } else {
@@ -206,8 +206,8 @@ impl Schedule {
         let searches = &ledger.plan.searches;
         self.open_searches -= 1;
         self.forecast.on_search(&ledger.plan, id, summary);
-        if searches.leader() == Some(id.method) {
-            for method in (0..searches.methods.len()).filter(|method| *method != id.method) {
+        for method in 0..searches.methods.len() {
+            if searches.leader_of(method) == Some(id.method) {
                 self.open_search(ledger, SearchId { method, ..id }, Some(summary.games))?;
             }
         }

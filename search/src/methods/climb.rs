@@ -3,6 +3,7 @@
 //! An iteration takes each setting in turn. From the setting's present value it steps down for as
 //! long as each evaluation strictly beats the best so far, then up from that same value likewise.
 //! The climb stops after an iteration that improved nothing, but never before the second.
+//! Choices that are not numbers have no neighbours, so it tries them all.
 
 use super::{Ask, Context, Method, Request, fresh_trials};
 use crate::{Moments, Point};
@@ -13,11 +14,12 @@ const UP: i64 = 1;
 
 struct Climb {
     context: Context,
-    start: Point,
     /// How many strides each of the best point's values is from the start. Counting strides keeps
     /// rounding errors from piling up in real values.
     strides: Vec<i64>,
     best: (Point, f64),
+    /// The best point when the walks along the present setting began.
+    base: Point,
     iteration: u64,
     improved: bool,
     walk: Walk,
@@ -40,13 +42,13 @@ impl Walk {
     }
 }
 
-pub fn build(mut context: Context) -> Box<dyn Method> {
-    let start = context.space.draw_start(&mut context.rng);
+pub fn build(context: Context) -> Box<dyn Method> {
+    let start = context.start.clone();
     Box::new(Climb {
         context,
         strides: vec![0; start.len()],
         best: (start.clone(), f64::NEG_INFINITY),
-        start,
+        base: start,
         iteration: 0,
         improved: false,
         walk: Walk::new(0, 0, DOWN),
@@ -59,10 +61,10 @@ impl Climb {
     /// The next point to evaluate, passing over steps that are out of range.
     fn next_point(&mut self) -> Option<Point> {
         if self.iteration == 0 {
-            return Some(self.start.clone());
+            return Some(self.context.start.clone());
         }
         loop {
-            let Walk { setting, at, .. } = self.walk;
+            let Walk { setting, from, at, .. } = self.walk;
             let Some(dimension) = self.context.space.dimensions.get(setting) else {
                 if !self.improved && self.iteration >= FEWEST_ITERATIONS {
                     return None;
@@ -70,7 +72,11 @@ impl Climb {
                 self.begin_iteration();
                 continue;
             };
-            if let Some(value) = dimension.range.stride(&self.start[setting], at) {
+            let value = match dimension.range.has_relative_step() {
+                true => dimension.range.stride(&self.base[setting], at - from),
+                false => dimension.range.stride(&self.context.start[setting], at),
+            };
+            if let Some(value) = value {
                 let mut point = self.best.0.to_vec();
                 point[setting] = value;
                 return Some(point.into());
@@ -86,6 +92,7 @@ impl Climb {
     }
 
     fn walk_down(&mut self, setting: usize) {
+        self.base = self.best.0.clone();
         self.walk = Walk::new(setting, self.strides.get(setting).copied().unwrap_or(0), DOWN);
     }
 
@@ -120,8 +127,10 @@ impl Method for Climb {
             self.improved = true;
             self.strides[self.walk.setting] = self.walk.at;
             self.walk.at += self.walk.heading;
-        } else {
+        } else if self.context.space.dimensions[self.walk.setting].range.is_ordered() {
             self.end_walk();
+        } else {
+            self.walk.at += self.walk.heading;
         }
     }
 

@@ -1,7 +1,7 @@
 //! The ask-and-tell seam, and the list of methods behind it.
 
 mod climb;
-mod random;
+mod listed;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -42,8 +42,18 @@ pub struct Request {
 /// What a method is built from.
 pub struct Context {
     pub space: Arc<Space>,
+    /// The point of the first evaluation.
+    pub start: Point,
+    /// The settings that the user has today, or the nearest in the space.
+    pub baseline: Option<Point>,
+    /// The points in the user's table.
+    pub rows: Box<dyn Iterator<Item = Point> + Send>,
     /// The games in one evaluation.
     pub games: u64,
+    /// The most games. A method that does not stop by itself always has one.
+    pub budget: Option<u64>,
+    /// How many games to ask for ahead of their scores.
+    pub parallel: u64,
     pub rng: ChaCha8Rng,
 }
 
@@ -53,15 +63,37 @@ pub struct MethodKind {
     pub name: &'static str,
     /// Changes whenever the method could ask for anything else.
     pub version: u32,
-    /// Whether it ends without a budget, and so can set the budget of the others.
-    pub stops_by_itself: bool,
+    pub pace: Pace,
     pub build: fn(Context) -> Box<dyn Method>,
 }
 
-pub static METHODS: [MethodKind; 2] = [
-    MethodKind { name: "climb", version: 1, stops_by_itself: true, build: climb::build },
-    MethodKind { name: "random", version: 1, stops_by_itself: false, build: random::build },
+/// How a method asks for games, and when it stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// One evaluation at a time, until it finds nothing better.
+    Stepwise,
+    /// Evaluations that fill `parallel`, until the budget is spent.
+    Parallel,
+    /// Likewise, but it decides how many games each evaluation gets.
+    Adaptive,
+    /// One evaluation for each row of the user's table.
+    Table,
+}
+
+pub const DEFAULT_METHOD: &str = "climb";
+
+pub static METHODS: &[MethodKind] = &[
+    MethodKind { name: "climb", version: 1, pace: Pace::Stepwise, build: climb::build },
+    MethodKind { name: "random", version: 1, pace: Pace::Parallel, build: listed::random },
+    MethodKind { name: "table", version: 1, pace: Pace::Table, build: listed::table },
 ];
+
+impl Pace {
+    /// Whether a search ends without a budget, and so can set the budget of the others.
+    pub fn stops_by_itself(self) -> bool {
+        matches!(self, Self::Stepwise | Self::Table)
+    }
+}
 
 impl MethodKind {
     pub fn find(name: &str) -> Result<&'static Self, Unknown> {

@@ -1,0 +1,143 @@
+//! `[search]`: which searches each arm gets, how long they run, and who drives them.
+
+use uphill_game::Unknown;
+use uphill_search::{DEFAULT_METHOD, MethodKind, Pace};
+
+use crate::entry::{Entry, Table};
+use crate::error::Mistake;
+use crate::read::count;
+use crate::{TableFile, limits};
+
+const DEFAULT_GAMES: u64 = 10;
+const DEFAULT_PARALLEL: u64 = 64;
+
+#[derive(Clone, Debug)]
+pub struct Searches {
+    /// Empty when nothing is tuned.
+    pub methods: Vec<&'static MethodKind>,
+    pub starts: u64,
+    pub sampling: Sampling,
+    pub games: u64,
+    pub budget: Option<u64>,
+    /// How many games a search may ask for ahead of their scores.
+    pub parallel: u64,
+    pub table: Option<TableFile>,
+    pub holdout_games: u64,
+}
+
+/// How the starts are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sampling {
+    Uniform,
+    Sobol,
+}
+
+impl Sampling {
+    const ALL: [Self; 2] = [Self::Uniform, Self::Sobol];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Uniform => "uniform",
+            Self::Sobol => "sobol",
+        }
+    }
+
+    fn read(entry: Entry) -> Result<Self, Mistake> {
+        let index = Unknown::position("sampling", entry.text()?, Self::ALL.map(Self::name));
+        Ok(Self::ALL[index.map_err(|why| entry.bad_value(why))?])
+    }
+}
+
+impl Searches {
+    /// Without a budget, the method whose games are `method`'s budget, start for start.
+    pub fn leader_of(&self, method: usize) -> Option<usize> {
+        let stops = |method: &&MethodKind| method.pace.stops_by_itself();
+        let is_led = self.budget.is_none() && !stops(&self.methods[method]);
+        self.methods.iter().position(stops).filter(|_| is_led)
+    }
+
+    /// Whether a method's searches are for the coordinator to drive: they keep `games` or more in
+    /// play at once, or need a file that workers do not have.
+    pub fn is_hosted(&self, method: usize, games: u64) -> bool {
+        match self.methods[method].pace {
+            Pace::Stepwise => self.games >= games,
+            Pace::Parallel => self.games.max(self.parallel) >= games,
+            Pace::Adaptive => self.parallel >= games,
+            Pace::Table => true,
+        }
+    }
+
+    /// `tune` is the file's `[tune]`, unless that names no setting.
+    pub(crate) fn read(
+        section: Option<&Entry>,
+        tune: Option<&Entry>,
+        arms: u64,
+        holdout_games: u64,
+    ) -> Result<Self, Mistake> {
+        let keys = ["methods", "starts", "sampling", "games", "budget", "parallel", "table"];
+        let [methods_entry, starts_entry, sampling, games, budget_entry, parallel, table] =
+            Table::of(section)?.keys(keys)?;
+        let methods = methods(methods_entry.as_ref(), table.as_ref())?;
+
+        let starts = count(starts_entry.clone(), limits::SEARCHES, 1)?;
+        let total = arms * methods.len() as u64 * starts;
+        if let Some(entry) = starts_entry.filter(|_| total > limits::SEARCHES) {
+            let why =
+                format_args!("this makes {total} searches, and the limit is {}", limits::SEARCHES);
+            return Err(entry.bad_value(why));
+        }
+
+        let games = count(games, limits::EVALUATION_GAMES, DEFAULT_GAMES)?;
+        let evaluates = methods.iter().any(|method| method.pace != Pace::Adaptive);
+        let budget = budget_entry.map(|entry| match entry.count(1..=limits::GAMES)? {
+            budget if evaluates && budget < games => {
+                let why = format_args!("this is less than one evaluation's {games} games");
+                Err(entry.bad_value(why))
+            }
+            budget => Ok(budget),
+        });
+        let budget = budget.transpose()?;
+        if let Some(tune) = tune
+            && budget.is_none()
+            && !methods.iter().any(|method| method.pace.stops_by_itself())
+        {
+            let (entry, name) = (methods_entry.as_ref().unwrap_or(tune), methods[0].name);
+            let why = format_args!("`{name}` needs a `budget` under [search]: its most games");
+            return Err(entry.bad_key(why));
+        }
+
+        let table = table.map(|entry| match tune {
+            Some(_) => Ok(TableFile { path: entry.text()?.to_owned(), sheet: None }),
+            None => {
+                Err(entry.bad_key("list the table's settings, with their ranges, under [tune]"))
+            }
+        });
+        Ok(Self {
+            methods: if tune.is_some() { methods } else { Vec::new() },
+            starts,
+            sampling: sampling.map_or(Ok(Sampling::Uniform), Sampling::read)?,
+            games,
+            budget,
+            parallel: count(parallel, limits::PARALLEL, DEFAULT_PARALLEL)?,
+            table: table.transpose()?,
+            holdout_games,
+        })
+    }
+}
+
+fn methods(
+    listed: Option<&Entry>,
+    table: Option<&Entry>,
+) -> Result<Vec<&'static MethodKind>, Mistake> {
+    let Some(listed) = listed else {
+        let name = if table.is_some() { "table" } else { DEFAULT_METHOD };
+        return Ok(MethodKind::find(name).into_iter().collect());
+    };
+    let method = |item: &Entry| MethodKind::find(item.text()?).map_err(|why| item.bad_value(why));
+    let methods = listed.set(method, |method| method.name)?;
+    match (methods.iter().any(|method| method.pace == Pace::Table), table) {
+        (true, None) => Err(listed.bad_value("`table` needs a file, as in table = \"sets.csv\"")),
+        (false, Some(table)) => Err(table.bad_key("`table` is not among the `methods`")),
+        _ => Ok(methods),
+    }
+}

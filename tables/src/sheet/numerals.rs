@@ -1,0 +1,54 @@
+//! Numbers as spreadsheets write them, where `1,234` may be a little over one or over a thousand.
+
+use uphill_game::Value;
+
+const MARKS: [char; 2] = ['.', ','];
+
+/// A number with either decimal mark.
+pub fn parse(text: &str) -> Option<Value> {
+    let real = || text.replace(',', ".").parse().ok().filter(|real: &f64| real.is_finite());
+    text.parse().map(Value::Int).ok().or_else(|| real().map(Value::Real))
+}
+
+/// Whether a number would lose something as one, as the id `007` or one of 20 digits would.
+pub fn is_label(text: &str) -> bool {
+    let is_whole = text.bytes().all(|byte| byte.is_ascii_digit());
+    is_whole && !text.parse::<i64>().is_ok_and(|int| int.to_string() == text)
+}
+
+/// What some numbers show about their two marks.
+#[derive(Clone, Default)]
+pub struct Marks {
+    is_decimal: [bool; 2],
+    /// The first number that has another meaning if the mark separates thousands, and its row.
+    doubts: [Option<(u64, String)>; 2],
+}
+
+impl Marks {
+    pub fn with_decimal_points(has_them: bool) -> Self {
+        Self { is_decimal: [has_them, false], ..Self::default() }
+    }
+
+    /// Notes a number. `is_possible` says whether its column could hold its other meaning.
+    pub fn note(&mut self, row: u64, text: &str, is_possible: impl Fn(i64) -> bool) {
+        for (index, mark) in MARKS.into_iter().enumerate() {
+            let Some((whole, fraction)) = text.split_once(mark) else { continue };
+            let digits = whole.trim_start_matches(['-', '+']);
+            let is_grouped =
+                (1..=3).contains(&digits.len()) && !digits.starts_with('0') && fraction.len() == 3;
+            match is_grouped.then(|| format!("{whole}{fraction}").parse()) {
+                None | Some(Err(_)) => self.is_decimal[index] = true,
+                Some(Ok(thousands)) if self.doubts[index].is_none() && is_possible(thousands) => {
+                    self.doubts[index] = Some((row, text.to_owned()));
+                }
+                Some(Ok(_)) => {}
+            }
+        }
+    }
+
+    /// A number whose meaning neither these nor the `others` settle, and its row.
+    pub fn doubt(&self, others: &Self) -> Option<&(u64, String)> {
+        let unsettled = (0..2).filter(|&mark| !self.is_decimal[mark] && !others.is_decimal[mark]);
+        unsettled.filter_map(|mark| self.doubts[mark].as_ref()).min()
+    }
+}
