@@ -126,7 +126,7 @@ fn a_job_whose_secret_is_refused_is_taken_back() {
 #[test]
 fn a_file_of_hosts_is_read_as_people_save_it() {
     let sandbox = with_ticket("127.0.0.1:1");
-    sandbox.write("hosts", "\u{feff}# the lab\r\n a \r\n\r\nme@b # slow\r\na\r\nssh://c:22\r\n::1");
+    sandbox.write("hosts", "\u{feff}# the lab\r\n a \r\n\r\nme@b # slow\rssh://c:22\r\na\n::1");
     let shown = sandbox.ok("launch ssh ticket first --hosts hosts --dry-run");
     let hosts = shown.lines().filter_map(|line| line.strip_suffix(" sh")?.rsplit(' ').next());
     assert_eq!(hosts.collect::<Vec<_>>(), ["first", "a", "me@b", "ssh://c:22", "::1"]);

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use uphill_proto::{Access, Ticket};
 
 use super::tool::Call;
-use super::{Common, LEFT_OUT, worker_count};
+use super::{Common, worker_count};
 use crate::error::{INTERRUPTED, Result};
 use crate::terminal;
 
@@ -37,20 +37,21 @@ impl Kubernetes {
         let name = format!("uphill-{:08x}", fastrand::u32(..));
         // `apply` would copy the Secret's data into an annotation, which `describe` prints.
         let create = self.kubectl(["create", "--filename=-", "--output=jsonpath={.metadata.uid}"]);
-        let job = format!("{:#}", self.job(&name));
+        let job = self.job(&name);
         if self.common.dry_run {
-            create.show(&job)?;
-            return create.show(&format!("{:#}", secret(&name, "(the Job's uid)", LEFT_OUT)));
+            let secret = secret(&name, "(the Job's uid)", "(left out)");
+            // JSON is YAML, so this is a manifest that tools can read.
+            let heading = format!("# Each goes to: {create}").replace('\n', "\n# ");
+            return Ok(terminal::print(format_args!("{heading}\n{job:#}\n---\n{secret:#}\n"))?);
         }
         // The Job comes first, so that there is never a Secret without an owner. Its pods wait.
-        let owner = create.run(&job)?;
+        let owner = create.run(&job.to_string())?;
         let secret = secret(&name, &owner, &Ticket::Open(access).to_toml());
         if let Err(error) = create.run(&secret.to_string()) {
             self.kubectl(["delete", "job", &name]).run("")?;
             return Err(error);
         }
-        let delete = self.kubectl(["delete", "job", &name]);
-        tracing::info!("created: `{delete}` stops the workers");
+        tracing::info!("created: to stop the workers, delete this Job");
         Ok(terminal::print(format_args!("job/{name}\n"))?)
     }
 
@@ -58,7 +59,6 @@ impl Kubernetes {
         Call::new("kubectl").args(&self.kubectl_options).args(args)
     }
 
-    /// With no `completions`, a Job starts no more pods once one has seen the study done.
     fn job(&self, name: &str) -> Value {
         json!({
             "apiVersion": "batch/v1",
@@ -66,7 +66,11 @@ impl Kubernetes {
             "metadata": { "name": name, "labels": labels() },
             "spec": {
                 "parallelism": self.workers,
-                "backoffLimit": self.workers,
+                "completions": self.workers,
+                "completionMode": "Indexed",
+                // Once a worker has seen the study done, pods that are still pending need not start.
+                "successPolicy": { "rules": [{ "succeededCount": 1 }] },
+                "backoffLimitPerIndex": 1,
                 "podFailurePolicy": { "rules": [
                     { "action": "Ignore", "onPodConditions": [{ "type": "DisruptionTarget" }] },
                     { "action": "Ignore", "onExitCodes": { "operator": "In", "values": [INTERRUPTED] } },

@@ -14,9 +14,6 @@ use uphill_proto::{Access, Ticket};
 use super::worker;
 use crate::error::{Error, Result};
 
-/// Stands for the ticket in a dry run.
-const LEFT_OUT: &str = "(the ticket, left out)";
-
 #[derive(clap::Subcommand)]
 pub enum Launch {
     /// Run a worker on each host, for as long as this command runs

@@ -29,7 +29,7 @@ impl Slurm {
         self.common.require_reachable(access)?;
         let (sbatch, script) = (self.sbatch(), self.script()?);
         if self.common.dry_run {
-            return sbatch.show(&script);
+            return Ok(terminal::print(format_args!("{sbatch} <<'EOF'\n{script}EOF\n"))?);
         }
         let answer = sbatch.run(&script)?;
         // The cluster's name may follow the job's number. With --test-only there is neither.

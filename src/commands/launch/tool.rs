@@ -5,7 +5,6 @@ use std::io::{self, ErrorKind, Write};
 use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
-use crate::terminal;
 
 /// No shell comes between this and the program, so each argument arrives as it is.
 pub struct Call {
@@ -40,11 +39,6 @@ impl Call {
             return Err(Error::failed(format_args!("{} failed ({})", self.program, output.status)));
         }
         Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    }
-
-    /// Prints it for a dry run, as a shell would be given it.
-    pub fn show(&self, input: &str) -> Result {
-        Ok(terminal::print(format_args!("{self} <<'EOF'\n{}\nEOF\n", input.trim_end()))?)
     }
 
     pub fn cannot_start(&self, cause: &io::Error) -> Error {

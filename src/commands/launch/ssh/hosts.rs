@@ -59,7 +59,8 @@ fn read(path: &Path) -> Result<Vec<Host>> {
         return Err(refuse(&"a list of hosts may be 1 MiB at most"));
     }
     let mut hosts = Vec::new();
-    for (line, number) in encoding_rs::UTF_8.decode(&bytes).0.lines().zip(1..) {
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
         let name = line.split('#').next().unwrap_or_default().trim();
         if !name.is_empty() {
             let explain = |why| refuse(&format_args!("line {number}: {why}"));

@@ -111,7 +111,11 @@ impl Parcel {
             child.wait().await
         };
         let listen = relay(host, stderr, || {
-            if !route.is_direct() {
+            if route.is_direct() {
+                tracing::info!(
+                    "{host}: it allows no tunnel, so it must reach the coordinator itself"
+                );
+            } else {
                 leave.cancel();
             }
         });
