@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use uphill_game::{Engine, Game, Job, JobId, Outcomes, Settings, Value, play_all};
-use uphill_pacman::{Metric, Pacman, Team};
+use uphill_pacman::{Metric, Pacman, Play, Setup, Team};
 
 /// More than one batch holds, so that lanes are used again.
 const GAMES_PER_CASE: usize = 300;
@@ -81,6 +81,32 @@ fn the_extra_life_does_not_undo_a_game_over() {
         for outcomes in play(pacman.engine(), &[4961, 19431].map(|seed| (defaults.clone(), seed))) {
             assert_eq!(outcomes[lives], Value::Int(1));
         }
+    }
+}
+
+/// She eats a power pill just as the only ghost that is out reaches the door, so that none can turn
+/// round. In the first game its edible time is then odd and it moves. In the second it waits.
+#[test]
+fn engines_agree_on_a_power_pill_that_reverses_no_ghost() {
+    let pacman = Pacman::new();
+    let schema = pacman.schema();
+    let odd = [("power", "147"), ("ghost", "277"), ("edible", "230"), ("pill", "29")];
+    for (weights, seed, leaves_door) in [(&odd[..], 3650, true), (&[], 8917, false)] {
+        let changes = weights.iter().copied().chain([("ghosts", "aggressive"), ("lure", "0")]);
+        let settings = Arc::new(schema.assign(schema.defaults(), changes).unwrap());
+        let mut game = Play::new(&Setup::new(&settings).unwrap(), seed);
+        let mut seen = None;
+        while let Some(state) = game.tick() {
+            if state.events.ate_power_pill && state.last_reversal != Some(state.tally.ticks - 1) {
+                let ghost = state.ghosts.iter().find(|ghost| ghost.is_edible());
+                seen = seen.or(ghost.map(|ghost| ghost.heading.is_some()));
+            }
+        }
+        assert_eq!(seen, Some(leaves_door));
+
+        let games = [(settings, seed)];
+        let expected = play(pacman.reference_engine(), &games);
+        engines().for_each(|pacman| assert_eq!(play(pacman.engine(), &games), expected));
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::read_to_string;
 use std::sync::Arc;
+use std::thread;
 
 use flate2::read::GzDecoder;
 use uphill_game::{Game, Outcomes, Settings, Value, play_all};
@@ -35,14 +36,19 @@ fn recorded_games() -> Vec<((Arc<Settings>, u64), Outcomes)> {
 fn every_engine_plays_the_recorded_games() {
     let (games, expected): (Vec<_>, Vec<_>) = recorded_games().into_iter().unzip();
     assert_eq!(games.len(), 4880);
-    for name in Pacman::engines() {
+    let check = |name| {
         let engine = Pacman::with_engine(name).unwrap().engine();
         let played: Vec<_> = play_all(engine, games.clone()).map(Result::unwrap).collect();
         assert_eq!(played.len(), expected.len());
         for ((played, expected), game) in played.iter().zip(&expected).zip(&games) {
             assert_eq!(played, expected, "{name} on {game:?}");
         }
-    }
+    };
+    thread::scope(|scope| {
+        for name in Pacman::engines() {
+            scope.spawn(move || check(name));
+        }
+    });
 }
 
 /// The settings and the seed in a name such as `influence-path-vs-starter-seed1.txt.gz`.

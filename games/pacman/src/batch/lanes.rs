@@ -182,3 +182,16 @@ impl Column<[i32; 2]> {
         i32x16::load_array_ref(simd, &halves[0]).deinterleave(halves[1])
     }
 }
+
+impl Column<[i16; 4]> {
+    #[inline(always)]
+    pub fn load_fours<S: Simd>(&self, simd: S, block: Block) -> [i16x16<S>; 4] {
+        let quarters = self.block(block).as_flattened().as_chunks().0;
+        let (even, odd) = i16x16::load_array_ref(simd, &quarters[0]).deinterleave(quarters[1]);
+        let (more_even, more_odd) =
+            i16x16::load_array_ref(simd, &quarters[2]).deinterleave(quarters[3]);
+        let ((first, third), (second, fourth)) =
+            (even.deinterleave(more_even), odd.deinterleave(more_odd));
+        [first, second, third, fourth]
+    }
+}

@@ -39,7 +39,7 @@ impl Her {
     #[inline(always)]
     pub fn marks<S: Simd>(&self, simd: S, metric: Metric, block: Block, step: i16) -> Marks<S> {
         if metric != Metric::Path {
-            return Marks::unpack(self.points[(step + 1) as usize].load(simd, block));
+            return Marks::unpack(self.points.load_fours(simd, block)[(step + 1) as usize]);
         }
         let spot = self.at.load(simd, block) + step;
         Marks { u: -spot, v: spot }

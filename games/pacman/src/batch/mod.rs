@@ -57,7 +57,7 @@ macro_rules! for_each_metric {
 
 use {for_each_metric, vectorized};
 
-/// About a quarter of a millisecond's work for a full batch.
+/// Well under a millisecond's work for a full batch.
 const TICKS_PER_ADVANCE: usize = 256;
 /// Enough waiting games to refill the lanes that fall free during one advance.
 const SPARE_GAMES: usize = 16;
@@ -146,6 +146,9 @@ impl<S: Simd> Pool<S> {
                 && let Some(entry) = self.waiting.pop_front()
             {
                 self.batch.start(lane, entry);
+            }
+            if self.len() == 0 {
+                return;
             }
             self.batch.tick(finished);
         }

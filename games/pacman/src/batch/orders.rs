@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::{Simd, prelude::*, u16x16};
+use fearless_simd::{Simd, i64x4, prelude::*, u16x16};
 
 use super::lanes::Lane;
 use super::state::Batch;
@@ -81,10 +81,10 @@ impl<S: Simd> Batch<S> {
 /// The option toward a spot, or away from it. `row` is that of the spot's corridor.
 #[inline(always)]
 fn bearing<S: Simd>(simd: S, fork: &Fork, row: &Row, spot: Spot, away: bool) -> usize {
-    // The option in the low bits lets the first win a tie. Only every fourth lane has a length.
-    const X: u16 = u16::MAX;
-    let paths: u16x16<S> = fork.targets.paths(simd, row, spot).bitcast();
-    let costs = (paths ^ (0xFF * u16::from(away))) << 2;
-    let options = u16x16::load_array(simd, [0, X, X, X, 1, X, X, X, 2, X, X, X, 3, X, X, X]);
-    usize::from((costs | options).reduce_min()) % MOST_EXITS
+    let flip = if away { u8::MAX.into() } else { 0 };
+    let costs = (fork.targets.paths(simd, row, spot) ^ flip) << 2;
+    // The option in the low bits lets the first win a tie. Ones fill the rest of each word, since
+    // the least of 16-bit lanes is the quickest to find.
+    let keys = costs | i64x4::from_fn(simd, |option| !0xFFFF | option as i64);
+    usize::from(keys.bitcast::<u16x16<S>>().reduce_min()) % MOST_EXITS
 }

@@ -13,7 +13,7 @@ pub struct Pills {
     edges: Edges,
     /// The weight that the pills have together.
     total_weight: i32,
-    left: u8,
+    left: i32,
 }
 
 impl Pills {
@@ -23,8 +23,8 @@ impl Pills {
 
     /// Fills a maze with pills that each have `weight`.
     pub fn refill(&mut self, table: &'static PillSums, weight: i32) {
-        (self.table, self.left, self.edges) = (table, table.pills, Edges::default());
-        self.total_weight = weight * i32::from(table.pills);
+        (self.table, self.left, self.edges) = (table, table.pills.into(), Edges::default());
+        self.total_weight = weight * self.left;
         self.edges.toggle(0);
         self.edges.toggle(table.pills);
     }
@@ -37,7 +37,7 @@ impl Pills {
     /// The weight of each pill that is left. With none left every slope is 0, so any will do.
     #[inline(always)]
     pub fn weight(&self) -> i32 {
-        self.total_weight / i32::from(self.left.max(1))
+        self.total_weight / self.left.max(1)
     }
 
     /// Starts to fetch what [`Pills::enter`] needs, which is seldom in a near cache.

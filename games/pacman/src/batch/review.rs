@@ -61,7 +61,7 @@ impl<S: Simd> Batch<S> {
 
     fn meet_ghosts(&mut self, lane: Lane) {
         // The tick in which they met has been counted already.
-        let (tick, her) = (self.tick[lane] - 1, self.her.points[1][lane]);
+        let (tick, her) = (self.tick[lane] - 1, self.her.points[lane][1]);
         let Terrain { track, door, .. } = self.terrain[lane];
         for number in 0..GHOSTS {
             let (game, ghost) = (&mut self.games[lane], &mut self.ghosts[number]);

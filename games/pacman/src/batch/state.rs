@@ -56,7 +56,7 @@ pub struct Her {
     /// The spot of the uneaten power pill in her corridor, or -1.
     pub power_spot: Column<i16>,
     /// The points behind her, at her spot and ahead. `path` needs none.
-    pub points: [Column<Packed>; 3],
+    pub points: Column<[Packed; 4]>,
     // The slopes at her spot.
     pub pill_reading: Column<i32>,
     pub landmarks: Column<Landmarks>,

@@ -42,8 +42,7 @@ impl<S: Simd> Batch<S> {
             landmarks[lane] = pages[lane].at(Spot(spot));
         }
         if self.metric != Metric::Path {
-            let points = her.points.each_mut().map(|points| points.block_mut(block));
-            self.chart.look_around(her.at.block(block), points);
+            self.chart.look_around(her.at.block(block), her.points.block_mut(block));
             for ghost in &mut self.ghosts {
                 self.chart.look_up(ghost.at.block(block), ghost.point.block_mut(block));
             }

@@ -11,7 +11,7 @@ use uphill_game::{Engine, Failure, Finished, Job, JobId};
 use crate::agent::Agent;
 use crate::setup::{Setup, Team};
 
-/// About a millisecond's work.
+/// Under a millisecond's work.
 const TICKS_PER_ADVANCE: usize = 1024;
 
 /// A game that is played tick by tick.

@@ -14,13 +14,13 @@ pub fn pack(point: Point) -> Packed {
 /// The mazes that one batch has met, in one table, with each spot's point one place up. Any 16
 /// bits are an index, so a look-up needs no check.
 pub struct Chart {
-    points: Box<[Packed; (1 << 16) + 2]>,
+    points: Box<[Packed; (1 << 16) + 3]>,
     drawn: [bool; MAZES],
 }
 
 impl Chart {
     pub fn new() -> Self {
-        let points = vec![0; (1 << 16) + 2].try_into().expect("the lengths agree");
+        let points = vec![0; (1 << 16) + 3].try_into().expect("the lengths agree");
         Self { points, drawn: [false; _] }
     }
 
@@ -34,19 +34,12 @@ impl Chart {
         }
     }
 
-    /// The points of the spots before, at and after each of `spots`.
+    /// The points of the spots before, at and after each of `spots`, and one more that makes a word.
     #[inline(always)]
-    pub fn look_around(
-        &self,
-        spots: &[i16; WIDTH],
-        [before, at, after]: [&mut [Packed; WIDTH]; 3],
-    ) {
+    pub fn look_around(&self, spots: &[i16; WIDTH], found: &mut [[Packed; 4]; WIDTH]) {
         let points = &*self.points;
-        for (lane, &spot) in spots.iter().enumerate() {
-            let index = usize::from(spot as u16);
-            before[lane] = points[index];
-            at[lane] = points[index + 1];
-            after[lane] = points[index + 2];
+        for (found, &spot) in found.iter_mut().zip(spots) {
+            found.copy_from_slice(&points[usize::from(spot as u16)..][..4]);
         }
     }
 
