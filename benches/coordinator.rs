@@ -12,11 +12,11 @@ use std::time::{Duration, Instant};
 use tokio::sync::{Barrier, mpsc};
 use tokio::task::JoinSet;
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use uphill_game::{Catalog, play_all};
+use uphill_game::play_all;
 use uphill_pacman::Pacman;
 use uphill_proto::wire::{self, from_worker, task, task_result, to_worker};
 use uphill_proto::{Access, Ticket};
-use uphill_study::Plan;
+use uphill_study::{Catalog, Plan};
 use uphill_tables::{Table, Tables};
 
 use crate::common::{Usage, argument, uphill, watch};
@@ -130,5 +130,5 @@ fn answer(plan: &Plan, task: wire::Task) -> wire::TaskResult {
             task_result::Result::Batch(outcomes.as_slice().into())
         }
     };
-    wire::TaskResult { task: task.number, result: Some(result) }
+    wire::TaskResult { task: task.number, result: Some(result), seconds: 0.0 }
 }

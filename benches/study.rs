@@ -10,9 +10,9 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Instant;
 
-use uphill_game::{Catalog, Settings, Value, play_all};
+use uphill_game::{Settings, Value, play_all};
 use uphill_pacman::Pacman;
-use uphill_study::Plan;
+use uphill_study::{Catalog, Plan};
 use uphill_tables::{Field, Table, Tables};
 
 use crate::common::{argument, uphill, watch};

@@ -3,15 +3,18 @@
 use std::env;
 use std::sync::Arc;
 
-use uphill_game::Catalog;
 use uphill_pacman::Pacman;
+use uphill_study::Catalog;
 
 use crate::error::{Error, Result};
 
 const ENGINE_VARIABLE: &str = "UPHILL_ENGINE";
 
 pub fn catalog() -> Result<Catalog> {
-    Ok(Catalog::new(vec![Arc::new(pacman()?)]))
+    let catalog = Catalog::new(vec![Arc::new(pacman()?)]);
+    #[cfg(unix)]
+    let catalog = catalog.with(uphill_command::Commands);
+    Ok(catalog)
 }
 
 fn pacman() -> Result<Pacman> {

@@ -36,6 +36,9 @@ enum Command {
     Play(play::Play),
     /// Check a study file, and estimate its games, time and disk
     Check(check::Check),
+    /// Write a study from another tuner's files
+    #[cfg(unix)]
+    Import(commands::import::Import),
     /// List the built-in study files, or print one
     Example(example::Example),
     /// List the games, or one game's settings and outcomes
@@ -53,6 +56,8 @@ pub fn main() -> ExitCode {
         Command::Analyze(command) => command.execute(),
         Command::Play(command) => command.execute(),
         Command::Check(command) => command.execute(),
+        #[cfg(unix)]
+        Command::Import(command) => command.execute(),
         Command::Example(command) => command.execute(),
         Command::Games(command) => command.execute(),
     })

@@ -56,7 +56,7 @@ pub fn standing(progress: &Progress) -> String {
 
 /// Where a running study stands, and how it is going.
 pub fn describe(progress: &Progress) -> String {
-    let (standing, rate) = (standing(progress), HumanCount(progress.games_per_second as u64));
+    let (standing, rate) = (standing(progress), rate(progress.games_per_second));
     match progress.seconds_left {
         _ if progress.phase() >= Phase::Tables => standing,
         _ if progress.workers.is_empty() => format!("{standing}, waiting for a worker"),
@@ -64,6 +64,13 @@ pub fn describe(progress: &Progress) -> String {
             format!("{standing}, {rate} games/s, {} left", duration(left))
         }
         _ => standing,
+    }
+}
+
+pub fn rate(per_second: f64) -> String {
+    match per_second {
+        ..1.0 if per_second > 0.0 => format!("{per_second:.3}"),
+        _ => HumanCount(per_second as u64).to_string(),
     }
 }
 

@@ -8,7 +8,7 @@ use uphill_game::Direction;
 use uphill_tables::{Error, Field, Layout, Pick, Tables};
 
 use crate::finals::{self, Finalist};
-use crate::stats::{ALPHA, Figures, Moments, Reason, paired, welch};
+use crate::stats::{ALPHA, Figures, Moments, Reason, mcnemar, paired, welch};
 use crate::{Arm, Searches};
 
 /// With more arms than this, each is compared with the best alone.
@@ -135,12 +135,19 @@ fn between_finalists(tables: &Tables, finalists: &[Finalist]) -> Result<Vec<Test
         }
     }
 
-    let differences = finals::differences(tables, &pairs)?;
-    let tests = pairs.iter().zip(differences).map(|(pair, differences)| {
-        let [a, b] = pair.map(|finalist| Sample::of_finalist(layout, finalist, differences.n()));
-        Test { family: Family::Final, a, b, outcome: paired(&differences), family_size }
-    });
-    Ok(tests.collect())
+    // The outcome that is tuned comes first, and the others make the family larger.
+    let mut tests = Vec::new();
+    family_size *= 1 + layout.compared.len() as u64;
+    for &outcome in [layout.objective.outcome].iter().chain(&layout.compared) {
+        let column = &layout.outcomes[outcome].name;
+        for (pair, differences) in pairs.iter().zip(finals::differences(tables, outcome, &pairs)?) {
+            let [a, b] = pair.map(|it| Sample::of_finalist(column, it, differences.n()));
+            let is_rate = pair[0].outcomes.get(column).unwrap_or(&pair[0].scores).is_rate();
+            let outcome = if is_rate { mcnemar(&differences) } else { paired(&differences) };
+            tests.push(Test { family: Family::Final, a, b, outcome, family_size });
+        }
+    }
+    Ok(tests)
 }
 
 fn independent(
@@ -188,12 +195,12 @@ impl Sample {
         }
     }
 
-    fn of_finalist(layout: &Layout, finalist: &Finalist, n: u64) -> Self {
+    fn of_finalist(column: &str, finalist: &Finalist, n: u64) -> Self {
         Self {
             arm: finalist.arm.clone(),
             method: finalist.method.clone(),
             pick: Some(finalist.pick),
-            column: layout.objective_name().to_owned(),
+            column: column.to_owned(),
             n,
         }
     }
@@ -212,8 +219,8 @@ impl Serialize for Test {
         object.serialize_field("difference", &figures.map(|figures| figures.difference))?;
         object.serialize_field("ci", &figures.map(|figures| figures.ci))?;
         object.serialize_field("effect_size", &figures.map(|figures| figures.effect_size))?;
-        object.serialize_field("t", &figures.map(|figures| figures.t))?;
-        object.serialize_field("df", &figures.map(|figures| figures.df))?;
+        object.serialize_field("t", &figures.and_then(|figures| figures.t))?;
+        object.serialize_field("df", &figures.and_then(|figures| figures.df))?;
         object.serialize_field("p", &figures.map(|figures| figures.p))?;
         object.serialize_field("family_size", &self.family_size)?;
         object.serialize_field("p_bonferroni", &self.p_bonferroni())?;

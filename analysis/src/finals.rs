@@ -5,6 +5,7 @@ use std::collections::btree_map::Entry;
 use std::ops::Range;
 
 use serde::Serialize;
+use uphill_game::{Kind, Value};
 use uphill_tables::{Cursor, Error, Field, Pick, Problem, Table, Tables};
 
 use crate::stats::Moments;
@@ -22,11 +23,20 @@ pub struct Finalist {
     #[serde(skip)]
     pub pick: Pick,
     pub settings: Assignment,
-    /// The outcome that the study tunes, over the final games.
+    /// The outcome that the study tunes, over the final games or the means of their instances.
     #[serde(rename = "final")]
     pub scores: Moments,
+    /// Likewise the further outcomes that the study compares.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub outcomes: BTreeMap<String, Moments>,
     #[serde(skip)]
     rows: Range<u64>,
+}
+
+impl Finalist {
+    pub fn games(&self) -> u64 {
+        self.rows.end - self.rows.start
+    }
 }
 
 pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Finalist>, Error> {
@@ -34,38 +44,64 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Finalist>, Error> {
     let (keys, tuned) = (Assignment::names(&layout.compare), Assignment::names(&layout.tuned));
     let setting_fields: Vec<_> = (0..tuned.len()).map(Field::Setting).collect();
     let mut settings_cursor = tables.cursor(Table::Games, &setting_fields);
-    let mut scores_cursor = tables.cursor(Table::Games, &[score_field(tables)]);
 
     let mut finalists = Vec::new();
     for group in tables.groups(Table::Games)? {
         let mut settings = Vec::new();
         for batch in settings_cursor.read(group.rows.start..group.rows.start + 1) {
             let batch = batch?;
-            settings.extend(setting_fields.iter().filter_map(|&field| batch.value(field, 0)));
-        }
-        let mut scores = Moments::default();
-        for batch in scores_cursor.read(group.rows.clone()) {
-            scores.extend(batch?.reals(score_field(tables)).iter().copied());
+            settings.extend(
+                setting_fields.iter().map(|&it| batch.value(it, 0).unwrap_or(Value::Absent)),
+            );
         }
         finalists.push(Finalist {
             arm: Assignment::new(&keys, group.arm),
             method: group.method,
             pick: group.pick.expect("every final game has a pick"),
             settings: Assignment::new(&tuned, settings),
-            scores,
+            scores: Moments::default(),
+            outcomes: BTreeMap::new(),
             rows: group.rows,
         });
+    }
+    for &outcome in [layout.objective.outcome].iter().chain(&layout.compared) {
+        let mut samples = samples(tables, outcome, &finalists)?;
+        let column = &layout.outcomes[outcome];
+        // An outside program has no other way to declare a flag than to print 0 and 1.
+        if column.kind == Kind::Bool || layout.trials.is_some() {
+            Moments::find_rates(samples.iter_mut().collect(), column.kind == Kind::Bool);
+        }
+        for (finalist, sample) in finalists.iter_mut().zip(samples) {
+            match outcome == layout.objective.outcome {
+                true => finalist.scores = sample,
+                false => drop(finalist.outcomes.insert(column.name.clone(), sample)),
+            }
+        }
     }
     Ok(finalists)
 }
 
-/// For each pair of finalists, the first's score minus the second's on every seed that both played.
+fn samples(tables: &Tables, outcome: usize, finalists: &[Finalist]) -> Result<Vec<Moments>, Error> {
+    let mut reader = Reader::new(tables, outcome);
+    let sample = |finalist: &Finalist| {
+        let mut tally = Tally::default();
+        for skipped in (0..finalist.games()).step_by(BLOCK_GAMES as usize) {
+            let block = reader.block(finalist, skipped)?;
+            tally.add(&block.instances, block.scores.iter().copied());
+        }
+        Ok(tally.finish())
+    };
+    finalists.iter().map(sample).collect()
+}
+
+/// For each pair of finalists, the first's outcome minus the second's on every seed that both played.
 ///
 /// The seeds are taken a block at a time, and a finalist's block is kept from the first pair that
 /// needs it to the last. So each is decoded once, however many pairs it is in. Taking the pairs by
 /// their second's place in the table keeps few blocks at once, and the cursor moving forward.
 pub(crate) fn differences(
     tables: &Tables,
+    outcome: usize,
     pairs: &[[&Finalist; 2]],
 ) -> Result<Vec<Moments>, Error> {
     let key = |finalist: &Finalist| finalist.rows.start;
@@ -73,56 +109,92 @@ pub(crate) fn differences(
     order.sort_by_key(|&place| key(pairs[place][1]));
     let mut last_pair = BTreeMap::new();
     last_pair.extend(order.iter().flat_map(|&place| pairs[place].map(|pick| (key(pick), place))));
-    let games = pairs.iter().flatten().map(|finalist| finalist.scores.n()).max().unwrap_or(0);
+    let games = pairs.iter().flatten().map(|finalist| finalist.games()).max().unwrap_or(0);
 
-    let score = score_field(tables);
-    let mut cursor = tables.cursor(Table::Games, &[Field::Seed, score]);
-    let mut differences = vec![Moments::default(); pairs.len()];
+    let mut reader = Reader::new(tables, outcome);
+    let mut differences = vec![Tally::default(); pairs.len()];
     let mut held = BTreeMap::new();
     for skipped in (0..games).step_by(BLOCK_GAMES as usize) {
         for &place in &order {
             let pair = pairs[place];
             for finalist in pair {
                 if let Entry::Vacant(entry) = held.entry(key(finalist)) {
-                    entry.insert(Block::read(&mut cursor, score, finalist, skipped)?);
+                    entry.insert(reader.block(finalist, skipped)?);
                 }
             }
             let [a, b] = pair.map(|finalist| &held[&key(finalist)]);
             if a.seeds.iter().zip(&b.seeds).any(|(a, b)| a != b) {
                 return Err(Problem::Foreign.at(tables.path(Table::Games)));
             }
-            differences[place].extend(a.scores.iter().zip(&b.scores).map(|(a, b)| a - b));
+            let gaps = a.scores.iter().zip(&b.scores).map(|(a, b)| Some((*a)? - (*b)?));
+            differences[place].add(&a.instances, gaps);
             held.retain(|finalist, _| last_pair[finalist] != place);
         }
     }
-    Ok(differences)
+    Ok(differences.into_iter().map(Tally::finish).collect())
+}
+
+/// Gathers a sample: a value for each game, or a mean for each instance. Games on one held-out
+/// instance are alike, and would overstate what is known about instances in general.
+#[derive(Clone, Default)]
+struct Tally {
+    games: Moments,
+    instances: BTreeMap<Value, Moments>,
+}
+
+impl Tally {
+    /// `instances` is empty when each game counts by itself.
+    fn add(&mut self, instances: &[Value], values: impl Iterator<Item = Option<f64>>) {
+        if instances.is_empty() {
+            return self.games.extend(values.flatten());
+        }
+        for (instance, value) in instances.iter().zip(values).filter(|it| it.1.is_some()) {
+            self.instances.entry(instance.clone()).or_default().extend(value);
+        }
+    }
+
+    fn finish(mut self) -> Moments {
+        self.games.extend(self.instances.values().map(Moments::mean));
+        self.games
+    }
+}
+
+/// Reads one outcome of the final.
+struct Reader<'a> {
+    cursor: Cursor<'a>,
+    outcome: Field,
+    instance: Option<Field>,
 }
 
 /// Some consecutive games of one finalist.
 #[derive(Default)]
 struct Block {
     seeds: Vec<i64>,
-    scores: Vec<f64>,
+    scores: Vec<Option<f64>>,
+    instances: Vec<Value>,
 }
 
-impl Block {
-    fn read(
-        cursor: &mut Cursor<'_>,
-        score: Field,
-        finalist: &Finalist,
-        skipped: u64,
-    ) -> Result<Self, Error> {
+impl<'a> Reader<'a> {
+    fn new(tables: &'a Tables, outcome: usize) -> Self {
+        let unit = tables.layout().trials.as_ref().and_then(|trials| trials.unit);
+        let (outcome, instance) = (Field::Outcome(outcome), unit.map(Field::Outcome));
+        let fields: Vec<_> = [Field::Seed, outcome].into_iter().chain(instance).collect();
+        Self { cursor: tables.cursor(Table::Games, &fields), outcome, instance }
+    }
+
+    fn block(&mut self, finalist: &Finalist, skipped: u64) -> Result<Block, Error> {
         let start = finalist.rows.start + skipped;
-        let mut block = Self::default();
-        for batch in cursor.read(start..finalist.rows.end.min(start + BLOCK_GAMES)) {
+        let mut block = Block::default();
+        for batch in self.cursor.read(start..finalist.rows.end.min(start + BLOCK_GAMES)) {
             let batch = batch?;
-            block.seeds.extend(batch.ints(Field::Seed));
-            block.scores.extend(batch.reals(score).iter());
+            let seeds = batch.ints(Field::Seed);
+            block.seeds.extend(seeds);
+            block.scores.extend(batch.scores(self.outcome));
+            if let Some(field) = self.instance {
+                let value = |row| batch.value(field, row).unwrap_or(Value::Absent);
+                block.instances.extend((0..seeds.len()).map(value));
+            }
         }
         Ok(block)
     }
-}
-
-fn score_field(tables: &Tables) -> Field {
-    Field::Outcome(tables.layout().objective.outcome)
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use uphill_game::Direction;
 use uphill_tables::{Error, Layout, Pick, Problem};
 
-use crate::{Finalist, Searches, Test};
+use crate::{Family, Finalist, Searches, Test};
 
 /// What a study's tables say. It serializes as `summary.json`, and displays as one screen of text.
 #[derive(Clone, Debug, Serialize)]
@@ -17,6 +17,15 @@ pub struct Summary {
     pub rules: u32,
     pub partial: bool,
     pub objective: Goal,
+    /// The games that failed and got a stand-in for a score.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub failed_games: u64,
+    /// The changes to the simulator across which games were kept.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted_changes: Vec<String>,
+    /// Whether the final's samples are the means of held-out instances.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_instance: bool,
     /// One for each arm, the best first. The other lists are in the tables' order.
     pub champions: Vec<Finalist>,
     pub baselines: Vec<Finalist>,
@@ -45,17 +54,28 @@ impl Summary {
         let picks = |pick| finalists.iter().filter(|it| it.pick == pick).cloned().collect();
         let mut champions: Vec<_> = picks(Pick::Champion);
         champions.sort_by(|a, b| direction.best_first(a.scores.mean(), b.scores.mean()));
+        let trials = layout.trials.clone().unwrap_or_default();
         Self {
             game: layout.game.clone(),
             rules: layout.rules,
             partial: layout.partial,
             objective: Goal { outcome: layout.objective_name().to_owned(), direction },
+            failed_games: trials.failed,
+            accepted_changes: trials.accepted_changes,
+            by_instance: trials.unit.is_some(),
             champions,
             baselines: picks(Pick::Baseline),
             top_scores: picks(Pick::TopScore),
             searches,
             tests,
         }
+    }
+
+    /// The tests of the outcome that the study tunes, which come before those of any others.
+    pub fn main_tests(&self) -> &[Test] {
+        let is_main =
+            |test: &Test| test.family != Family::Final || test.a.column == self.objective.outcome;
+        &self.tests[..self.tests.partition_point(is_main)]
     }
 
     /// Writes `summary.json` in `dir`, whole or not at all.
@@ -70,4 +90,8 @@ impl Summary {
         writeln!(file)?;
         file.into_inner()?.commit()
     }
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }

@@ -88,6 +88,16 @@ impl Contest {
         Ok(Some(bouts))
     }
 
+    /// Ends every round whose games are all there, and gives their bouts in the tables' order.
+    pub fn play_out(&mut self, ledger: &Ledger) -> Result<Vec<Bout>> {
+        let mut bouts = Vec::new();
+        while let Some(round) = self.play_round(ledger)? {
+            bouts.extend(round);
+        }
+        bouts.sort_by_key(|bout| (bout.entrant.method, bout.entrant.start, bout.round));
+        Ok(bouts)
+    }
+
     /// The picks in the tables' order, once the playoff is decided.
     pub fn finalists(&self, ledger: &Ledger) -> Result<Vec<Finalist>> {
         // With nothing tuned there are no entrants, and the arm is its own champion.
@@ -97,7 +107,7 @@ impl Contest {
             pick: Pick::Champion,
             point: winner.map(|winner| winner.point.clone()).unwrap_or_default(),
         }];
-        let baseline = ledger.plan.baseline.clone();
+        let baseline = ledger.plan.baseline_of(self.arm);
         finalists.extend(baseline.map(|point| Finalist {
             method: None,
             pick: Pick::Baseline,

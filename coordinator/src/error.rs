@@ -16,6 +16,13 @@ pub enum Error {
     )]
     OtherStudy { dir: PathBuf, differences: Vec<String> },
     #[error(
+        "the simulator has changed since the games in {} were played. To keep them and go on, add \
+         --accept-changes; to start afresh, choose another folder with --out.\n  {}",
+        dir.display(),
+        differences.join("\n  ")
+    )]
+    OtherSimulator { dir: PathBuf, differences: Vec<String> },
+    #[error(
         "{} is in the way: it was not written by a study that can resume here. \
          Choose another folder with --out",
         .0.display()
@@ -50,6 +57,7 @@ impl Error {
         matches!(
             self,
             Self::OtherStudy { .. }
+                | Self::OtherSimulator { .. }
                 | Self::InTheWay(_)
                 | Self::NoStudy(_)
                 | Self::BadAddress(_)

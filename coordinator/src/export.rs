@@ -3,19 +3,29 @@
 use std::path::Path;
 
 use tokio_util::sync::CancellationToken;
+use uphill_game::Outcomes;
 use uphill_search::{Moments, Pace, Run, SearchId, Summary};
 use uphill_store::SearchKey;
-use uphill_tables::{EvaluationRow, GameRow, Layout, PlayoffRow, Row, StartRow, Writer};
+use uphill_tables::{EvaluationRow, GameRow, Layout, PlayoffRow, Row, StartRow, TrialRow, Writer};
 
 use crate::contest::{Bout, Contest, Finalist};
+use crate::trials::{Census, Stint, each_stint};
 use crate::{Error, Ledger, Result};
 
 /// Writes all that the journal holds for the plan into `dir`. `partial` marks the tables as those
 /// of an unfinished study.
 pub fn export(ledger: &Ledger, dir: &Path, partial: bool, stop: &CancellationToken) -> Result<()> {
     let plan = &ledger.plan;
-    let writer = Writer::create(dir, &Layout { partial, ..plan.layout() })?;
-    let mut export = Export { ledger, writer, stop };
+    let mut layout = Layout { partial, ..plan.layout() };
+    let mut census = None;
+    if let Some(trials) = &mut layout.trials {
+        trials.accepted_changes = ledger.accepted_changes()?;
+        layout = census.insert(Census::take(ledger)?).complete(layout, &plan.compared);
+    }
+    let mut export = Export { ledger, writer: Writer::create(dir, &layout)?, census, stop };
+    for arm in (0..plan.arms.len()).filter(|_| layout.trials.is_some()) {
+        each_stint(ledger, arm, |stint| export.trials(arm, stint))?;
+    }
 
     let mut searched = vec![true; plan.arms.len()];
     for id in plan.search_ids() {
@@ -37,6 +47,8 @@ pub fn export(ledger: &Ledger, dir: &Path, partial: bool, stop: &CancellationTok
 struct Export<'a> {
     ledger: &'a Ledger,
     writer: Writer,
+    /// Set if the games decide the columns.
+    census: Option<Census<'a>>,
     stop: &'a CancellationToken,
 }
 
@@ -112,12 +124,7 @@ impl Export<'_> {
     }
 
     fn playoff(&mut self, arm: usize, contest: &mut Contest) -> Result<()> {
-        let mut bouts = Vec::new();
-        while let Some(round) = contest.play_round(self.ledger)? {
-            bouts.extend(round);
-        }
-        bouts.sort_by_key(|bout| (bout.entrant.method, bout.entrant.start, bout.round));
-        for Bout { entrant, round, seed, scores } in bouts {
+        for Bout { entrant, round, seed, scores } in contest.play_out(self.ledger)? {
             self.push(&PlayoffRow {
                 arm: &self.ledger.plan.arms[arm].values,
                 method: self.method(entrant.method),
@@ -128,6 +135,29 @@ impl Export<'_> {
                 games: scores.count(),
                 score: scores.mean(),
                 sd: scores.sd(),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn columns(&self, game: Outcomes) -> Outcomes {
+        self.census.as_ref().map(|census| census.row(&game)).unwrap_or(game)
+    }
+
+    fn trials(&mut self, arm: usize, stint: Stint) -> Result<()> {
+        let Ledger { plan, journal, .. } = self.ledger;
+        let games = journal.games(&plan.settings(arm, &stint.point), stint.seeds.clone());
+        for (seed, outcomes) in stint.seeds.zip(games) {
+            self.push(&TrialRow {
+                arm: &plan.arms[arm].values,
+                phase: stint.phase,
+                method: stint.method.map(|method| self.method(method)),
+                start: stint.start,
+                evaluation: stint.evaluation,
+                round: stint.round,
+                settings: &stint.point,
+                seed,
+                outcomes: &self.columns(outcomes?),
             })?;
         }
         Ok(())
@@ -144,7 +174,7 @@ impl Export<'_> {
                     pick: *pick,
                     settings: point,
                     seed,
-                    outcomes: &outcomes?,
+                    outcomes: &self.columns(outcomes?),
                 })?;
             }
         }

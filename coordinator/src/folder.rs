@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use prost::Message;
 use tokio_util::sync::CancellationToken;
-use uphill_game::Catalog;
 use uphill_proto::wire::{Phase, Progress};
 use uphill_proto::{Ticket, write_private};
 use uphill_store::{Journal, Note};
-use uphill_study::{Change, Plan, TableFile};
+use uphill_study::{Catalog, Change, Plan, TableFile, Weight};
 use uphill_tables::Table;
 
+use crate::copies::Copies;
 use crate::identity::Identity;
 use crate::{Error, Ledger, Result, export, probes};
 
@@ -38,7 +38,12 @@ impl Folder {
     /// Starts a study in `dir`, or resumes or grows the one that is there. `reports` names what
     /// others make from the tables, which goes when the tables do.
     pub fn open(dir: &Path, plan: Plan, reports: &[&str]) -> Result<Self> {
-        let tables = Table::ALL.map(Table::file_name);
+        Self::open_accepting(dir, plan, reports, false)
+    }
+
+    /// Likewise, but with `changes` a changed simulator goes on from the old one's games.
+    pub fn open_accepting(dir: &Path, plan: Plan, reports: &[&str], changes: bool) -> Result<Self> {
+        let tables = Table::POSSIBLE.map(Table::file_name);
         let results = || tables.iter().chain(reports).map(|name| dir.join(name));
         let refuse_strangers = || {
             let mut ours =
@@ -58,15 +63,20 @@ impl Folder {
 
         match text_note(journal, Note::Study)? {
             None => refuse_strangers()?,
-            Some(earlier) if folder.growth_from(&earlier)?.is_empty() => {}
+            Some(earlier) if !folder.goes_on_from(&earlier, changes)? => {}
             Some(_) => {
                 // The smaller study's results go first, so that no crash leaves them as the new one's.
                 let partial =
                     results().filter_map(|it| Some(dir.join(PARTIAL_DIR).join(it.file_name()?)));
                 results().chain(partial).try_for_each(|path| remove(&path))?;
                 journal.set_note(Note::Progress, &[])?;
+                if let Some(program) = plan.game.program() {
+                    journal.forget_hosted()?;
+                    journal.rescore_forfeits(|seed| program.forfeit(seed))?;
+                }
             }
         }
+        Copies::make(dir, &plan.files)?;
         let study = plan.to_toml();
         journal.set_note(Note::Study, study.as_bytes())?;
         journal.set_note(Note::Versions, plan.versions().join("\n").as_bytes())?;
@@ -88,30 +98,58 @@ impl Folder {
         Ok(folder)
     }
 
-    /// How the plan adds to the folder's study. Any other difference is an error, in code too.
-    fn growth_from(&self, earlier: &str) -> Result<Vec<Change>> {
+    /// Whether the plan differs from the folder's study. It may only in ways that keep the finished
+    /// games good: any other difference is an error, in code too.
+    fn goes_on_from(&self, earlier: &str, accept: bool) -> Result<bool> {
         let Ledger { plan, journal, .. } = &self.ledger;
         let other = |differences| Error::OtherStudy { dir: self.dir.clone(), differences };
-        let catalog = Catalog::new(vec![plan.game.clone()]);
-        let earlier = Plan::parse(earlier, &self.dir.join(STUDY_FILE).to_string_lossy(), &catalog)
-            .map_err(|why| other(vec![format!("its study does not suit this game: {why}")]))?;
-        let (growth, others): (Vec<_>, Vec<_>) =
-            plan.changes_from(&earlier).into_iter().partition(Change::is_growth);
-        let mut differences: Vec<_> = others.iter().map(Change::to_string).collect();
+        let earlier =
+            Plan::parse(earlier, &self.dir.join(STUDY_FILE).to_string_lossy(), &plan.catalog)
+                .map_err(|why| other(vec![format!("its study does not suit this game: {why}")]))?;
+        let changes = plan.changes_from(&earlier);
+        let of =
+            |weight| changes.iter().filter(move |it| it.weight == weight).map(Change::to_string);
+        let (mut differences, edits): (Vec<_>, Vec<_>) =
+            (of(Weight::Study).collect(), of(Weight::Simulator).collect());
 
         let (were, are) =
             (text_note(journal, Note::Versions)?.unwrap_or_default(), earlier.versions());
         let versions = were.lines().zip(&are).filter(|(was, now)| was != now);
         differences
             .extend(versions.map(|(was, now)| format!("it was run with {was}, and this is {now}")));
-        if differences.is_empty() {
-            differences.extend(probes::changed_code(&self.ledger, self.is_played()?)?);
-        }
         if !differences.is_empty() {
             return Err(other(differences));
         }
-        growth.iter().for_each(|change| tracing::info!("growing the study: {change}"));
-        Ok(growth)
+        let replayed = if edits.is_empty() {
+            probes::changed_code(&self.ledger, self.is_played()?)?
+        } else {
+            None
+        };
+        let differences: Vec<_> = edits.into_iter().chain(replayed).collect();
+        if !differences.is_empty() {
+            match (plan.terms(), accept) {
+                (None, _) => return Err(other(differences)),
+                (_, false) => {
+                    return Err(Error::OtherSimulator { dir: self.dir.clone(), differences });
+                }
+                (_, true) => self.accept(&differences)?,
+            }
+        }
+        of(Weight::Free).for_each(|change| tracing::info!("growing the study: {change}"));
+        Ok(!changes.is_empty() || !differences.is_empty())
+    }
+
+    /// Keeps the games of an earlier simulator, and notes that for the summary.
+    fn accept(&self, differences: &[String]) -> Result<()> {
+        const LISTED: usize = 5;
+        let (journal, mut notes) = (&self.ledger.journal, self.ledger.accepted_changes()?);
+        let kept = journal.keep_as_earlier()?;
+        let more = if differences.len() > LISTED { ", and more" } else { "" };
+        let listed = differences[..differences.len().min(LISTED)].join("; ").replace('\n', " ");
+        if kept > 0 {
+            notes.push(format!("{kept} games were kept from before this change: {listed}{more}"));
+        }
+        Ok(journal.set_note(Note::Accepted, notes.join("\n").as_bytes())?)
     }
 
     /// Whether every game has been played and checked.
@@ -136,7 +174,13 @@ impl Folder {
 
         let journal = &self.ledger.journal;
         let mut progress = progress(journal)?;
-        let missing = Table::ALL.iter().any(|table| !self.dir.join(table.file_name()).exists());
+        let missing = self
+            .ledger
+            .plan
+            .layout()
+            .tables()
+            .iter()
+            .any(|table| !self.dir.join(table.file_name()).exists());
         if missing || progress.phase() != Phase::Done {
             export(&self.ledger, &self.dir, false, stop)?;
             progress.set_phase(Phase::Done);

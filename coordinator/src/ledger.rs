@@ -6,7 +6,7 @@ use prost::Message;
 use uphill_game::Settings;
 use uphill_proto::{MESSAGE_BYTES, wire};
 use uphill_search::{SearchId, Summary};
-use uphill_store::{Error, Journal, Result, SearchKey, SeriesId};
+use uphill_store::{Error, Journal, Note, Result, SearchKey, SeriesId};
 use uphill_study::Plan;
 
 pub struct Ledger {
@@ -76,6 +76,11 @@ impl Ledger {
             }
         }
         Ok(history)
+    }
+
+    pub(crate) fn accepted_changes(&self) -> Result<Vec<String>> {
+        let note = self.journal.note(Note::Accepted)?.unwrap_or_default();
+        Ok(String::from_utf8_lossy(&note).lines().map(str::to_owned).collect())
     }
 
     /// Each seed's score in order, up to the first game that is missing.

@@ -4,6 +4,7 @@
 //! around it, and [`Folder`] is the study's place on disk.
 
 mod contest;
+mod copies;
 mod core;
 mod error;
 mod export;
@@ -15,6 +16,7 @@ mod network;
 mod probes;
 mod server;
 mod service;
+mod trials;
 
 pub use crate::core::{Action, Core, LinkId, Refusal};
 pub use error::{Error, Result};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use uphill_game::{Engine, Outcomes, Settings, play_caught};
+use uphill_game::{Engine, Failure, Outcomes, Settings, play_caught};
 use uphill_proto::wire;
 use uphill_store::{ResultId, StoredPiece, WorkerId};
 use uphill_study::Plan;
@@ -16,6 +16,10 @@ const PROBES: u64 = 12;
 const SAMPLED_RESULTS: u32 = 24;
 const SAMPLED_GAMES: usize = 6;
 
+/// An outside program's games are dear: it gets this many probes, and as many of its results have
+/// their first game replayed.
+const PROGRAM_PROBES: u32 = 2;
+
 /// A few games across a study's arms and ranges, as the game's reference engine plays them.
 pub struct Probes {
     pub games: Vec<wire::Game>,
@@ -25,14 +29,31 @@ pub struct Probes {
 impl Probes {
     /// Plays the probes, and keeps them in the journal for a rerun to replay.
     pub fn play(ledger: &Ledger) -> Result<Self> {
-        let games = ledger.plan.sample_games(PROBES);
-        let outcomes = play(&ledger.plan, || ledger.plan.game.reference_engine(), &games)?;
+        let plan = &ledger.plan;
+        let games = plan.sample_games(match plan.terms() {
+            None => PROBES,
+            Some(_) if can_replay(plan) => PROGRAM_PROBES.into(),
+            Some(_) => 0,
+        });
+        let outcomes = match play(plan, || plan.game.reference_engine(), &games) {
+            // The study will meet a program's failures itself, and knows what to do about them.
+            Err(_) if plan.terms().is_some() => {
+                return Ok(Self { games: Vec::new(), outcomes: wire::Batch::default() });
+            }
+            outcomes => outcomes?,
+        };
         for ((settings, seed), outcomes) in games.iter().zip(outcomes.chunks(1)) {
             ledger.journal.put_games(settings, *seed, outcomes, WorkerId::COORDINATOR)?;
         }
         let games = games.iter().map(|(settings, seed)| wire::Game::new(settings, *seed));
         Ok(Self { games: games.collect(), outcomes: outcomes.as_slice().into() })
     }
+}
+
+/// Whether games can be played here, and held to an earlier result.
+fn can_replay(plan: &Plan) -> bool {
+    let warn = |why: &Failure| tracing::warn!("no games are checked on this machine: {why}");
+    plan.is_deterministic() && plan.install().inspect_err(warn).is_ok()
 }
 
 fn play(
@@ -52,7 +73,8 @@ fn play(
 pub fn changed_code(ledger: &Ledger, finished: bool) -> Result<Option<String>> {
     let journal = &ledger.journal;
     let (mut authors, mut differing) = (BTreeSet::new(), Vec::new());
-    for result in journal.sample(SAMPLED_RESULTS)? {
+    let count = ledger.plan.terms().map_or(SAMPLED_RESULTS, |_| PROGRAM_PROBES);
+    for result in if can_replay(&ledger.plan) { journal.sample(count)? } else { Vec::new() } {
         let Some((author, difference)) = replay(ledger, result)? else { continue };
         authors.insert(author);
         differing.extend(difference.map(|difference| (author, result, difference)));
@@ -84,8 +106,12 @@ fn replay(ledger: &Ledger, result: ResultId) -> Result<Option<(WorkerId, Option<
     match result {
         ResultId::Batch(id) => {
             let Some(batch) = ledger.journal.batch_by_id(id)? else { return Ok(None) };
-            let settings = Arc::new(batch.settings);
-            let seeds = (batch.seed..).take(batch.games.len().min(SAMPLED_GAMES));
+            if [WorkerId::FORFEIT, WorkerId::EARLIER].contains(&batch.worker) {
+                return Ok(None);
+            }
+            let (settings, most) =
+                (Arc::new(batch.settings), plan.terms().map_or(SAMPLED_GAMES, |_| 1));
+            let seeds = (batch.seed..).take(batch.games.len().min(most));
             let games: Vec<_> = seeds.map(|seed| (Arc::clone(&settings), seed)).collect();
             let engine = || match batch.worker {
                 WorkerId::COORDINATOR => plan.game.reference_engine(),

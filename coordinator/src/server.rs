@@ -15,6 +15,7 @@ use uphill_proto::wire::coordinator_server::CoordinatorServer;
 use uphill_proto::wire::{self, to_worker};
 use uphill_proto::{Access, DESCRIPTORS, PING_INTERVAL, PING_TIMEOUT, Ticket};
 
+use crate::copies::Copies;
 use crate::identity::Identity;
 use crate::probes::Probes;
 use crate::service::{Event, Gate, Greeting, Outbox, Service, send};
@@ -44,6 +45,14 @@ impl Server {
     pub fn bind(folder: Folder, network: &Network) -> Result<Self> {
         let plan = &folder.ledger.plan;
         let Probes { games, outcomes } = Probes::play(&folder.ledger)?;
+        let copies = Copies::new(&folder.dir, &plan.files);
+        let advice = match plan.terms() {
+            Some(_) => "If any outcome can vary, a time included, remove `deterministic = true`",
+            None => {
+                "Build both from the same code; if only the plain engine was edited, \
+                 set UPHILL_ENGINE=plain"
+            }
+        };
         let welcome =
             wire::Welcome { study: plan.to_toml(), versions: plan.versions(), probes: games };
 
@@ -63,7 +72,7 @@ impl Server {
             folder,
             listener,
             identity,
-            greeting: Greeting { welcome, outcomes },
+            greeting: Greeting { welcome, outcomes, advice, copies },
             local,
             progress,
         })

@@ -12,6 +12,7 @@ use uphill_proto::wire::{self, Phase, coordinator_server, from_worker, to_worker
 use uphill_proto::{PROTOCOL_HEADER, PROTOCOL_VERSION};
 
 use crate::LinkId;
+use crate::copies::Copies;
 
 /// It needs no bound, as a worker is sent no more tasks than it asks for.
 pub type Outbox = mpsc::UnboundedSender<Result<wire::ToWorker, Status>>;
@@ -35,6 +36,9 @@ pub struct Service {
 pub struct Greeting {
     pub welcome: wire::Welcome,
     pub outcomes: wire::Batch,
+    /// What to say of a worker whose outcomes differ.
+    pub advice: &'static str,
+    pub copies: Copies,
 }
 
 pub fn send(outbox: &Outbox, message: to_worker::Message) {
@@ -80,6 +84,20 @@ impl coordinator_server::Coordinator for Service {
         history.await.map(Response::new).map_err(|_| Status::unavailable("the study has stopped"))
     }
 
+    async fn fetch(
+        &self,
+        request: Request<wire::FetchRequest>,
+    ) -> Result<Response<wire::Chunk>, Status> {
+        check_protocol(&request)?;
+        let (greeting, request) = (Arc::clone(&self.greeting), request.into_inner());
+        let read = move || greeting.copies.chunk(&request.hash, request.offset);
+        let read = tokio::task::spawn_blocking(read)
+            .await
+            .map_err(|_| Status::unavailable("the study has stopped"))?;
+        let unread = |cause| Status::failed_precondition(format!("it has no such file: {cause}"));
+        Ok(Response::new(wire::Chunk { bytes: read.map_err(unread)? }))
+    }
+
     async fn status(
         &self,
         _: Request<wire::StatusRequest>,
@@ -112,13 +130,20 @@ async fn visit(
         let event = match message {
             Some(from_worker::Message::Report(report)) if joined => Event::Report(link, report),
             Some(from_worker::Message::Hello(mut hello)) if !joined => {
+                if let Some(why) = hello.unfit {
+                    let (host, why) = (
+                        hello.host.escape_debug(),
+                        why.replace(|c: char| c.is_control() && c != '\n', " "),
+                    );
+                    return Err(Status::failed_precondition(format!("{host} is set aside: {why}")));
+                }
                 if hello.probes.take().as_ref() != Some(&greeting.outcomes) {
                     return Err(Status::failed_precondition(format!(
                         "the {} engine on {} plays this game differently from the coordinator's \
-                         reference engine. Build both from the same code; if only the plain \
-                         engine was edited, set UPHILL_ENGINE=plain",
+                         reference engine. {}",
                         hello.engine.escape_debug(),
                         hello.host.escape_debug(),
+                        greeting.advice,
                     )));
                 }
                 joined = true;

@@ -39,6 +39,33 @@ pub trait Engine {
 
     /// Plays on for a moment, and appends the jobs that ended, if any.
     fn advance(&mut self, finished: &mut Vec<Finished>);
+
+    /// Drops a job whose result is no longer wanted, and says so. A quick one may as well finish.
+    fn cancel(&mut self, _id: JobId) -> bool {
+        false
+    }
+}
+
+/// The engine of a game that is simply a function of its settings and its seed.
+pub fn one_by_one(
+    play: impl FnMut(&Settings, u64) -> Result<Outcomes, Failure> + 'static,
+) -> Box<dyn Engine> {
+    struct OneByOne<F>(F, Option<Job>);
+
+    impl<F: FnMut(&Settings, u64) -> Result<Outcomes, Failure>> Engine for OneByOne<F> {
+        fn room(&self) -> usize {
+            self.1.is_none().into()
+        }
+
+        fn submit(&mut self, job: Job) {
+            self.1 = Some(job);
+        }
+
+        fn advance(&mut self, finished: &mut Vec<Finished>) {
+            finished.extend(self.1.take().map(|job| (job.id, self.0(&job.settings, job.seed))));
+        }
+    }
+    Box::new(OneByOne(play, None))
 }
 
 /// Plays `games`, each its settings and its seed, and yields their results in the same order.
@@ -72,13 +99,14 @@ pub fn play_caught(
     engine: impl Fn() -> Box<dyn Engine>,
     games: &[(Arc<Settings>, u64)],
 ) -> Result<Vec<Outcomes>, (usize, Failure)> {
-    let play = |games: &[_]| -> Result<Vec<Outcomes>, Failure> {
-        catch_panic(|| play_all(engine(), games.iter().cloned()).collect())?
+    let play = |games: &[_]| {
+        let placed = |(place, result): (usize, Result<_, _>)| result.map_err(|why| (place, why));
+        catch_panic(|| play_all(engine(), games.iter().cloned()).enumerate().map(placed).collect())
     };
-    play(games).map_err(|together| {
+    play(games).unwrap_or_else(|together| {
         // A panic does not say which of an engine's games it came from, so each plays alone.
         let mut alone = games.chunks(1).map(play).enumerate();
-        alone.find_map(|(place, result)| Some((place, result.err()?))).unwrap_or((0, together))
+        Err(alone.find_map(|(place, result)| Some((place, result.err()?))).unwrap_or((0, together)))
     })
 }
 

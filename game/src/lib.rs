@@ -1,27 +1,28 @@
 //! What uphill needs from a simulator: a [`Schema`] of settings and outcomes, and an [`Engine`]
 //! that plays a stream of seeded games.
 
-mod catalog;
 mod engine;
 mod objective;
+mod program;
 mod scene;
 mod schema;
 mod spelling;
 mod value;
 mod viewer;
 
-pub use catalog::Catalog;
 pub use engine::{
-    Engine, Failure, Finished, Job, JobId, Outcomes, catch_panic, play_all, play_caught,
+    Engine, Failure, Finished, Job, JobId, Outcomes, catch_panic, one_by_one, play_all, play_caught,
 };
 pub use objective::{Direction, Objective};
+pub use program::{FAILED, Fetch, INSTANCE, PROGRAM_SEED_BITS, Program, Terms};
 pub use scene::{Backdrop, Color, Scene, Shape, Spot};
 pub use schema::{Domain, Invalid, Outcome, Schema, Setting, Settings};
 pub use spelling::Unknown;
 pub use value::{Kind, Value};
 pub use viewer::{BadLine, Film, Frame, Label, Picture, Viewer};
 
-/// A simulator. One game is a pure function of its settings and its seed.
+/// A simulator. One game is a pure function of its settings and its seed, unless a [`Program`]
+/// says otherwise.
 pub trait Game: Send + Sync {
     /// The game's name, settings and outcomes.
     fn schema(&self) -> &Schema;
@@ -43,6 +44,11 @@ pub trait Game: Send + Sync {
     /// What [`Game::engine`] runs on, such as `avx2`.
     fn engine_name(&self) -> &str {
         "plain"
+    }
+
+    /// The outside program that plays the game, if one does.
+    fn program(&self) -> Option<&dyn Program> {
+        None
     }
 
     /// What shows the game, if it can be watched.

@@ -67,6 +67,13 @@ impl Schema {
         Unknown::position("outcome", name, self.outcomes.iter().map(|outcome| &*outcome.name))
     }
 
+    /// A [`Program`](crate::Program)'s outcomes go on past the schema's, as a name and a value in
+    /// turn.
+    pub fn others<'a>(&self, outcomes: &'a [Value]) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        let pairs = outcomes.get(self.outcomes.len()..).unwrap_or_default().chunks_exact(2);
+        pairs.filter_map(|pair| Some((pair[0].as_text()?, &pair[1])))
+    }
+
     /// `base` with some settings changed, each given by its name and its value as typed.
     pub fn assign<'a>(
         &self,
@@ -145,6 +152,8 @@ impl fmt::Display for Domain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bool => write!(f, "true or false"),
+            Self::Int { min: i64::MIN, max: i64::MAX } => write!(f, "an integer"),
+            Self::Real { min: f64::MIN, max: f64::MAX } => write!(f, "a number"),
             Self::Int { min, max } => write!(f, "an integer from {min} to {max}"),
             Self::Real { min, max } => write!(f, "a number from {min} to {max}"),
             Self::Choice(choices) => write!(f, "one of {}", choices.join(", ")),

@@ -14,9 +14,12 @@ pub enum Value {
     Int(i64),
     Real(f64),
     Text(Arc<str>),
+    /// A setting that does not apply, or an outcome that a game did not give. It is null in a table.
+    Absent,
 }
 
-/// A [`Value`]'s type, which is also the type of its column in a table.
+/// A [`Value`]'s type, which is also the type of its column in a table. Each can hold those
+/// before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -29,7 +32,7 @@ pub enum Kind {
 impl Value {
     pub fn kind(&self) -> Kind {
         match self {
-            Self::Bool(_) => Kind::Bool,
+            Self::Bool(_) | Self::Absent => Kind::Bool,
             Self::Int(_) => Kind::Int,
             Self::Real(_) => Kind::Real,
             Self::Text(_) => Kind::Text,
@@ -41,7 +44,29 @@ impl Value {
         match *self {
             Self::Int(int) => Some(int as f64),
             Self::Real(real) => Some(real),
-            Self::Bool(_) | Self::Text(_) => None,
+            Self::Bool(_) | Self::Text(_) | Self::Absent => None,
+        }
+    }
+
+    /// A number, or 1 for yes and 0 for no.
+    pub fn as_score(&self) -> Option<f64> {
+        match *self {
+            Self::Bool(flag) => Some(f64::from(flag)),
+            _ => self.as_real(),
+        }
+    }
+
+    /// The same value as another kind, if that can hold it.
+    pub fn convert(&self, kind: Kind) -> Option<Self> {
+        match (self, kind) {
+            (Self::Absent, _) => None,
+            _ if self.kind() == kind => Some(self.clone()),
+            (_, Kind::Text) => Some(self.to_string().as_str().into()),
+            (_, Kind::Real) => self.as_score().map(Self::Real),
+            (_, Kind::Int) => Self::Real(self.as_score()?).as_int().map(Self::Int),
+            (_, Kind::Bool) => {
+                self.as_int().filter(|int| (0..=1).contains(int)).map(|int| Self::Bool(int == 1))
+            }
         }
     }
 
@@ -71,6 +96,9 @@ impl Ord for Value {
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
             (Self::Real(a), Self::Real(b)) => a.total_cmp(b),
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            (Self::Absent, _) | (_, Self::Absent) => {
+                matches!(self, Self::Absent).cmp(&matches!(other, Self::Absent))
+            }
             _ => self.kind().cmp(&other.kind()),
         }
     }
@@ -98,6 +126,7 @@ impl fmt::Display for Value {
             Self::Int(value) => value.fmt(f),
             Self::Real(value) => value.fmt(f),
             Self::Text(value) => value.fmt(f),
+            Self::Absent => Ok(()),
         }
     }
 }

@@ -20,6 +20,7 @@ impl From<&[Value]> for wire::Row {
             Value::Int(int) => Kind::Int(*int),
             Value::Real(real) => Kind::Real(*real),
             Value::Text(text) => Kind::Text(text.to_string()),
+            Value::Absent => Kind::Absent(true),
         };
         Self {
             values: values.iter().map(|value| wire::Value { kind: Some(kind(value)) }).collect(),
@@ -34,6 +35,7 @@ impl wire::Row {
             Kind::Int(int) => Ok(Value::Int(int)),
             Kind::Real(real) => Ok(Value::Real(real)),
             Kind::Text(text) => Ok(Value::Text(text.into())),
+            Kind::Absent(_) => Ok(Value::Absent),
         };
         self.values.into_iter().map(value).collect()
     }

@@ -5,11 +5,12 @@
 //! again only straight after a tell, so timing never reaches it.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use uphill_game::Direction;
 
 use crate::record::Recorder;
-use crate::{Ask, Method, Moments, Piece, Point, Run, Summary};
+use crate::{Ask, Method, Moments, Piece, Point, Run, Space, Summary};
 
 /// One search, by its places in a study. Ids are ordered as the tables are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +23,8 @@ pub struct SearchId {
 /// Everything that decides one search.
 pub struct Search {
     pub method: Box<dyn Method>,
+    /// Its rules decide what is played for each of the method's points.
+    pub space: Arc<Space>,
     pub direction: Direction,
     /// The most games, held-out ones aside. It must cover the first evaluation.
     pub budget: Option<u64>,
@@ -190,7 +193,7 @@ impl Driver {
             self.queue(Pending {
                 held_out: false,
                 iteration: request.iteration,
-                point: request.point,
+                point: self.search.space.realize(&request.point),
                 seed: self.search.seed + request.trials.start,
                 games,
             });
@@ -202,7 +205,7 @@ impl Driver {
         let (best, merit) = self.search.method.best();
         // Turning a merit undoes it, and adding zero keeps a score of 0 from becoming -0.
         self.summary.best_score = self.search.direction.merit(merit) + 0.0;
-        self.summary.best = best;
+        self.summary.best = self.search.space.realize(&best);
         let mut points = vec![self.summary.start.clone(), self.summary.best.clone()];
         points.dedup();
         for point in points {

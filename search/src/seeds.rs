@@ -15,8 +15,6 @@ pub const SEED_LIMIT: u64 = 1 << 53;
 /// How many consecutive seeds may follow a first one and still be in its phase.
 pub const MOST_TRIALS: u64 = 1 << 40;
 
-const PHASE_SEEDS: u64 = SEED_LIMIT / 4;
-
 /// Each phase owns a quarter of the seeds, so no game both chooses settings and judges them.
 #[derive(Clone, Copy)]
 enum Phase {
@@ -28,7 +26,11 @@ enum Phase {
 
 /// All the randomness of one study. An arm is given by its key, which spells out its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Seeds(pub u64);
+pub struct Seeds {
+    pub study: u64,
+    /// The size of each quarter.
+    phase_seeds: u64,
+}
 
 /// All the randomness of one search.
 #[derive(Clone, Debug)]
@@ -44,6 +46,25 @@ pub struct SearchSeeds {
 impl Seeds {
     /// Changes whenever any seed or draw could.
     pub const VERSION: u32 = 1;
+
+    pub fn new(study: u64) -> Self {
+        Self { study, phase_seeds: SEED_LIMIT / 4 }
+    }
+
+    /// For a game whose seeds must fit in fewer bits.
+    pub fn within(self, bits: u32) -> Self {
+        Self { phase_seeds: (1 << bits) / 4, ..self }
+    }
+
+    /// Whether a seed of so many bits is in the final's quarter.
+    pub fn is_final(seed: u64, bits: u32) -> bool {
+        seed >> (bits - 2) == Phase::Final as u64
+    }
+
+    /// [`MOST_TRIALS`], or as many as narrow seeds have room for.
+    pub fn most_trials(self) -> u64 {
+        MOST_TRIALS.min(self.phase_seeds / 2)
+    }
 
     pub fn search(self, arm: &str, method: &str, start: u64) -> SearchSeeds {
         let place = [arm.as_bytes(), method.as_bytes(), &start.to_le_bytes()];
@@ -73,11 +94,11 @@ impl Seeds {
     fn first(self, phase: Phase, place: &[&[u8]]) -> u64 {
         let hash = self.hash(&[phase as u8], place);
         let word = u64::from_le_bytes(std::array::from_fn(|index| hash[index]));
-        phase as u64 * PHASE_SEEDS + word % (PHASE_SEEDS - MOST_TRIALS)
+        phase as u64 * self.phase_seeds + word % (self.phase_seeds - self.most_trials())
     }
 
     fn hash(self, purpose: &[u8], place: &[&[u8]]) -> [u8; 32] {
-        let mut hasher = Sha256::new_with_prefix(self.0.to_le_bytes());
+        let mut hasher = Sha256::new_with_prefix(self.study.to_le_bytes());
         for part in [purpose].iter().chain(place) {
             hasher.update((part.len() as u64).to_le_bytes());
             hasher.update(part);
@@ -95,13 +116,13 @@ mod tests {
 
     #[test]
     fn each_phase_keeps_to_its_quarter() {
-        for study in 0..1000 {
-            let seeds = Seeds(study);
+        for (study, bits) in (0..1000).zip([53, 31].repeat(500)) {
+            let seeds = Seeds::new(study).within(bits);
             let search = seeds.search("arm", "climb", study);
             let firsts = [search.search, search.holdout, seeds.playoff("arm", 1), seeds.finals()];
             for (quarter, first) in (0..).zip(firsts) {
-                assert_eq!(first / PHASE_SEEDS, quarter);
-                assert_eq!((first + MOST_TRIALS) / PHASE_SEEDS, quarter);
+                assert_eq!(first >> (bits - 2), quarter);
+                assert_eq!((first + seeds.most_trials()) >> (bits - 2), quarter);
             }
         }
     }
@@ -110,16 +131,16 @@ mod tests {
     /// [`Seeds::VERSION`], or undo the change.
     #[test]
     fn seeds_and_draws_are_pinned() {
-        let mut seeds = Seeds(1).search("metric=\"path\"", "climb", 0);
+        let mut seeds = Seeds::new(1).search("metric=\"path\"", "climb", 0);
         let ranges = [
             Range::Int { min: 1, max: 400, log: false, step: Step::Fixed(1) },
             Range::Real { min: 0.0, max: 1.0, log: false, step: Step::Fixed(0.1) },
         ];
         let dimensions = ranges.map(|range| Dimension { name: String::new(), range, start: None });
-        let point = Space { dimensions: dimensions.into() }.draw(&mut seeds.rng);
+        let point = Space::new(dimensions.into()).draw(&mut seeds.rng);
         assert_eq!((seeds.search, seeds.holdout), (486315035023220, 3806318706517731));
         assert_eq!(
-            (Seeds(1).playoff("", 2), Seeds(1).finals()),
+            (Seeds::new(1).playoff("", 2), Seeds::new(1).finals()),
             (6617986427821378, 7419909384290746)
         );
         assert_eq!(*point, [Value::Int(242), Value::Real(0.9855531747514159)]);

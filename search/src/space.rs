@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rand::Rng;
 use uphill_game::Value;
 
-use crate::Range;
+use crate::{Range, Rules};
 
 /// A value for each of a [`Space`]'s dimensions, of its range's kind.
 pub type Point = Arc<[Value]>;
@@ -15,6 +15,7 @@ pub type Point = Arc<[Value]>;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Space {
     pub dimensions: Vec<Dimension>,
+    pub rules: Rules,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,9 +27,13 @@ pub struct Dimension {
 }
 
 impl Space {
-    /// A uniform draw from the whole box.
+    pub fn new(dimensions: Vec<Dimension>) -> Self {
+        Self { dimensions, rules: Rules::default() }
+    }
+
+    /// A uniform draw from all of the box that is not forbidden.
     pub fn draw(&self, rng: &mut impl Rng) -> Point {
-        self.ranges().map(|range| range.draw(rng)).collect()
+        self.redraw(|| self.ranges().map(|range| range.draw(rng)).collect())
     }
 
     /// The point at the place in the unit cube that `propose` draws. A place outside the cube
@@ -38,7 +43,9 @@ impl Space {
         rng: &mut R,
         mut propose: impl FnMut(&mut R) -> Vec<f64>,
     ) -> Point {
-        self.ranges().zip(propose(rng)).map(|(range, place)| range.at(place)).collect()
+        self.redraw(|| {
+            self.ranges().zip(propose(rng)).map(|(range, place)| range.at(place)).collect()
+        })
     }
 
     /// Where `point` lies in the unit cube.
@@ -61,14 +68,22 @@ impl Space {
         self.ranges().zip(point).map(within).collect()
     }
 
+    pub fn middle(&self) -> Point {
+        self.ranges().map(|range| range.at(0.5)).collect()
+    }
+
     /// The point of every lowest value, and that of every highest.
     pub fn corners(&self) -> [Point; 2] {
         [0, 1].map(|end| self.ranges().map(|range| range.ends()[end].clone()).collect())
     }
 
     pub fn contains(&self, point: &[Value]) -> bool {
+        let may_lack = |value: &Value| *value == Value::Absent && !self.rules.when.is_empty();
         point.len() == self.dimensions.len()
-            && self.ranges().zip(point).all(|(range, value)| range.contains(value))
+            && self
+                .ranges()
+                .zip(point)
+                .all(|(range, value)| range.contains(value) || may_lack(value))
     }
 
     pub(crate) fn ranges(&self) -> impl Iterator<Item = &Range> {

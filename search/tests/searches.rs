@@ -35,12 +35,13 @@ impl Setup {
             range: Range::Int { min, max, log: false, step: Step::Fixed(1) },
             start: start.map(Value::Int),
         });
-        let space = Arc::new(Space { dimensions: dimensions.collect() });
-        let mut seeds = Seeds(7).search("", self.method, 0);
+        let space = Arc::new(Space::new(dimensions.collect()));
+        let mut seeds = Seeds::new(7).search("", self.method, 0);
         let rows = (0..100).map(|row| vec![Value::Int(row); 4].into());
         let context = Context {
             start: space.start(&space.draw(&mut seeds.rng)),
-            space,
+            space: Arc::clone(&space),
+            lap: 1,
             baseline: None,
             rows: Box::new(rows),
             games: self.games,
@@ -50,6 +51,7 @@ impl Setup {
         };
         Driver::new(Search {
             method: (MethodKind::find(self.method).unwrap().build)(context),
+            space,
             direction: self.direction,
             budget: self.budget,
             seed: seeds.search,

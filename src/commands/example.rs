@@ -6,10 +6,14 @@ use crate::error::Result;
 use crate::terminal;
 
 /// Each file's first line is a comment that says what it is.
-const EXAMPLES: [(&str, &str); 3] = [
+const EXAMPLES: [(&str, &str); 7] = [
     ("quick", include_str!("../../examples/quick.toml")),
     ("thesis", include_str!("../../examples/thesis.toml")),
     ("teams", include_str!("../../examples/teams.toml")),
+    ("python", include_str!("../../examples/python.toml")),
+    ("sim.py", include_str!("../../examples/sim.py")),
+    ("gymnasium", include_str!("../../examples/gymnasium.toml")),
+    ("shell", include_str!("../../examples/shell.toml")),
 ];
 
 #[derive(clap::Args)]

@@ -1,5 +1,7 @@
 //! `uphill games`.
 
+use uphill_study::Offer;
+
 use crate::error::Result;
 use crate::games;
 use crate::terminal::{columns, print, print_table};
@@ -14,11 +16,15 @@ impl Games {
     pub fn execute(self) -> Result {
         let catalog = games::catalog()?;
         let Some(name) = self.game else {
-            let schemas = catalog.games().iter().map(|game| game.schema());
-            let rows = schemas.map(|schema| vec![schema.name.clone(), schema.about.clone()]);
+            let rows = catalog.offers().map(|it| vec![it.name().to_owned(), it.about().to_owned()]);
             return Ok(print_table(&columns(["game", "what it is"], rows))?);
         };
-        let game = catalog.find(&name)?;
+        let game = match catalog.find(&name)? {
+            Offer::BuiltIn(game) => game,
+            Offer::Described(it) => {
+                return Ok(print(format_args!("{name}: {}\n{}", it.about(), it.help()))?);
+            }
+        };
         let schema = game.schema();
         let (about, rules, engine) = (&schema.about, schema.rules, game.engine_name());
         print(format_args!("{name}: {about}\nRules version {rules}, on the {engine} engine.\n\n"))?;

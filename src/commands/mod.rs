@@ -3,6 +3,8 @@
 pub mod analyze;
 pub mod check;
 pub mod example;
+#[cfg(unix)]
+pub mod import;
 pub mod launch;
 pub mod list_games;
 pub mod play;
@@ -13,6 +15,7 @@ pub mod worker;
 use std::num::NonZeroUsize;
 
 use clap::builder::TypedValueParser;
+use uphill_study::Plan;
 
 const MOST_THREADS: i64 = 4096;
 
@@ -29,5 +32,10 @@ impl Threads {
     pub fn count(&self) -> NonZeroUsize {
         let given = self.threads.and_then(NonZeroUsize::new);
         given.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// How many of a study's games they can play at once.
+    pub fn slots(&self, plan: &Plan) -> NonZeroUsize {
+        NonZeroUsize::new(self.count().get() / plan.cpus()).unwrap_or(NonZeroUsize::MIN)
     }
 }

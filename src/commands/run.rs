@@ -34,6 +34,9 @@ pub struct Coordinator {
     /// An address to put on the ticket in place of those found; may be repeated
     #[arg(long, value_name = "ADDR")]
     advertise: Vec<String>,
+    /// Keep the finished games although the simulator has changed; the summary records it
+    #[arg(long)]
+    accept_changes: bool,
     /// Also answer gRPC health checks at this host:port, with no TLS and no token
     #[arg(long, value_name = "ADDR")]
     health: Option<String>,
@@ -41,7 +44,8 @@ pub struct Coordinator {
 
 impl Run {
     pub fn execute(self) -> Result {
-        self.coordinator.conduct(Some(Worker::new(games::catalog()?, self.threads.count())))
+        let worker = Worker::new(games::catalog()?, self.threads.count());
+        self.coordinator.conduct(Some(worker.running_programs(true)))
     }
 }
 
@@ -61,18 +65,21 @@ impl Coordinator {
 
         let began = Instant::now();
         let folder = interrupt::block_on(async |stop| {
-            let folder = Folder::open(&dir, plan, analyze::REPORTS)?;
+            let place = dir.clone();
+            let open =
+                move || Folder::open_accepting(&place, plan, analyze::REPORTS, self.accept_changes);
+            let folder = unless_stopped(&stop, open).await?;
             if folder.is_played()? {
                 folder.finish(&stop)?;
                 tracing::info!("{} has finished already", dir.display());
                 return Ok(folder);
             }
-            let server = Server::bind(folder, &network)?;
+            let server = unless_stopped(&stop, move || Server::bind(folder, &network)).await?;
             if worker.is_none() || self.listen.is_some() {
                 let ticket = dir.join(Ticket::FILE_NAME);
                 tracing::info!("workers join with: uphill worker {}", ticket.display());
             }
-            let serving = serve(server, worker, stop);
+            let serving = serve(server, worker, self.listen.is_some(), stop);
             let folder = match &health {
                 Some(health) => health.ready_during(serving).await?,
                 None => serving.await?,
@@ -89,13 +96,28 @@ impl Coordinator {
     }
 }
 
-async fn serve(server: Server, worker: Option<Worker>, stop: CancellationToken) -> Result<Folder> {
+/// Does work that may play games, which can take long, without going deaf to Ctrl-C.
+async fn unless_stopped<T: Send + 'static>(
+    stop: &CancellationToken,
+    work: impl FnOnce() -> uphill_coordinator::Result<T> + Send + 'static,
+) -> Result<T> {
+    let done = stop.run_until_cancelled(tokio::task::spawn_blocking(work)).await;
+    Ok(done.ok_or(Error::Interrupted)?.map_err(Error::failed)??)
+}
+
+/// `is_open` says that workers on other machines may come.
+async fn serve(
+    server: Server,
+    worker: Option<Worker>,
+    is_open: bool,
+    stop: CancellationToken,
+) -> Result<Folder> {
     let (access, updates, halt) =
         (server.local_access(), server.progress(), CancellationToken::new());
     let mut local_failure = None;
     let work = async {
         // The local worker hands in what it has before the coordinator stops.
-        match work_locally(worker, access, &stop).await {
+        match work_locally(worker, access, is_open, &stop).await {
             Ok(()) => stop.cancelled().await,
             Err(error) => local_failure = Some(error),
         }
@@ -114,11 +136,18 @@ async fn serve(server: Server, worker: Option<Worker>, stop: CancellationToken) 
     })
 }
 
-async fn work_locally(worker: Option<Worker>, access: Access, stop: &CancellationToken) -> Result {
+async fn work_locally(
+    worker: Option<Worker>,
+    access: Access,
+    is_open: bool,
+    stop: &CancellationToken,
+) -> Result {
     let Some(worker) = worker else { return Ok(()) };
     match worker.run(&TicketSource::Given(Ticket::Open(access)), Duration::MAX, stop).await {
         // It takes two other workers to bar one, and they can finish the study.
         Ok(()) | Err(uphill_worker::Error::Barred(_)) => Ok(()),
+        // The coordinator has logged why this machine is set aside.
+        Err(uphill_worker::Error::Unfit(_) | uphill_worker::Error::Refused(_)) if is_open => Ok(()),
         Err(error) => Err(error.into()),
     }
 }

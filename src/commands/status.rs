@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use indicatif::HumanCount;
 use serde_json::json;
 use uphill_coordinator::Stopped;
 use uphill_proto::Ticket;
@@ -93,7 +92,7 @@ fn worker_row(worker: &WorkerStatus) -> Vec<String> {
         worker.process.to_string(),
         worker.engine.escape_debug().to_string(),
         worker.threads.to_string(),
-        HumanCount(worker.games_per_second as u64).to_string(),
+        progress::rate(worker.games_per_second),
         format!("{:.1} s ago", worker.seconds_since_contact),
         if worker.checked { "yes" } else { "not yet" }.to_owned(),
     ]

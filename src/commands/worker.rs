@@ -35,6 +35,9 @@ pub struct Options {
     /// How long to wait for a coordinator that is away: seconds, or a time such as 30m
     #[arg(long, value_name = "TIME", default_value = "10m", value_parser = parse_time)]
     pub patience: Duration,
+    /// Run the simulator that the study names, which can do anything that you can
+    #[arg(long)]
+    allow_commands: bool,
 }
 
 fn parse_time(text: &str) -> std::result::Result<Duration, humantime::DurationError> {
@@ -50,18 +53,21 @@ impl Options {
     /// The arguments that start a worker with these options somewhere else.
     pub fn arguments(&self, ticket: &str) -> Vec<String> {
         // Without `..`, a new option does not compile until it is passed on.
-        let Self { threads: Threads { threads }, patience } = self;
+        let Self { threads: Threads { threads }, patience, allow_commands: _ } = self;
         let patience = humantime::format_duration(*patience).to_string();
         let mut arguments = ["worker", ticket, "--patience", &patience].map(String::from).to_vec();
         arguments.extend(threads.iter().flat_map(|count| ["--threads".into(), count.to_string()]));
+        // Whoever launches workers for a study has chosen to run it.
+        arguments.push("--allow-commands".into());
         arguments
     }
 }
 
 impl Worker {
     pub fn execute(self) -> Result {
-        let Options { threads, patience } = self.options;
-        let worker = uphill_worker::Worker::new(games::catalog()?, threads.count());
+        let Options { threads, patience, allow_commands } = self.options;
+        let worker = uphill_worker::Worker::new(games::catalog()?, threads.count())
+            .running_programs(allow_commands);
         let (source, is_tethered) = source(&self.ticket)?;
         interrupt::block_on(async |stop| {
             if is_tethered {

@@ -102,6 +102,20 @@ impl Journal {
         Ok(decode_games(&data)?.into_iter().skip((seed - first) as usize).collect())
     }
 
+    /// Gives each failed game the outcomes that its seed now gets, or forgets it if there are none.
+    pub fn rescore_forfeits(&self, forfeit: impl Fn(u64) -> Option<Outcomes>) -> Result<()> {
+        let sql = "SELECT id, seed FROM batches WHERE worker = ?";
+        for (id, seed) in self.all(sql, [WorkerId::FORFEIT.0], |row| <(i64, u64)>::try_from(row))? {
+            match forfeit(seed).map(|game| wire::Batch::from(&[game][..]).encode_to_vec()) {
+                Some(data) => {
+                    self.execute("UPDATE batches SET data = ? WHERE id = ?", (data, id))?
+                }
+                None => self.execute("DELETE FROM batches WHERE id = ?", [id])?,
+            };
+        }
+        Ok(())
+    }
+
     pub fn batch_by_id(&self, id: i64) -> Result<Option<StoredBatch>> {
         let sql = "SELECT settings, seed, worker, data FROM batches WHERE id = ?";
         let row = self.one(sql, [id], |row| <(Vec<u8>, u64, i64, Vec<u8>)>::try_from(row))?;

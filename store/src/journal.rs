@@ -25,6 +25,8 @@ pub enum Note {
     Versions,
     /// The last `Progress` message.
     Progress,
+    /// The changes to its simulator that the user accepted, one on each line.
+    Accepted,
 }
 
 impl Note {
@@ -33,6 +35,7 @@ impl Note {
             Self::Study => "study",
             Self::Versions => "versions",
             Self::Progress => "progress",
+            Self::Accepted => "accepted",
         }
     }
 }

@@ -8,6 +8,14 @@ pub struct WorkerId(pub i64);
 impl WorkerId {
     /// The author of the probes, and of the pieces of searches that the coordinator drives.
     pub const COORDINATOR: Self = Self(0);
+    /// The author of games that failed and were given a score, and of those that an earlier
+    /// simulator played. Neither can be replayed.
+    pub const FORFEIT: Self = Self(2);
+    pub const EARLIER: Self = Self(4);
+
+    pub fn is_reserved(self) -> bool {
+        [Self::COORDINATOR, Self::FORFEIT, Self::EARLIER].contains(&self)
+    }
 }
 
 /// One stored result, by its row.
@@ -79,6 +87,23 @@ impl Journal {
             self.execute(sql, [worker.0])?;
         }
         Ok(())
+    }
+
+    /// Forgets the searches that the coordinator drove. Their games stay, to drive them again.
+    pub fn forget_hosted(&self) -> Result<()> {
+        let hosted = "(series, start) IN (SELECT series, start FROM pieces WHERE worker = 0)";
+        self.execute(&format!("DELETE FROM searches WHERE {hosted}"), [])?;
+        self.execute("DELETE FROM pieces WHERE worker = 0", []).map(drop)
+    }
+
+    /// Puts all games down to an earlier simulator, so that none is replayed, and counts them.
+    pub fn keep_as_earlier(&self) -> Result<u64> {
+        self.execute("DELETE FROM audits", [])?;
+        self.execute("DELETE FROM batches WHERE worker = 0", [])?;
+        let authors = [WorkerId::EARLIER.0, WorkerId::FORFEIT.0];
+        self.execute("UPDATE batches SET worker = ? WHERE worker != ?", authors)?;
+        let sql = "SELECT coalesce(sum(games), 0) FROM batches";
+        Ok(self.one(sql, [], |row| row.get(0))?.unwrap_or(0))
     }
 
     /// Every worker that has results, with one of its newest.

@@ -84,6 +84,11 @@ impl<'a> Entry<'a> {
         Ok(Table::new(table, &format!("{}.", self.path)))
     }
 
+    pub fn items(&self) -> Result<Vec<Self>, Mistake> {
+        let list = self.value.get_ref().as_array().ok_or_else(|| self.expected("a [list]"))?;
+        Ok(list.iter().map(|value| Self { value, ..self.clone() }).collect())
+    }
+
     /// A list of at least one item, each read by `read`, with no two alike. It comes back sorted by
     /// `key`, so that its order in the file changes nothing.
     pub fn set<T, K: Ord + Display>(
@@ -91,10 +96,8 @@ impl<'a> Entry<'a> {
         read: impl Fn(&Self) -> Result<T, Mistake>,
         key: impl Fn(&T) -> K,
     ) -> Result<Vec<T>, Mistake> {
-        let list = self.value.get_ref().as_array().ok_or_else(|| self.expected("a [list]"))?;
         let mut items = BTreeMap::new();
-        for value in list.iter() {
-            let entry = Self { value, ..self.clone() };
+        for entry in self.items()? {
             let item = read(&entry)?;
             if let Some(twin) = items.insert(key(&item), item) {
                 return Err(entry.bad_value(format_args!("{} is listed twice", key(&twin))));

@@ -15,13 +15,15 @@ pub enum Error {
     Mistake { file: String, line: usize, message: String, excerpt: String },
     #[error(transparent)]
     Table(#[from] uphill_tables::Error),
+    #[error("{file}: its set of settings number {row} is ruled out by `forbid`: {rule}")]
+    Forbidden { file: String, row: usize, rule: String },
     #[error("{file}: its rows take {games} games, which is over the `budget` of {budget}")]
     OverBudget { file: String, games: u64, budget: u64 },
 }
 
 /// A complaint about some bytes of the text.
 #[derive(Debug)]
-pub(crate) struct Mistake {
+pub struct Mistake {
     pub span: Range<usize>,
     pub message: String,
 }

@@ -2,17 +2,26 @@
 
 mod baseline;
 mod canonical;
+mod catalog;
+mod described;
 mod entry;
 mod error;
+mod files;
 mod limits;
 mod plan;
+mod program;
 mod read;
+mod rules;
 mod searches;
 mod table;
 mod tune;
 
-pub use canonical::Change;
-pub use error::Error;
+pub use canonical::{Change, to_toml, toml_key};
+pub use catalog::{Catalog, GameTable, Made, Maker, Offer, Order, Weight};
+pub use entry::{Entry, Table};
+pub use error::{Error, Mistake};
+pub use files::{COPIES_DIR, Files, Stamp, read_lines, tidy_path};
 pub use plan::{Arm, Axis, Estimate, Plan};
+pub use program::shell_word;
 pub use searches::{Sampling, Searches};
 pub use table::TableFile;

@@ -2,8 +2,14 @@
 
 use uphill_search::MOST_TRIALS;
 
+use crate::{Entry, Mistake};
+
 pub const FILE_BYTES: u64 = 1 << 20;
 pub const SETTINGS: usize = 1000;
+/// Those that are shipped to workers.
+pub const FILES: usize = 5000;
+/// The further outcomes under `[validate]`.
+pub const COMPARED: usize = 20;
 pub const ARMS: u64 = 10_000;
 pub const SEARCHES: u64 = 10_000_000;
 
@@ -16,3 +22,7 @@ pub const PARALLEL: u64 = 1_000_000;
 /// For `budget` and `final_games`.
 pub const GAMES: u64 = 1_000_000_000_000;
 const _: () = assert!(GAMES < MOST_TRIALS);
+
+pub fn too_many_settings(entry: &Entry) -> Mistake {
+    entry.bad_key(format_args!("a study may name at most {SETTINGS} settings"))
+}

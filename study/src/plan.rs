@@ -8,14 +8,22 @@ use uphill_game::{Game, Kind, Objective, Schema, Settings, Value};
 use uphill_search::{Context, Driver, Pace, Point, Search, SearchId, Seeds, Space};
 use uphill_tables::{Column, Layout};
 
-use crate::{Sampling, Searches};
+use crate::{Catalog, Files, GameTable, Sampling, Searches, shell_word};
 
 /// Arms and methods are in the tables' order, which is that of their values.
 #[derive(Clone)]
 pub struct Plan {
     pub game: Arc<dyn Game>,
+    /// What the game was made from, unless it is built in.
+    pub game_table: GameTable,
+    pub files: Files,
+    /// What messages call the study file, and the games that it was read with.
+    pub file: String,
+    pub catalog: Catalog,
     pub seeds: Seeds,
     pub objective: Objective,
+    /// The further outcomes that the final compares.
+    pub compared: Vec<String>,
     /// The game's defaults, under `[set]`.
     pub base: Settings,
     pub axes: Vec<Axis>,
@@ -98,6 +106,8 @@ impl Plan {
         for (&index, value) in self.tuned.iter().zip(point) {
             let value = match (self.game.schema().settings[index].domain.kind(), value) {
                 (Kind::Real, &Value::Int(int)) => Value::Real(int as f64),
+                // A setting that does not apply keeps its default, if the game has one.
+                (_, Value::Absent) => continue,
                 _ => value.clone(),
             };
             settings.set(index, value);
@@ -107,12 +117,12 @@ impl Plan {
 
     /// The outcome that the study tunes, unless a game gave no finite number for it.
     pub fn score(&self, outcomes: &[Value]) -> Option<f64> {
-        outcomes.get(self.objective.outcome)?.as_real().filter(|score| score.is_finite())
+        outcomes.get(self.objective.outcome)?.as_score().filter(|score| score.is_finite())
     }
 
     pub fn driver(&self, id: SearchId, budget: Option<u64>) -> Driver {
         let method = self.searches.methods[id.method];
-        let (arm, space) = (&self.arms[id.arm].key, &self.space);
+        let (arm, space) = (&self.arms[id.arm].key, &self.space_of(id.arm));
         let mut seeds = self.seeds.search(arm, method.name, id.start);
         let drawn = match self.searches.sampling {
             Sampling::Uniform => space.draw(&mut seeds.rng),
@@ -126,18 +136,25 @@ impl Plan {
             baseline: self.baseline.as_ref().map(|baseline| space.nearest(baseline)),
             rows: Box::new(self.table_rows()),
             games: self.searches.games,
+            lap: self.lap(),
             budget,
             parallel: self.searches.parallel,
             rng: seeds.rng,
         };
         Driver::new(Search {
             method: (method.build)(context),
+            space: Arc::clone(space),
             direction: self.objective.direction,
             budget,
             seed: seeds.search,
             holdout_seed: seeds.holdout,
             holdout_games: self.searches.holdout_games,
         })
+    }
+
+    /// The baseline as one arm plays it.
+    pub fn baseline_of(&self, arm: usize) -> Option<Point> {
+        self.space_of(arm).rules.apply(self.baseline.as_ref()?).ok()
     }
 
     pub fn final_seeds(&self) -> Range<u64> {
@@ -150,28 +167,38 @@ impl Plan {
         let (mut rng, arms) = (self.seeds.search("", "", 0).rng, self.arms.len() as u64);
         let game = |seed| {
             let arm = (seed * arms / count) as usize;
-            (Arc::new(self.settings(arm, &self.space.draw(&mut rng))), seed)
+            let space = self.space_of(arm);
+            (Arc::new(self.settings(arm, &space.realize(&space.draw(&mut rng)))), seed)
         };
         (0..count).map(game).collect()
     }
 
     /// Says that a game failed, and how to see it fail again.
     pub fn describe_failure(&self, why: impl Display, game: &(Arc<Settings>, u64)) -> String {
-        format!("a game failed: {why}\nTo reproduce it: {}", self.play_command(game))
+        let direct = self.game.program().map(|program| program.command_line(&game.0, game.1));
+        let direct = direct.map(|line| format!("\nor, from the study file's folder: {line}"));
+        let command = self.play_command(game);
+        format!("a game failed: {why}\nTo reproduce it: {command}{}", direct.unwrap_or_default())
     }
 
     /// The command that plays one game again.
     pub fn play_command(&self, (settings, seed): &(Arc<Settings>, u64)) -> String {
         let schema = self.game.schema();
-        let words = [schema.name.clone()].into_iter().chain(schema.assignments(settings));
+        let subject = if self.terms().is_some() { &self.file } else { &schema.name };
+        let words = [subject.clone()].into_iter().chain(schema.assignments(settings));
+        let words = words.map(|word| shell_word(&word));
         format!("uphill play {} --seed {seed}", words.collect::<Vec<_>>().join(" "))
+    }
+
+    /// On a noisy game a climb averages about six evaluations for each setting.
+    pub(crate) fn climb_games(&self) -> u64 {
+        (6 * self.tuned.len() as u64 + 1) * self.searches.games
     }
 
     pub fn estimate(&self) -> Estimate {
         let Searches { ref methods, starts, games, budget, holdout_games, .. } = self.searches;
         let own_games = |method: usize| match methods[method].pace {
-            // On a noisy game a climb averages about six evaluations for each setting.
-            Pace::Stepwise => (6 * self.tuned.len() as u64 + 1) * games,
+            Pace::Stepwise => self.climb_games(),
             Pace::Table => self.sheet().map_or(0, |sheet| sheet.rows() as u64 * games),
             Pace::Parallel | Pace::Adaptive => u64::MAX,
         };
@@ -217,6 +244,13 @@ impl Plan {
             passed: Vec::new(),
             objective: self.objective,
             partial: false,
+            compared: self
+                .compared
+                .iter()
+                .filter_map(|name| schema.outcome_index(name).ok())
+                .collect(),
+            conditional: !self.space.rules.when.is_empty(),
+            trials: self.trials(),
         }
         .passing(self.sheet().map_or(&[], |sheet| sheet.others()))
     }

@@ -39,6 +39,16 @@ impl Plan {
         };
         let sheet = Sheet::read(&path, &wanted)?;
 
+        for arm in (0..self.arms.len()).filter(|_| !self.space.rules.forbid.is_empty()) {
+            let space = self.space_of(arm);
+            for row in 0..sheet.rows() {
+                space.admit(&sheet.settings(row).collect()).map_err(|rule| Error::Forbidden {
+                    file: path.display().to_string(),
+                    row: row + 1,
+                    rule: rule.to_string(),
+                })?;
+            }
+        }
         let games = sheet.rows() as u64 * self.searches.games;
         if let Some(budget) = self.searches.budget.filter(|budget| *budget < games) {
             return Err(Error::OverBudget { file: path.display().to_string(), games, budget });

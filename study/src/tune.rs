@@ -14,9 +14,12 @@ const MOST_LISTED: usize = 16;
 
 pub fn dimension(entry: &Entry, setting: &Setting) -> Result<Dimension, Mistake> {
     let forms = "a range like { min = 0, max = 9 }, or { choices = [1, 2, 4] }";
-    let table = entry.table().map_err(|_| entry.expected(forms))?;
-    let [choices, start, of_a_range @ ..] =
-        table.keys(["choices", "start", "min", "max", "integer", "log", "step"])?;
+    let table = entry.table().map_err(|_| match entry.name {
+        "forbid" => entry.bad_key("this goes at the top of the file, before any [table]"),
+        _ => entry.expected(forms),
+    })?;
+    let [choices, start, _when, of_a_range @ .., _digits] = table
+        .keys(["choices", "start", "when", "min", "max", "integer", "log", "step", "digits"])?;
     let range = match (choices, of_a_range.iter().flatten().next()) {
         (Some(_), Some(key)) => return Err(key.bad_key("this does not go with `choices`")),
         (Some(choices), None) => {

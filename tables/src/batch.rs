@@ -37,6 +37,16 @@ impl Batch {
         }
     }
 
+    /// A column of any kind as numbers, with 1 for true. Nulls and text are `None`.
+    pub fn scores(&self, field: Field) -> impl Iterator<Item = Option<f64>> {
+        let array = self.array(field);
+        let score = move |row| cell(array, row).to_value()?.as_score();
+        let is_plain = array.null_count() == 0 && array.data_type().is_numeric();
+        let plain = is_plain.then(|| self.reals(field));
+        (0..array.len())
+            .map(move |row| plain.as_ref().map_or_else(|| score(row), |it| Some(it[row])))
+    }
+
     /// One cell, unless it is null.
     pub fn value(&self, field: Field, row: usize) -> Option<Value> {
         cell(self.array(field), row).to_value()

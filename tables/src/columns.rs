@@ -1,4 +1,4 @@
-//! The four tables, and the name, type and place of every column.
+//! The tables, and the name, type and place of every column.
 
 use std::borrow::Cow;
 
@@ -13,12 +13,15 @@ pub enum Table {
     Evaluations,
     Playoff,
     Games,
+    /// Every game, which only a study of an outside program has.
+    Trials,
 }
 
 /// A column, by what it holds. An index is a place in one of the [`Layout`]'s lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     Compare(usize),
+    Phase,
     Method,
     Pick,
     Start,
@@ -43,7 +46,10 @@ pub enum Field {
 }
 
 impl Table {
+    /// Those that every study has, and those that any may have.
     pub const ALL: [Self; 4] = [Self::Starts, Self::Evaluations, Self::Playoff, Self::Games];
+    pub const POSSIBLE: [Self; 5] =
+        [Self::Starts, Self::Evaluations, Self::Playoff, Self::Games, Self::Trials];
 
     pub const fn file_name(self) -> &'static str {
         match self {
@@ -51,6 +57,7 @@ impl Table {
             Self::Evaluations => "evaluations.parquet",
             Self::Playoff => "playoff.parquet",
             Self::Games => "games.parquet",
+            Self::Trials => "trials.parquet",
         }
     }
 
@@ -76,6 +83,10 @@ impl Table {
                 vec![arm, vec![Method, Start, Evaluation, Iteration], settings, played, passed]
             }
             Self::Playoff => vec![arm, vec![Method, Start, Round], settings, played],
+            Self::Trials => {
+                let place = vec![Phase, Method, Start, Evaluation, Round];
+                vec![arm, place, settings, vec![Seed], each(&layout.outcomes, Outcome)]
+            }
             Self::Games => {
                 vec![arm, vec![Method, Pick], settings, vec![Seed], each(&layout.outcomes, Outcome)]
             }
@@ -91,10 +102,14 @@ impl Table {
                 Kind::Real => DataType::Float64,
                 Kind::Text => DataType::Utf8,
             };
-            let nullable = matches!(
-                (self, field),
-                (_, Field::Sd | Field::Passed(_)) | (Self::Games, Field::Method)
-            );
+            use Field::*;
+            let nullable = match (self, field) {
+                (_, Sd | Passed(_)) | (Self::Games | Self::Trials, Method) => true,
+                (Self::Trials, Start | Evaluation | Round) => true,
+                (_, Setting(_) | StartSetting(_) | BestSetting(_)) => layout.conditional,
+                (_, Outcome(_)) => layout.trials.is_some(),
+                _ => false,
+            };
             arrow_schema::Field::new(field.name(layout), data_type, nullable)
         };
         Schema::new(self.fields(layout).into_iter().map(describe).collect::<Vec<_>>())
@@ -112,6 +127,7 @@ impl Field {
                 return format!("start_{}", layout.tuned[index].name).into();
             }
             Self::BestSetting(index) => return format!("best_{}", layout.tuned[index].name).into(),
+            Self::Phase => "phase",
             Self::Method => "method",
             Self::Pick => "pick",
             Self::Start => "start",
@@ -138,7 +154,7 @@ impl Field {
             Setting(index) | StartSetting(index) | BestSetting(index) => layout.tuned[index].kind,
             Outcome(index) => layout.outcomes[index].kind,
             Passed(index) => layout.passed[index].kind,
-            Method | Pick => Kind::Text,
+            Phase | Method | Pick => Kind::Text,
             Start | Evaluation | Iteration | Round | Seed | Iterations | Evaluations | Games => {
                 Kind::Int
             }

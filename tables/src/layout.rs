@@ -34,6 +34,25 @@ pub struct Layout {
     pub objective: Objective,
     /// Whether the study stopped before its end.
     pub partial: bool,
+    /// The places of the further outcomes that the final compares.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub compared: Vec<usize>,
+    /// Whether some settings do not always apply, and are null then.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub conditional: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trials: Option<Trials>,
+}
+
+/// What there is to say about a study that keeps every game.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trials {
+    /// How many got a stand-in for a score.
+    pub failed: u64,
+    /// The changes to the simulator across which games were kept.
+    pub accepted_changes: Vec<String>,
+    /// The outcome that names a final game's instance, if each instance counts as one sample.
+    pub unit: Option<usize>,
 }
 
 /// A setting, an outcome, or a column of the user's.
@@ -44,6 +63,10 @@ pub struct Column {
 }
 
 impl Layout {
+    pub fn tables(&self) -> &'static [Table] {
+        if self.trials.is_some() { &Table::POSSIBLE } else { &Table::ALL }
+    }
+
     /// The name of the outcome that the study tunes.
     pub fn objective_name(&self) -> &str {
         &self.outcomes[self.objective.outcome].name
@@ -52,7 +75,7 @@ impl Layout {
     /// The name of a setting that would give some table two columns of one name. Case does not
     /// tell columns apart, as SQL ignores it.
     pub fn collision(&self) -> Option<&str> {
-        Table::ALL.into_iter().find_map(|table| {
+        self.tables().iter().find_map(|table| {
             let mut taken = BTreeMap::new();
             table.fields(self).into_iter().find_map(|field| {
                 let earlier = taken.insert(field.name(self).to_ascii_lowercase(), field)?;
@@ -63,15 +86,27 @@ impl Layout {
 
     /// Adds the user's columns, with `table_` before any name that is taken.
     pub fn passing(mut self, columns: &[Column]) -> Self {
-        let fields = Table::Evaluations.fields(&self).into_iter();
-        let mut taken: BTreeSet<_> = fields.map(|it| it.name(&self).to_ascii_lowercase()).collect();
-        for mut column in columns.iter().cloned() {
-            while !taken.insert(column.name.to_ascii_lowercase()) {
-                column.name.insert_str(0, "table_");
-            }
-            self.passed.push(column);
-        }
+        self.passed = self.fitted(columns, &[Table::Evaluations], "table_");
         self
+    }
+
+    /// Replaces the outcomes, with `outcome_` before any name that is taken.
+    pub fn with_outcomes(mut self, columns: &[Column]) -> Self {
+        self.outcomes.clear();
+        self.outcomes = self.fitted(columns, &[Table::Games, Table::Trials], "outcome_");
+        self
+    }
+
+    fn fitted(&self, columns: &[Column], tables: &[Table], prefix: &str) -> Vec<Column> {
+        let fields = tables.iter().flat_map(|table| table.fields(self));
+        let mut taken: BTreeSet<_> = fields.map(|it| it.name(self).to_ascii_lowercase()).collect();
+        let fit = |mut column: Column| {
+            while column.name.is_empty() || !taken.insert(column.name.to_ascii_lowercase()) {
+                column.name.insert_str(0, prefix);
+            }
+            column
+        };
+        columns.iter().cloned().map(fit).collect()
     }
 
     pub(crate) fn to_metadata(&self) -> Vec<KeyValue> {
@@ -96,12 +131,16 @@ impl Layout {
             return Err(Problem::Newer(format));
         }
         let layout: Self = serde_json::from_str(text(LAYOUT_KEY)?).map_err(|_| Problem::Foreign)?;
+        let unit = layout.trials.as_ref().and_then(|trials| trials.unit);
+        let are_there = layout.compared.iter().chain(&unit).all(|it| *it < layout.outcomes.len());
         match layout.outcomes.get(layout.objective.outcome) {
-            Some(Column { kind: Kind::Int | Kind::Real, .. }) => Ok(Self {
-                rules: version(RULES_KEY)?,
-                study: text(STUDY_KEY)?.to_owned(),
-                ..layout
-            }),
+            Some(Column { kind: Kind::Bool | Kind::Int | Kind::Real, .. }) if are_there => {
+                Ok(Self {
+                    rules: version(RULES_KEY)?,
+                    study: text(STUDY_KEY)?.to_owned(),
+                    ..layout
+                })
+            }
             _ => Err(Problem::Foreign),
         }
     }

@@ -1,4 +1,4 @@
-//! A study's four Parquet tables. Every column is named here, once.
+//! A study's Parquet tables. Every column is named here, once.
 //!
 //! A [`Writer`] streams rows into the files, and [`Tables`] streams columns back out. Each file
 //! carries its [`Layout`], so a reader needs neither the study file nor the game. A [`Sheet`] is a
@@ -19,9 +19,9 @@ pub use batch::Batch;
 pub use columns::{Field, Table};
 pub use cursor::Cursor;
 pub use error::{Error, Problem};
-pub use layout::{Column, FORMAT_VERSION, Layout};
+pub use layout::{Column, FORMAT_VERSION, Layout, Trials};
 pub use reader::{Group, Tables};
-pub use rows::{EvaluationRow, GameRow, Pick, PlayoffRow, Row, StartRow};
+pub use rows::{EvaluationRow, GameRow, Phase, Pick, PlayoffRow, Row, StartRow, TrialRow};
 pub use sheet::{Sheet, Wanted};
 pub use sweep::sweep;
 pub use writer::Writer;

@@ -10,7 +10,7 @@ use uphill_game::Value;
 
 use crate::{Batch, Cursor, Error, Field, Layout, Pick, Problem, Table};
 
-/// The four tables of one study, open for reading.
+/// The tables of one study, open for reading.
 pub struct Tables {
     layout: Layout,
     files: Vec<TableFile>,
@@ -40,10 +40,10 @@ impl Tables {
             let path = dir.join(table.file_name());
             TableFile::open(&path, table).map_err(|problem| problem.at(&path))
         };
-        let [first, others @ ..] = Table::ALL;
+        let first = Table::ALL[0];
         let (file, layout) = open(first)?;
         let mut files = vec![file];
-        for table in others {
+        for &table in &layout.tables()[1..] {
             let (file, its_layout) = open(table)?;
             if its_layout != layout {
                 return Err(Problem::Mixed(first.file_name()).at(&file.path));

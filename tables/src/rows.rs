@@ -63,6 +63,29 @@ pub struct GameRow<'a> {
     pub outcomes: &'a [Value],
 }
 
+/// One game of any phase. What does not apply to its phase is `None`.
+#[derive(Clone, Copy, Debug)]
+pub struct TrialRow<'a> {
+    pub arm: &'a [Value],
+    pub phase: Phase,
+    pub method: Option<&'a str>,
+    pub start: Option<u64>,
+    pub evaluation: Option<u64>,
+    pub round: Option<u64>,
+    pub settings: &'a [Value],
+    pub seed: u64,
+    pub outcomes: &'a [Value],
+}
+
+/// What a game was played for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Final,
+    Holdout,
+    Playoff,
+    Search,
+}
+
 /// Why some settings play the final. Picks are ordered as their names are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(into = "&str")]
@@ -92,7 +115,7 @@ impl From<Pick> for &str {
     }
 }
 
-/// A row of one of the four tables.
+/// A row of one of the tables.
 pub trait Row {
     const TABLE: Table;
 
@@ -129,6 +152,7 @@ impl<'a> From<&'a Value> for Cell<'a> {
             Value::Int(value) => Self::Int(*value),
             Value::Real(value) => Self::Real(*value),
             Value::Text(value) => Self::Text(value),
+            Value::Absent => Self::Null,
         }
     }
 }
@@ -210,6 +234,31 @@ impl Row for GameRow<'_> {
             Field::Compare(index) => self.arm.get(index)?.into(),
             Field::Method => self.method.map_or(Cell::Null, Cell::Text),
             Field::Pick => Cell::Text(self.pick.into()),
+            Field::Setting(index) => self.settings.get(index)?.into(),
+            Field::Seed => signed(self.seed)?,
+            Field::Outcome(index) => self.outcomes.get(index)?.into(),
+            _ => return None,
+        })
+    }
+}
+
+impl Row for TrialRow<'_> {
+    const TABLE: Table = Table::Trials;
+
+    fn cell(&self, field: Field) -> Option<Cell<'_>> {
+        let optional = |count: Option<u64>| count.map_or(Some(Cell::Null), signed);
+        Some(match field {
+            Field::Compare(index) => self.arm.get(index)?.into(),
+            Field::Phase => Cell::Text(match self.phase {
+                Phase::Final => "final",
+                Phase::Holdout => "holdout",
+                Phase::Playoff => "playoff",
+                Phase::Search => "search",
+            }),
+            Field::Method => self.method.map_or(Cell::Null, Cell::Text),
+            Field::Start => optional(self.start)?,
+            Field::Evaluation => optional(self.evaluation)?,
+            Field::Round => optional(self.round)?,
             Field::Setting(index) => self.settings.get(index)?.into(),
             Field::Seed => signed(self.seed)?,
             Field::Outcome(index) => self.outcomes.get(index)?.into(),

@@ -8,7 +8,7 @@ use crate::{Error, Problem, Table};
 /// Removes from `dir` the unfinished copies of the tables, and of the files named in `others`,
 /// which must be written through `atomic-write-file` too. Nothing may be writing them meanwhile.
 pub fn sweep(dir: &Path, others: &[&str]) -> Result<(), Error> {
-    let tables = Table::ALL.map(Table::file_name);
+    let tables = Table::POSSIBLE.map(Table::file_name);
     let unread = |error| Problem::Read(error).at(dir);
     for entry in fs::read_dir(dir).map_err(unread)? {
         let entry = entry.map_err(unread)?;

@@ -1,4 +1,4 @@
-//! Streams rows into the four files, which appear only once all of them are whole.
+//! Streams rows into the files, which appear only once all of them are whole.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,13 +30,13 @@ const DICTIONARY_BYTES: usize = 64 << 10;
 pub struct Writer(Vec<TableWriter>);
 
 impl Writer {
-    /// Begins all four tables in `dir`, which must exist.
+    /// Begins all the tables in `dir`, which must exist.
     pub fn create(dir: &Path, layout: &Layout) -> Result<Self, Error> {
         let create = |table: Table| {
             let path = dir.join(table.file_name());
             TableWriter::create(&path, table, layout).map_err(|problem| problem.at(&path))
         };
-        Table::ALL.into_iter().map(create).collect::<Result<_, _>>().map(Self)
+        layout.tables().iter().copied().map(create).collect::<Result<_, _>>().map(Self)
     }
 
     /// Appends a row to its table. Each table's rows must come sorted by their keys, but rows of

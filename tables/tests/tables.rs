@@ -25,6 +25,9 @@ fn layout() -> Layout {
         passed: Vec::new(),
         objective: Objective { outcome: 0, direction: Direction::Maximize },
         partial: false,
+        compared: Vec::new(),
+        conditional: false,
+        trials: None,
     }
 }
 

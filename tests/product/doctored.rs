@@ -8,9 +8,10 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
-use uphill_game::{Catalog, Engine, Finished, Game, Job, JobId, Outcomes, Schema, Value};
+use uphill_game::{Engine, Finished, Game, Job, JobId, Outcomes, Schema, Value};
 use uphill_pacman::Pacman;
 use uphill_search::SEED_LIMIT;
+use uphill_study::Catalog;
 use uphill_worker::{Error, TicketSource, Worker};
 
 use crate::support::Sandbox;

@@ -100,7 +100,10 @@ fn slurm_is_given_paths_as_text_and_no_secret() {
     let mut task = std::process::Command::new("sh");
     let given = sandbox.start(task.arg("script").env("SLURM_CPUS_ON_NODE", "6")).wait().stdout;
     let ticket = sandbox.path(odd).canonicalize().unwrap();
-    assert_eq!(given, format!("worker\n{}\n--patience\n10m\n--threads\n6\n", ticket.display()));
+    assert_eq!(
+        given,
+        format!("worker\n{}\n--patience\n10m\n--allow-commands\n--threads\n6\n", ticket.display())
+    );
 }
 
 #[test]

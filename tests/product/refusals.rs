@@ -29,7 +29,7 @@ async fn refusal_of(access: &Access, task: u64, result: Option<task_result::Resu
     let send = |message| outbox.send(wire::FromWorker { message: Some(message) }).unwrap();
     let mut client = uphill_proto::connect(access).await.unwrap();
     let mut inbox = client.work(UnboundedReceiverStream::new(sent)).await.unwrap().into_inner();
-    let mut result = Some(wire::TaskResult { task, result });
+    let mut result = Some(wire::TaskResult { task, result, seconds: 0.0 });
     loop {
         match inbox.message().await.map(|message| message.unwrap().message.unwrap()) {
             Ok(to_worker::Message::Welcome(welcome)) => {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 /// The queue lasts this long, and a few round trips more.
-const LEAST_HORIZON: Duration = Duration::from_millis(150);
+pub const LEAST_HORIZON: Duration = Duration::from_millis(150);
 const ROUND_TRIPS: u32 = 3;
 
 pub struct Appetite {

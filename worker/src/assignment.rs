@@ -2,17 +2,24 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use prost::Message;
 use tokio_util::sync::CancellationToken;
 use uphill_game::{Failure, Outcomes, Settings};
-use uphill_proto::Malformed;
 use uphill_proto::wire::{self, task, task_result::Result as Answer};
+use uphill_proto::{MESSAGE_BYTES, Malformed};
 use uphill_search::{Driver, Piece, Point, SearchId};
 use uphill_study::Plan;
+
+/// A batch that may stop short does so once it has taken this long.
+const LONG_BATCH: Duration = Duration::from_secs(1);
 
 pub struct Assignment {
     pub number: u64,
     pub cancelled: CancellationToken,
+    /// When a thread took it up.
+    pub began: Instant,
     work: Work,
 }
 
@@ -36,6 +43,7 @@ struct Batch {
     untaken: Range<u64>,
     games: Vec<Outcomes>,
     missing: u64,
+    may_stop_short: bool,
 }
 
 /// A game that an assignment wants. Its outcomes go back under `tag`.
@@ -63,7 +71,7 @@ impl Assignment {
                 let search = Search { id, driver, first_piece, one_piece, current: None };
                 (Work::Search(search.into()), history)
             }
-            task::Work::Batch(wire::BatchTask { first, games }) => {
+            task::Work::Batch(wire::BatchTask { first, games, may_stop_short }) => {
                 let (settings, first_seed) =
                     first.ok_or(Malformed("a batch of no game"))?.into_parts()?;
                 let batch = Batch {
@@ -72,11 +80,17 @@ impl Assignment {
                     untaken: 0..games,
                     games: vec![Outcomes::new(); games as usize],
                     missing: games,
+                    may_stop_short,
                 };
                 (Work::Batch(batch), None)
             }
         };
-        let assignment = Self { number: task.number, cancelled: CancellationToken::new(), work };
+        let assignment = Self {
+            number: task.number,
+            cancelled: CancellationToken::new(),
+            began: Instant::now(),
+            work,
+        };
         Ok((assignment, history.unwrap_or_default()))
     }
 
@@ -126,11 +140,28 @@ impl Assignment {
         Ok(())
     }
 
+    /// The games that need not be lost when the task fails.
+    pub fn salvage(&self) -> Option<wire::Batch> {
+        match &self.work {
+            Work::Batch(batch) if batch.may_stop_short => Some(batch.finished()),
+            _ => None,
+        }
+    }
+
     /// What there is to report, and whether that is the last of it.
     pub fn answers(&mut self) -> (Vec<Answer>, bool) {
         match &mut self.work {
-            Work::Batch(batch) if batch.missing > 0 => (Vec::new(), false),
-            Work::Batch(batch) => (vec![Answer::Batch(batch.games.as_slice().into())], true),
+            Work::Batch(batch) => {
+                let is_due = || {
+                    batch.may_stop_short
+                        && !batch.games[0].is_empty()
+                        && self.began.elapsed() > LONG_BATCH
+                };
+                match batch.missing == 0 || is_due() {
+                    true => (vec![Answer::Batch(batch.finished())], true),
+                    false => (Vec::new(), false),
+                }
+            }
             Work::Search(search) => {
                 search.driver.forget_pieces_before(search.first_piece);
                 let mut pieces = search.driver.take_pieces();
@@ -142,5 +173,21 @@ impl Assignment {
                 (pieces.iter().map(|piece| Answer::Piece(piece.into())).collect(), finished)
             }
         }
+    }
+}
+
+impl Batch {
+    /// Its first games, as far as all have finished and may go in one message.
+    fn finished(&self) -> wire::Batch {
+        let (mut games, mut bytes) = (Vec::new(), 0);
+        for outcomes in self.games.iter().take_while(|outcomes| !outcomes.is_empty()) {
+            if bytes > MESSAGE_BYTES {
+                break;
+            }
+            let row = wire::Row::from(outcomes.as_slice());
+            bytes += if self.may_stop_short { row.encoded_len() } else { 0 };
+            games.push(row);
+        }
+        wire::Batch { games }
     }
 }

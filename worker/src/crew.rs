@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::thread::JoinHandle;
 
 use crossbeam_channel::Sender;
 use tokio::sync::{Notify, mpsc};
@@ -20,6 +21,17 @@ pub struct Crew {
     pub queue: Sender<Assignment>,
     pub results: mpsc::Receiver<Delivery>,
     pub gauges: Arc<Gauges>,
+    /// Dropped last, when the threads have lost their channels.
+    _threads: Awaited,
+}
+
+/// Threads that have processes to end, so that a worker is gone only when those are.
+struct Awaited(Vec<JoinHandle<()>>);
+
+impl Drop for Awaited {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|thread| drop(thread.join()));
+    }
 }
 
 pub struct Delivery {
@@ -30,7 +42,8 @@ pub struct Delivery {
 
 #[derive(Default)]
 pub struct Gauges {
-    /// Games played and tasks started, since each was last read.
+    /// Games played and tasks started, since each was last read. A program's task counts only when
+    /// it has proved quick, so that no slow game waits here while another worker is idle.
     pub games: AtomicU64,
     pub started: AtomicU64,
     /// Threads with room for another task, and those of them that have none at all.
@@ -45,6 +58,7 @@ impl Crew {
         let (queue, tasks) = crossbeam_channel::unbounded();
         let (deliveries, results) = mpsc::channel(UNSENT_RESULTS);
         let gauges = Arc::<Gauges>::default();
+        let mut awaited = Vec::new();
         for _ in 0..threads.get() {
             let post = player::Post {
                 plan: Arc::clone(plan),
@@ -53,8 +67,10 @@ impl Crew {
                 gauges: Arc::clone(&gauges),
             };
             let spawned = std::thread::Builder::new().name("player".into()).spawn(|| post.man());
-            spawned.map_err(|cause| Error::Unfit(format!("cannot start a thread: {cause}")))?;
+            let thread =
+                spawned.map_err(|cause| Error::Unfit(format!("cannot start a thread: {cause}")))?;
+            awaited.extend(plan.terms().map(|_| thread));
         }
-        Ok(Self { queue, results, gauges })
+        Ok(Self { queue, results, gauges, _threads: Awaited(awaited) })
     }
 }

@@ -3,6 +3,7 @@
 mod appetite;
 mod assignment;
 mod crew;
+mod fetch;
 mod player;
 mod session;
 
@@ -11,8 +12,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
-use uphill_game::Catalog;
 use uphill_proto::{ConnectError, Ticket, TicketError};
+use uphill_study::Catalog;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -20,6 +21,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 pub struct Worker {
     catalog: Catalog,
     threads: NonZeroUsize,
+    runs_programs: bool,
     /// Stays the same across connections, so that a coordinator knows whose results it holds.
     id: i64,
 }
@@ -49,16 +51,21 @@ pub enum Error {
     Barred(String),
     #[error("this worker cannot play the coordinator's study: {0}")]
     Unfit(String),
+    #[error(
+        "the study runs an outside program, which could do anything that you can. \
+         If you trust it, start the worker with --allow-commands"
+    )]
+    NotAllowed,
     #[error("giving up after {} s: {}", .0.as_secs(), .1)]
     GaveUp(Duration, Box<Error>),
 }
 
 impl Error {
-    /// Whether the ticket is at fault.
+    /// Whether the ticket or the options are at fault.
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Connect(ConnectError::Unreachable(_)) => false,
-            Self::Ticket(_) | Self::Connect(_) | Self::WrongToken(_) => true,
+            Self::Ticket(_) | Self::Connect(_) | Self::WrongToken(_) | Self::NotAllowed => true,
             Self::GaveUp(_, last) => last.is_bad_input(),
             _ => false,
         }
@@ -81,7 +88,12 @@ impl Worker {
     pub fn new(catalog: Catalog, threads: NonZeroUsize) -> Self {
         // `fastrand` seeds itself from the clock, which many workers of one job could share.
         let id = getrandom::u64().unwrap_or_else(|_| fastrand::u64(..));
-        Self { catalog, threads, id: id as i64 | 1 }
+        Self { catalog, threads, runs_programs: false, id: id as i64 | 1 }
+    }
+
+    /// Whether it may run an outside program that a coordinator names.
+    pub fn running_programs(self, runs_programs: bool) -> Self {
+        Self { runs_programs, ..self }
     }
 
     /// Works until the study is done. After `stop`, it hands in what it has and fails with

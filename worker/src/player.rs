@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use crossbeam_channel::Receiver;
 use slab::Slab;
@@ -12,6 +13,7 @@ use uphill_game::{Engine, Failure, Finished, Job, JobId, catch_panic, play_caugh
 use uphill_proto::wire::{self, task_result::Result as Answer};
 use uphill_study::Plan;
 
+use crate::appetite::LEAST_HORIZON;
 use crate::assignment::{Assignment, Wanted};
 use crate::crew::{Delivery, Gauges};
 
@@ -32,6 +34,8 @@ struct Player<'a> {
     playing: Slab<(u64, Wanted)>,
     finished: Vec<Finished>,
     hungry: bool,
+    /// Whether its games are dear enough to be ended as soon as nobody wants them.
+    is_program: bool,
 }
 
 impl Post {
@@ -47,15 +51,27 @@ impl Post {
         }
     }
 
-    fn deliver(&self, task: u64, answer: Answer, last: bool) {
-        let result = wire::TaskResult { task, result: Some(answer) };
+    fn deliver(&self, task: &Assignment, answer: Answer, last: bool) {
+        let took = task.began.elapsed();
+        if last && took < LEAST_HORIZON && self.plan.terms().is_some() {
+            self.gauges.started.fetch_add(1, Relaxed);
+        }
+        let result = wire::TaskResult {
+            task: task.number,
+            result: Some(answer),
+            seconds: took.as_secs_f64(),
+        };
         // If nobody is listening, the thread is about to notice and end.
         let _ = self.deliveries.blocking_send(Delivery { result, last });
     }
 
-    fn deliver_failure(&self, task: u64, Failure(message): Failure, game: Option<&Wanted>) {
+    fn deliver_failure(&self, task: &Assignment, Failure(message): Failure, game: Option<&Wanted>) {
         let game = game.map(|game| wire::Game::new(&game.settings, game.seed));
-        self.deliver(task, Answer::Failure(wire::Failure { message, game }), true);
+        self.deliver(
+            task,
+            Answer::Failure(wire::Failure { message, game, finished: task.salvage() }),
+            true,
+        );
     }
 }
 
@@ -68,10 +84,18 @@ impl<'a> Player<'a> {
             playing: Slab::new(),
             finished: Vec::new(),
             hungry: false,
+            is_program: post.plan.terms().is_some(),
         }
     }
 
     fn turn(&mut self) {
+        if self.is_program {
+            self.in_hand.retain(|_, assignment| !assignment.cancelled.is_cancelled());
+            let Self { in_hand, playing, engine, .. } = self;
+            playing.retain(|id, (task, _)| {
+                in_hand.contains_key(task) || !engine.cancel(JobId(id as u64))
+            });
+        }
         self.fill();
         if !self.playing.is_empty() {
             self.engine.advance(&mut self.finished);
@@ -113,8 +137,9 @@ impl<'a> Player<'a> {
                 gauges.idle.fetch_sub(1, Relaxed);
             }
         }
-        let Some(assignment) = task else { return false };
-        gauges.started.fetch_add(1, Relaxed);
+        let Some(mut assignment) = task else { return false };
+        assignment.began = Instant::now();
+        gauges.started.fetch_add(u64::from(!self.is_program), Relaxed);
         gauges.changed.notify_one();
         let number = assignment.number;
         self.in_hand.insert(number, assignment);
@@ -137,6 +162,8 @@ impl<'a> Player<'a> {
 
     fn collect(&mut self) {
         self.post.gauges.games.fetch_add(self.finished.len() as u64, Relaxed);
+        // In order, so that a failure finds the games before it counted.
+        self.finished.reverse();
         while let Some((JobId(id), result)) = self.finished.pop() {
             let (number, game) = self.playing.remove(id as usize);
             let Some(assignment) = self.in_hand.get_mut(&number) else { continue };
@@ -145,8 +172,8 @@ impl<'a> Player<'a> {
             {
                 Ok(()) => self.report(number),
                 Err(failure) => {
+                    self.post.deliver_failure(assignment, failure, Some(&game));
                     self.in_hand.remove(&number);
-                    self.post.deliver_failure(number, failure, Some(&game));
                 }
             }
         }
@@ -155,12 +182,12 @@ impl<'a> Player<'a> {
     fn report(&mut self, number: u64) {
         let Some(assignment) = self.in_hand.get_mut(&number) else { return };
         let (answers, finished) = assignment.answers();
-        if finished {
-            self.in_hand.remove(&number);
-        }
         let count = answers.len();
         for (sent, answer) in (1..).zip(answers) {
-            self.post.deliver(number, answer, finished && sent == count);
+            self.post.deliver(assignment, answer, finished && sent == count);
+        }
+        if finished {
+            self.in_hand.remove(&number);
         }
     }
 
@@ -173,8 +200,8 @@ impl<'a> Player<'a> {
             Err((place, failure)) => (failure, Some(&playing[place].1)),
             Ok(_) => (panic, None),
         };
-        for number in self.in_hand.keys() {
-            self.post.deliver_failure(*number, failure.clone(), culprit);
+        for assignment in self.in_hand.values() {
+            self.post.deliver_failure(assignment, failure.clone(), culprit);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One connection to a coordinator: the greeting, then orders in and reports out.
 
 use std::collections::HashMap;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -20,7 +21,7 @@ use uphill_study::Plan;
 use crate::appetite::Appetite;
 use crate::assignment::Assignment;
 use crate::crew::{Crew, Delivery};
-use crate::{Error, Worker};
+use crate::{Error, Worker, fetch};
 
 /// While there is work enough, results gather this long, to share a message and a commit.
 const GATHER: Duration = Duration::from_millis(50);
@@ -68,17 +69,28 @@ impl Session {
             let (theirs, ours) = (welcome.versions.join(", "), plan.versions().join(", "));
             return Err(Error::Unfit(format!("it needs {theirs}, and this build has {ours}")));
         }
-        let hello = wire::Hello {
+        let mut hello = wire::Hello {
             worker: worker.id,
             host: gethostname::gethostname().to_string_lossy().into_owned(),
             process: std::process::id(),
             engine: plan.game.engine_name().to_owned(),
-            threads: worker.threads.get() as u32,
-            probes: Some(play_probes(Arc::clone(&plan), welcome.probes).await?),
+            ..Default::default()
         };
+        let prepared = prepare(worker, &plan, &client, welcome.probes).await;
+        match &prepared {
+            Ok((threads, probes)) => {
+                (hello.threads, hello.probes) = (threads.get() as u32, Some(probes.clone()))
+            }
+            Err(Error::Unfit(why)) => hello.unfit = Some(why.clone()),
+            Err(why) => hello.unfit = Some(why.to_string()),
+        }
         let _ = outbox.send(envelope(from_worker::Message::Hello(hello))).await;
+        if prepared.is_err() {
+            let _ = timeout(HAND_IN, inbox.message()).await;
+        }
+        let (threads, _) = prepared?;
         Ok(Some(Self {
-            crew: Crew::start(&plan, worker.threads)?,
+            crew: Crew::start(&plan, threads)?,
             plan,
             client,
             inbox,
@@ -88,7 +100,7 @@ impl Session {
             recalling: JoinSet::new(),
             unsent: Vec::new(),
             unsent_bytes: 0,
-            reported: (worker.threads.get(), Instant::now()),
+            reported: (threads.get(), Instant::now()),
         }))
     }
 
@@ -222,6 +234,23 @@ async fn recall(
         more = history.more;
     }
     Ok(assignment)
+}
+
+/// Readies this machine for the study: how many games it plays at once, and how its probes went.
+async fn prepare(
+    worker: &Worker,
+    plan: &Arc<Plan>,
+    client: &Client,
+    probes: Vec<wire::Game>,
+) -> Result<(NonZeroUsize, wire::Batch), Error> {
+    if plan.terms().is_some() && !worker.runs_programs {
+        return Err(Error::NotAllowed);
+    }
+    let (cores, cpus) = (worker.threads.get(), plan.cpus());
+    let too_few = || Error::Unfit(format!("a game takes {cpus} `cpus`, and it has {cores}"));
+    let threads = NonZeroUsize::new(cores / cpus).ok_or_else(too_few)?;
+    fetch::install(Arc::clone(plan), client.clone()).await?;
+    Ok((threads, play_probes(Arc::clone(plan), probes).await?))
 }
 
 async fn play_probes(plan: Arc<Plan>, probes: Vec<wire::Game>) -> Result<wire::Batch, Error> {

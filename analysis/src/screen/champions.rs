@@ -25,6 +25,7 @@ impl Screen<'_> {
                 sentences.extend(others.first().and_then(|second| self.doubt(leader, second)));
             }
         }
+        sentences.extend(self.caveats());
         Some(paragraph(&sentences.join("\n")))
     }
 
@@ -39,6 +40,7 @@ impl Screen<'_> {
         let score = self.scale.show(leader.scores.mean());
         let interval = match leader.scores.ci() {
             Some(ci) => format!("95% interval {}", self.scale.interval(ci)),
+            None if self.summary.by_instance => "one instance, so no interval".to_owned(),
             None => "one game, so no interval".to_owned(),
         };
         let settings = [&leader.arm, &leader.settings].map(words::settings).join(" ");
@@ -95,7 +97,7 @@ impl Screen<'_> {
 
     pub(super) fn champions(&self) -> Option<String> {
         let champions = &self.summary.champions;
-        let games = words::counted(champions.first()?.scores.n(), "fresh game", "fresh games");
+        let games = self.final_games(champions.first()?);
         let who = match (self.is_tuned(), champions.len()) {
             (true, 1) => "the champion",
             (true, _) => "each arm's champion",

@@ -3,6 +3,7 @@
 mod champions;
 mod grid;
 mod numbers;
+mod outcomes;
 mod searches;
 mod sentences;
 mod words;
@@ -26,6 +27,7 @@ impl fmt::Display for Summary {
         let sections = [
             screen.answer(),
             screen.champions(),
+            screen.outcomes(),
             screen.scores(),
             screen.histograms(),
             screen.tests(),

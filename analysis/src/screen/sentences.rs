@@ -65,7 +65,8 @@ impl Question {
 
 impl Screen<'_> {
     pub(super) fn tests(&self) -> Option<String> {
-        let questions = self.summary.tests.chunk_by(|a, b| Question::of(a) == Question::of(b));
+        let questions =
+            self.summary.main_tests().chunk_by(|a, b| Question::of(a) == Question::of(b));
         let mut lines = vec!["Tests, with Bonferroni-corrected p values".to_owned()];
         let mut answered = 0;
         for tests in questions {
@@ -81,7 +82,7 @@ impl Screen<'_> {
             lines.push(format!("{text}{tally}\n{}", self.sentences(question, &shown)));
             answered += shown.len();
         }
-        let all = self.summary.tests.len();
+        let all = self.summary.main_tests().len();
         (all > 0).then(|| lines.join("\n") + &words::remainder(answered, all))
     }
 

@@ -32,6 +32,7 @@ pub fn arm(arm: &Arm) -> String {
 
 /// Settings as `uphill play` takes them.
 pub fn settings(settings: &Assignment) -> String {
+    let settings: Vec<_> = settings.iter().filter(|(_, value)| *value != Value::Absent).collect();
     let shown = settings.iter().take(MOST_SETTINGS).map(|(name, value)| setting(name, value));
     let hidden = settings.len().saturating_sub(MOST_SETTINGS);
     let rest = (hidden > 0).then(|| format!("and {hidden} more in summary.json"));

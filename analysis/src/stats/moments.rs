@@ -3,6 +3,7 @@
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
+use super::rate::wilson;
 use super::student::Student;
 
 /// A running summary of some numbers. In JSON it is `n`, `mean`, `sd`, `ci`, `min` and `max`.
@@ -17,6 +18,9 @@ pub struct Moments {
     origin: f64,
     offsets: f64,
     squares: f64,
+    /// Whether some value is neither 0 nor 1, and whether these are known to be yes and no.
+    is_graded: bool,
+    is_rate: bool,
 }
 
 impl Moments {
@@ -48,9 +52,25 @@ impl Moments {
         self.variance().map(f64::sqrt)
     }
 
-    /// The 95% t interval of the mean.
+    pub fn is_rate(&self) -> bool {
+        self.is_rate
+    }
+
+    /// Takes samples of one outcome for rates if they hold only 0 and 1: both, unless the outcome
+    /// `is_flag`.
+    pub(crate) fn find_rates(mut samples: Vec<&mut Self>, is_flag: bool) {
+        samples.retain(|sample| sample.n > 0);
+        let has = |value: f64| samples.iter().any(|it| it.min == value || it.max == value);
+        let is_rate = samples.iter().all(|it| !it.is_graded) && (is_flag || has(0.0) && has(1.0));
+        samples.into_iter().for_each(|sample| sample.is_rate = is_rate);
+    }
+
+    /// The 95% interval of the mean: Wilson's for a rate, and otherwise Student's.
     pub fn ci(&self) -> Option<[f64; 2]> {
         let n = self.n as f64;
+        if self.is_rate {
+            return Some(wilson(self.mean(), n));
+        }
         let error = (self.variance()? / n).sqrt();
         Some(Student::new(n - 1.0).interval(self.mean(), error))
     }
@@ -63,6 +83,7 @@ impl Extend<f64> for Moments {
                 (self.origin, self.min, self.max) = (value, value, value);
             }
             self.n += 1;
+            self.is_graded |= value != 0.0 && value != 1.0;
             self.sum += value;
             self.min = self.min.min(value);
             self.max = self.max.max(value);
@@ -83,13 +104,17 @@ impl FromIterator<f64> for Moments {
 
 impl Serialize for Moments {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let known = |figure: f64| Some(figure).filter(|_| self.n > 0);
         let mut object = serializer.serialize_struct("Moments", 6)?;
         object.serialize_field("n", &self.n)?;
-        object.serialize_field("mean", &self.mean())?;
+        object.serialize_field("mean", &known(self.mean()))?;
         object.serialize_field("sd", &self.sd())?;
         object.serialize_field("ci", &self.ci())?;
-        object.serialize_field("min", &self.min)?;
-        object.serialize_field("max", &self.max)?;
+        object.serialize_field("min", &known(self.min))?;
+        object.serialize_field("max", &known(self.max))?;
+        if self.is_rate {
+            object.serialize_field("rate", &true)?;
+        }
         object.end()
     }
 }

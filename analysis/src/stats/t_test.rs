@@ -9,10 +9,11 @@ pub struct Figures {
     pub difference: f64,
     /// The 95% interval of the difference, with no correction for other tests.
     pub ci: [f64; 2],
-    /// Hedges' g, or d_z when paired.
+    /// Hedges' g, d_z when paired, or Cohen's g for rates.
     pub effect_size: f64,
-    pub t: f64,
-    pub df: f64,
+    /// A test of rates has neither.
+    pub t: Option<f64>,
+    pub df: Option<f64>,
     pub p: f64,
 }
 
@@ -69,7 +70,7 @@ impl Figures {
         }
         let student = Student::new(df);
         let (ci, p) = (student.interval(difference, error), student.p(t));
-        Ok(Self { difference, ci, effect_size, t, df, p })
+        Ok(Self { difference, ci, effect_size, t: Some(t), df: Some(df), p })
     }
 }
 
@@ -101,8 +102,8 @@ mod tests {
             ((3972.84, 3052.3), (5666.367, 1724.1), -21.60468, 3156.74, 1.17e-96),
         ] {
             let figures = welch(&published(random), &published(climb)).unwrap();
-            assert_near(figures.t, t, 5e-5);
-            assert_near(figures.df, df, 5e-5);
+            assert_near(figures.t.unwrap(), t, 5e-5);
+            assert_near(figures.df.unwrap(), df, 5e-5);
             assert_near(figures.p, p, 2e-2);
         }
     }
@@ -118,7 +119,7 @@ mod tests {
             (paired(&a), [7.0, 0.371328, 13.6287, 1.31122, 2.93198, 4.0, 0.0427294]),
         ] {
             let Figures { difference, ci: [low, high], effect_size, t, df, p } = figures.unwrap();
-            let found = [difference, low, high, effect_size, t, df, p];
+            let found = [difference, low, high, effect_size, t.unwrap(), df.unwrap(), p];
             for (found, expected) in found.into_iter().zip(expected) {
                 assert_near(found, expected, 1e-5);
             }
@@ -130,7 +131,7 @@ mod tests {
         let (flat, varied) = (sample(&[2.0, 2.0]), sample(&[1.0, 2.0]));
         assert_eq!(welch(&sample(&[1.0]), &varied), Err(Reason::OneValue));
         assert_eq!(welch(&flat, &sample(&[3.0, 3.0])), Err(Reason::NoVariance));
-        assert_eq!(welch(&flat, &varied).map(|figures| figures.df), Ok(1.0));
+        assert_eq!(welch(&flat, &varied).map(|figures| figures.df), Ok(Some(1.0)));
         assert_eq!(welch(&sample(&[-1e200, 1e200]), &varied), Err(Reason::OutOfRange));
         assert_eq!(paired(&sample(&[1.0])), Err(Reason::OneValue));
         assert_eq!(paired(&sample(&[0.0, 0.0])), Err(Reason::Identical));

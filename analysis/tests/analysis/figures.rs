@@ -84,7 +84,7 @@ fn pairs_stay_together_through_a_long_final() {
     let mean = |arm| summary.champions.iter().find(|c| &c.arm == arm).unwrap().scores.mean();
     for test in &summary.tests {
         let figures = test.outcome.unwrap();
-        assert_eq!((test.a.n, figures.df), (70_000, 69_999.0));
+        assert_eq!((test.a.n, figures.df), (70_000, Some(69_999.0)));
         assert!((figures.difference - (mean(&test.a.arm) - mean(&test.b.arm))).abs() < 1e-9);
     }
 }
@@ -121,7 +121,7 @@ fn the_file_has_nulls_for_what_is_not_known() {
         "game": "toy", "rules": 1, "partial": false,
         "objective": { "outcome": "points", "direction": "maximize" },
         "champions": [champion(true, 2300.0), champion(false, 1300.0)],
-        "top_scores": [], "searches": [],
+        "baselines": [], "top_scores": [], "searches": [],
         "tests": [{
             "family": "final", "a": sample(false), "b": sample(true), "n_a": 2, "n_b": 2,
             "difference": null, "ci": null, "effect_size": null, "t": null, "df": null, "p": null,

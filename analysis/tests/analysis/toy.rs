@@ -34,6 +34,7 @@ impl Default for Toy {
             noise: 400.0,
             direction: Direction::Maximize,
             partial: false,
+
             seed_drift: 0,
         }
     }
@@ -104,6 +105,9 @@ impl Toy {
             passed: Vec::new(),
             objective: Objective { outcome: 1, direction: self.direction },
             partial: self.partial,
+            compared: Vec::new(),
+            conditional: false,
+            trials: None,
         }
     }
 }

@@ -32,7 +32,9 @@ impl Core {
     /// Posts the audits that the journal holds, in place of any in memory.
     pub(super) fn load_audits(&mut self) -> Result<()> {
         self.audits = Audits::default();
-        self.ledger.journal.audits()?.into_iter().for_each(|audit| self.post_audit(audit));
+        if self.ledger.plan.is_deterministic() {
+            self.ledger.journal.audits()?.into_iter().for_each(|audit| self.post_audit(audit));
+        }
         Ok(())
     }
 

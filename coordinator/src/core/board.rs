@@ -72,11 +72,18 @@ pub struct Board {
     waiting: BTreeMap<Option<WorkerId>, VecDeque<TaskId>>,
     /// A running mean of the time from giving a task out to its result.
     usual_time: Duration,
+    copies_overdue: bool,
+    /// Tasks that have been [assigned](Self::assign) since the last deal.
+    assigned: Vec<(Claim, Duty)>,
     /// Claims whose workers have yet to be told to drop them.
     pub cancelled: Vec<Claim>,
 }
 
 impl Board {
+    pub fn new(copies_overdue: bool) -> Self {
+        Self { copies_overdue, ..Self::default() }
+    }
+
     pub fn seat(&mut self, link: LinkId, worker: WorkerId, threads: u32) {
         let threads = (threads as usize).clamp(1, MOST_HELD);
         let seat = Seat { worker, threads, capacity: threads, held: BTreeMap::new(), given: 0 };
@@ -98,6 +105,20 @@ impl Board {
     pub fn post(&mut self, duty: Duty) {
         let task = self.add(duty);
         self.wait(task);
+    }
+
+    /// Gives a task to one worker, whether or not it has room.
+    pub fn assign(&mut self, link: LinkId, duty: Duty, now: Instant) {
+        let task = self.add(duty);
+        match self.give(task, link, now) {
+            Some(given) => self.assigned.push(given),
+            None => self.wait(task),
+        }
+    }
+
+    /// A worker's threads, less its tasks.
+    pub fn slack(&self, link: LinkId) -> isize {
+        self.seats.get(&link).map_or(isize::MIN, |it| it.threads as isize - it.held.len() as isize)
     }
 
     /// The task behind a claim, or `None` if it has been finished or cancelled.
@@ -128,6 +149,7 @@ impl Board {
     /// Drops every task.
     pub fn clear(&mut self) {
         self.waiting.clear();
+        self.assigned.clear();
         for claim in std::mem::take(&mut self.tasks).into_values().flat_map(|task| task.claims) {
             self.unhold(claim);
             self.cancelled.push(claim);
@@ -145,7 +167,7 @@ impl Board {
         now: Instant,
         mut fresh: impl FnMut() -> Result<Option<Work>, E>,
     ) -> Result<Vec<(Claim, Duty)>, E> {
-        let mut dealt = Vec::new();
+        let mut dealt = std::mem::take(&mut self.assigned);
         let mut exhausted = false;
         for has_room in [Seat::has_idle_thread, Seat::has_room] {
             let hungry = self.seats.iter().filter(|(_, seat)| has_room(seat));
@@ -161,7 +183,7 @@ impl Board {
                 turns.extend(Some(link).filter(|link| has_room(&self.seats[link])));
             }
         }
-        if exhausted {
+        if exhausted && self.copies_overdue {
             dealt.extend(self.copy_overdue(now));
         }
         Ok(dealt)

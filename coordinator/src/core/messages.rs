@@ -1,5 +1,7 @@
 //! Turns duties into tasks for a worker, and checks what comes back against the plan.
 
+use std::ops::RangeInclusive;
+
 use uphill_game::Outcomes;
 use uphill_proto::Malformed;
 use uphill_proto::wire::{self, task};
@@ -12,8 +14,13 @@ use super::schedule::Work;
 use crate::Ledger;
 
 pub fn task(ledger: &Ledger, duty: &Duty) -> Result<task::Work> {
+    let may_stop_short = matches!(duty, Duty::Play(_)) && ledger.plan.terms().is_some();
     let batch = |settings: &[_], seed, games| {
-        task::Work::Batch(wire::BatchTask { first: Some(wire::Game::new(settings, seed)), games })
+        task::Work::Batch(wire::BatchTask {
+            first: Some(wire::Game::new(settings, seed)),
+            games,
+            may_stop_short,
+        })
     };
     let search = |id: SearchId, budget, first_piece, one_piece| {
         // A replay must play the piece's games, where new work may reuse any that are stored.
@@ -42,12 +49,20 @@ pub fn task(ledger: &Ledger, duty: &Duty) -> Result<task::Work> {
     }
 }
 
-pub fn batch(plan: &Plan, batch: wire::Batch, count: u64) -> Result<Vec<Outcomes>, Malformed> {
-    let games = Vec::<Outcomes>::try_from(batch)?;
-    let kinds = || plan.game.schema().outcomes.iter().map(|outcome| outcome.kind);
-    let fits =
-        |game: &Outcomes| game.iter().map(|it| it.kind()).eq(kinds()) && plan.score(game).is_some();
-    if games.len() as u64 == count && games.iter().all(fits) {
+/// `counts` are the numbers of games that it may have.
+pub fn batch(
+    plan: &Plan,
+    batch: wire::Batch,
+    counts: RangeInclusive<u64>,
+) -> Result<Vec<Outcomes>, Malformed> {
+    let (games, own) = (Vec::<Outcomes>::try_from(batch)?, &plan.game.schema().outcomes);
+    let is_open = plan.terms().is_some();
+    let has_outcomes = |game: &Outcomes| match is_open {
+        true => game.len() >= own.len(),
+        false => game.iter().map(|it| it.kind()).eq(own.iter().map(|outcome| outcome.kind)),
+    };
+    let fits = |game: &Outcomes| has_outcomes(game) && plan.score(game).is_some();
+    if counts.contains(&(games.len() as u64)) && games.iter().all(fits) {
         Ok(games)
     } else {
         Err(Malformed("a batch with other games or outcomes than were asked for"))

@@ -7,7 +7,9 @@ mod audit;
 mod board;
 mod forecast;
 mod messages;
+mod portion;
 mod results;
+mod retries;
 mod schedule;
 
 use std::collections::BTreeMap;
@@ -21,6 +23,7 @@ use uphill_store::{Note, WorkerId};
 use self::audit::Audits;
 use self::board::Board;
 use self::forecast::Rate;
+use self::retries::{Record, Retries};
 use self::schedule::Schedule;
 use crate::{Error, Ledger, Result};
 
@@ -44,6 +47,8 @@ pub enum Refusal {
     Barred,
     #[error("a result for work that was never given out")]
     NeverGiven,
+    #[error("it is set aside, as games fail on it that others finish. The last: {0}")]
+    SetAside(String),
     #[error(transparent)]
     Malformed(#[from] Malformed),
 }
@@ -53,6 +58,7 @@ struct Link {
     name: String,
     hello: wire::Hello,
     rate: Rate,
+    record: Record,
     results_received: u64,
     results_stored: u64,
     results_acknowledged: u64,
@@ -64,6 +70,7 @@ pub struct Core {
     schedule: Schedule,
     board: Board,
     audits: Audits,
+    retries: Retries,
     links: BTreeMap<LinkId, Link>,
     closings: Vec<Action>,
     /// Why the study must stop, once what came before it is committed.
@@ -74,11 +81,14 @@ pub struct Core {
 
 impl Core {
     pub fn new(ledger: Ledger) -> Result<Self> {
+        // A program's games are dear, and the quicker of two copies would be no fair sample.
+        let board = Board::new(ledger.plan.terms().is_none());
         let mut core = Self {
             ledger,
             schedule: Schedule::default(),
-            board: Board::default(),
+            board,
             audits: Audits::default(),
+            retries: Retries::default(),
             links: BTreeMap::new(),
             closings: Vec::new(),
             halt: None,
@@ -92,7 +102,7 @@ impl Core {
     pub fn on_join(&mut self, link: LinkId, hello: wire::Hello, now: Instant) -> Result<()> {
         let worker = WorkerId(hello.worker);
         let name = format!("{}:{}", hello.host.escape_debug(), hello.process);
-        if worker == WorkerId::COORDINATOR {
+        if worker.is_reserved() {
             self.refuse(link, Malformed("a worker with no id").into());
         } else if self.ledger.journal.enrol(worker, &name)?.barred {
             self.refuse(link, Refusal::Barred);
@@ -110,6 +120,7 @@ impl Core {
                 name,
                 hello,
                 rate: Rate::new(now),
+                record: Record::default(),
                 results_received: 0,
                 results_stored: 0,
                 results_acknowledged: 0,
@@ -126,8 +137,10 @@ impl Core {
         };
         link.rate.add(report.games, now);
         link.results_received += report.results.len() as u64;
-        self.board.set_capacity(id, report.capacity);
-        report.results.into_iter().try_for_each(|result| self.on_result(id, result, now))
+        report.results.into_iter().try_for_each(|result| self.on_result(id, result, now))?;
+        let is_benched = self.links.get(&id).is_some_and(|link| link.record.is_benched());
+        self.board.set_capacity(id, if is_benched { 0 } else { report.capacity });
+        Ok(())
     }
 
     pub fn on_leave(&mut self, id: LinkId) {
@@ -153,7 +166,7 @@ impl Core {
         self.schedule.prepare(&self.ledger)?;
         self.watch_disputes(now)?;
         if self.schedule.phase() == Phase::Audit && self.halt.is_none() {
-            self.finished = self.close_audits(now)?;
+            self.finished = !self.ledger.plan.is_deterministic() || self.close_audits(now)?;
         }
         self.orders(now, &mut actions)?;
         self.note_progress(now)?;

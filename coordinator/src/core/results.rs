@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use prost::Message;
+use uphill_game::Outcomes;
 use uphill_proto::Malformed;
 use uphill_proto::wire::{self, task_result::Result as Answer};
 use uphill_search::SearchId;
@@ -62,13 +63,21 @@ impl Core {
             return Ok(());
         };
         let delivery = Delivery { task, claim, worker, now };
+        let is_program = self.ledger.plan.terms().is_some();
         match (duty, result.result.ok_or(Malformed("an empty result"))?) {
+            (Duty::Play(Work::Batch(batch)), Answer::Failure(failure)) if is_program => {
+                self.take_failed_game(delivery, batch, failure)
+            }
+            (Duty::Replay(_), Answer::Failure(_)) if is_program && self.may_retry_replay() => {
+                self.board.revoke(task, claim);
+                Ok(())
+            }
             (_, Answer::Failure(failure)) => self.take_failure(link, failure),
             (Duty::Play(Work::Search { id, budget }), Answer::Piece(piece)) => {
                 self.take_piece(delivery, id, budget, piece)
             }
             (Duty::Play(Work::Batch(batch)), Answer::Batch(games)) => {
-                self.take_batch(delivery, batch, games)
+                self.take_batch(delivery, batch, games, result.seconds)
             }
             (Duty::Play(_), _) => Err(Malformed("a result of another kind than its task").into()),
             (Duty::Replay(audit), answer) => {
@@ -88,11 +97,52 @@ impl Core {
         from: Delivery,
         batch: Batch,
         games: wire::Batch,
+        seconds: f64,
     ) -> Result<(), Fault> {
-        let games = messages::batch(&self.ledger.plan, games, batch.seeds.end - batch.seeds.start)?;
-        let journal = &self.ledger.journal;
-        let stored = journal.put_games(&batch.settings, batch.seeds.start, &games, from.worker)?;
+        let (plan, asked) = (&self.ledger.plan, batch.seeds.end - batch.seeds.start);
+        let games = messages::batch(plan, games, plan.terms().map_or(asked, |_| 1)..=asked)?;
+        let played = games.len() as u64;
         self.board.finish(from.task, from.claim, from.now);
+        self.schedule.portion.on_result(played, seconds, played < asked);
+        self.schedule.want_again(batch.part(batch.seeds.start + played..batch.seeds.end));
+        self.store_games(from, &batch, &games)
+    }
+
+    /// Keeps the games before the one that failed, and has those after it played anew.
+    fn take_failed_game(
+        &mut self,
+        from: Delivery,
+        batch: Batch,
+        failure: wire::Failure,
+    ) -> Result<(), Fault> {
+        let seed = failure.game.map(|game| game.seed).filter(|seed| batch.seeds.contains(seed));
+        let (first, seed) = (batch.seeds.start, seed.unwrap_or(batch.seeds.start));
+        let games = messages::batch(
+            &self.ledger.plan,
+            failure.finished.unwrap_or_default(),
+            0..=seed - first,
+        )?;
+        self.board.finish(from.task, from.claim, from.now);
+        self.schedule.want_again(batch.part(seed + 1..batch.seeds.end));
+        self.schedule.want_again(batch.part(first + games.len() as u64..seed));
+        if !games.is_empty() {
+            self.store_games(from, &batch, &games)?;
+        }
+        let game = batch.part(seed..seed + 1);
+        self.on_game_failed(from.claim.link, game, failure.message, from.now).map_err(Fault::Own)
+    }
+
+    /// `games` are the first of `batch`.
+    fn store_games(
+        &mut self,
+        from: Delivery,
+        batch: &Batch,
+        games: &[Outcomes],
+    ) -> Result<(), Fault> {
+        let first = batch.seeds.start;
+        let batch = batch.part(first..first + games.len() as u64);
+        let stored = self.ledger.journal.put_games(&batch.settings, first, games, from.worker)?;
+        self.on_games_played(from.claim.link, &batch);
         self.schedule.on_batch(&self.ledger, batch)?;
         self.sample(from, stored)
     }
@@ -140,7 +190,7 @@ impl Core {
             return Ok(());
         };
         link.results_stored += 1;
-        if link.results_stored % audit::ONE_IN == 1 {
+        if link.results_stored % audit::ONE_IN == 1 && self.ledger.plan.is_deterministic() {
             self.open_audit(from.worker, result).map_err(Fault::Own)?;
         }
         Ok(())

@@ -11,13 +11,15 @@ use uphill_search::{Driver, Piece, Point, SearchId, Summary};
 use uphill_store::{Result, Stretch, WorkerId};
 
 use super::forecast::Forecast;
+use super::portion::Portion;
 use crate::Ledger;
 use crate::contest::Contest;
 
-/// The games in one task: enough to be worth a message, and soon replayed if lost.
+/// A built-in game's games in one task: enough to be worth a message, and soon replayed if lost.
 const BATCH_GAMES: u64 = 128;
 
-/// A search with this many games in play is driven here, so that all workers share them.
+/// A search with this many games in play is driven here, so that all workers share them. So is
+/// any search of an outside program, whose every game is then stored as it comes in.
 const HOSTED_FROM_GAMES: u64 = 2 * BATCH_GAMES;
 
 /// What a worker can be asked to play for the study.
@@ -32,6 +34,12 @@ pub struct Batch {
     pub settings: Arc<Settings>,
     pub seeds: Range<u64>,
     owner: Owner,
+}
+
+impl Batch {
+    pub fn part(&self, seeds: Range<u64>) -> Self {
+        Self { seeds, ..self.clone() }
+    }
 }
 
 /// Who waits for a batch.
@@ -71,6 +79,7 @@ pub struct Schedule {
     wanted: VecDeque<Batch>,
     ready: VecDeque<Work>,
     pub forecast: Forecast,
+    pub portion: Portion,
 }
 
 impl Schedule {
@@ -97,6 +106,13 @@ impl Schedule {
         Ok(())
     }
 
+    /// Takes back games that were given out and not played.
+    pub fn want_again(&mut self, games: Batch) {
+        if !games.seeds.is_empty() {
+            self.wanted.push_front(games);
+        }
+    }
+
     /// Notes a piece that is now in the journal.
     pub fn on_piece(&mut self, ledger: &Ledger, id: SearchId, piece: &Piece) -> Result<()> {
         match &piece.summary {
@@ -111,6 +127,7 @@ impl Schedule {
         match batch.owner {
             Owner::Search { id, number, seed } => {
                 let Some(hosted) = self.hosted.get_mut(&id) else { return Ok(()) };
+                self.forecast.on_piece(id, batch.seeds.end - batch.seeds.start);
                 let numbers = number + (batch.seeds.start - seed)..;
                 for (number, score) in numbers.zip(ledger.scores(&batch.settings, batch.seeds)) {
                     hosted.driver.score(number, score?);
@@ -138,11 +155,10 @@ impl Schedule {
         let Stretch { mut seeds, stored } =
             ledger.journal.stretch(&wanted.settings, wanted.seeds.clone())?;
         if !stored {
-            seeds.end = seeds.end.min(seeds.start + BATCH_GAMES);
+            let most = ledger.plan.terms().map_or(BATCH_GAMES, |_| self.portion.games());
+            seeds.end = seeds.end.min(seeds.start + most);
         }
-        if seeds.end < wanted.seeds.end {
-            self.wanted.push_front(Batch { seeds: seeds.end..wanted.seeds.end, ..wanted.clone() });
-        }
+        self.want_again(wanted.part(seeds.end..wanted.seeds.end));
         let batch = Batch { seeds, ..wanted };
         if stored {
             return self.on_batch(ledger, batch);
@@ -193,7 +209,9 @@ impl Schedule {
         self.open_searches += 1;
         if let Some(summary) = ledger.journal.summary(ledger.key(id, budget))? {
             self.close_search(ledger, id, &summary)
-        } else if ledger.plan.searches.is_hosted(id.method, HOSTED_FROM_GAMES) {
+        } else if ledger.plan.terms().is_some()
+            || ledger.plan.searches.is_hosted(id.method, HOSTED_FROM_GAMES)
+        {
             self.hosted.insert(id, Hosted { driver: ledger.plan.driver(id, budget), budget });
             self.drive(ledger, id)
         } else {
@@ -230,7 +248,9 @@ impl Schedule {
                 &piece,
                 WorkerId::COORDINATOR,
             )?;
-            self.on_piece(ledger, id, &piece)?;
+            if let Some(summary) = &piece.summary {
+                self.close_search(ledger, id, summary)?;
+            }
         }
         if !hosted.driver.is_finished() {
             self.hosted.insert(id, hosted);

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use uphill_game::{Catalog, Domain, Engine, Game, Kind, Outcome, Schema, Setting, Value};
+use uphill_game::{Domain, Engine, Game, Kind, Outcome, Schema, Setting, Value};
 use uphill_proto::wire::task::Work;
 use uphill_proto::wire::task_result::Result as Answer;
-use uphill_study::Plan;
+use uphill_study::{Catalog, Plan};
 
 struct Dice(Schema);
 

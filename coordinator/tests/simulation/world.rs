@@ -198,7 +198,7 @@ impl<'a> World<'a> {
                 link.batches.push((number, batch.clone()));
             }
             for answer in dice::answers(self.plan, work.unwrap(), worker.bias) {
-                let result = TaskResult { task: number, result: Some(answer) };
+                let result = TaskResult { task: number, result: Some(answer), seconds: 0.0 };
                 link.results.extend(std::iter::repeat_n(result, if twice { 2 } else { 1 }));
             }
         }

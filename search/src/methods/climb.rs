@@ -5,6 +5,8 @@
 //! The climb stops after an iteration that improved nothing, but never before the second.
 //! Choices that are not numbers have no neighbours, so it tries them all.
 
+use uphill_game::Value;
+
 use super::{Ask, Context, Method, Request, fresh_trials};
 use crate::{Moments, Point};
 
@@ -79,7 +81,16 @@ impl Climb {
             if let Some(value) = value {
                 let mut point = self.best.0.to_vec();
                 point[setting] = value;
-                return Some(point.into());
+                let (point, space) = (point.into(), &self.context.space);
+                // A setting that does not apply has nowhere to go, and what is forbidden is passed.
+                match space.admit(&point) {
+                    Ok(played) if played[setting] != Value::Absent => return Some(point),
+                    Err(_) if !dimension.range.is_ordered() => {
+                        self.walk.at += self.walk.heading;
+                        continue;
+                    }
+                    _ => {}
+                }
             }
             self.end_walk();
         }
@@ -111,7 +122,7 @@ impl Method for Climb {
         }
         let Some(point) = self.next_point() else { return Ask::Done };
         self.asked = Some(point.clone());
-        let trials = fresh_trials(self.evaluations, self.context.games);
+        let trials = fresh_trials(self.evaluations, self.context.games, self.context.lap);
         Ask::Play(Request { point, trials, iteration: self.iteration })
     }
 

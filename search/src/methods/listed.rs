@@ -14,6 +14,7 @@ const TABLE_GAMES_AHEAD: u64 = 1 << 16;
 struct Listed {
     points: Box<dyn Iterator<Item = Point> + Send>,
     games: u64,
+    lap: u64,
     games_ahead: u64,
     asked: u64,
     untold: VecDeque<Point>,
@@ -22,23 +23,23 @@ struct Listed {
 
 /// The start, then independent uniform draws.
 pub fn random(context: Context) -> Box<dyn Method> {
-    let Context { space, start, games, parallel, mut rng, .. } = context;
+    let Context { space, start, games, lap, parallel, mut rng, .. } = context;
     let draws = iter::repeat_with(move || space.draw(&mut rng));
-    listed(iter::once(start).chain(draws), games, parallel.max(RANDOM_GAMES_AHEAD))
+    listed(iter::once(start).chain(draws), [games, lap], parallel.max(RANDOM_GAMES_AHEAD))
 }
 
 /// The rows of the user's table, in order.
 pub fn table(context: Context) -> Box<dyn Method> {
-    listed(context.rows, context.games, context.parallel.max(TABLE_GAMES_AHEAD))
+    listed(context.rows, [context.games, context.lap], context.parallel.max(TABLE_GAMES_AHEAD))
 }
 
 fn listed(
     points: impl Iterator<Item = Point> + Send + 'static,
-    games: u64,
+    [games, lap]: [u64; 2],
     games_ahead: u64,
 ) -> Box<dyn Method> {
     let (points, best) = (Box::new(points), (Point::default(), f64::NEG_INFINITY));
-    Box::new(Listed { points, games, games_ahead, asked: 0, untold: VecDeque::new(), best })
+    Box::new(Listed { points, games, lap, games_ahead, asked: 0, untold: VecDeque::new(), best })
 }
 
 impl Method for Listed {
@@ -47,7 +48,7 @@ impl Method for Listed {
             return Ask::Wait;
         }
         let Some(point) = self.points.next() else { return Ask::Done };
-        let trials = fresh_trials(self.asked, self.games);
+        let trials = fresh_trials(self.asked, self.games, self.lap);
         self.asked += 1;
         self.untold.push_back(point.clone());
         Ask::Play(Request { point, trials, iteration: 0 })

@@ -50,6 +50,8 @@ pub struct Context {
     pub rows: Box<dyn Iterator<Item = Point> + Send>,
     /// The games in one evaluation.
     pub games: u64,
+    /// Trials this far apart are played on the same instance.
+    pub lap: u64,
     /// The most games. A method that does not stop by itself always has one.
     pub budget: Option<u64>,
     /// How many games to ask for ahead of their scores.
@@ -108,7 +110,9 @@ impl PartialEq for MethodKind {
     }
 }
 
-/// The trials of evaluation `number`, for a method that plays fresh games every time.
-fn fresh_trials(number: u64, games: u64) -> Range<u64> {
-    number * games..(number + 1) * games
+/// The trials of evaluation `number`, for a method that plays fresh games every time. Each begins
+/// a `lap`, so that all meet the same instances.
+fn fresh_trials(number: u64, games: u64, lap: u64) -> Range<u64> {
+    let first = number * games.next_multiple_of(lap);
+    first..first + games
 }

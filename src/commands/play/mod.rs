@@ -8,8 +8,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use uphill_coordinator::STUDY_FILE;
-use uphill_game::{Game, Settings};
-use uphill_study::Plan;
+use uphill_game::{Game, PROGRAM_SEED_BITS, Settings};
+use uphill_study::{Offer, Plan};
 
 use self::output::Format;
 use super::Threads;
@@ -38,29 +38,53 @@ pub struct Play {
 
 impl Play {
     pub fn execute(self) -> Result {
-        let (game, base) = subject(&self.subject)?;
-        let settings = game.schema().assign(base, assignments(&self.settings)?)?;
+        let (game, plan) = subject(&self.subject)?;
+        let base = plan.as_ref().map_or_else(|| game.schema().defaults(), |plan| plan.base.clone());
+        let mut settings = game.schema().assign(base, assignments(&self.settings)?)?;
+        let mut threads = self.threads.count();
+        if let Some(plan) = plan.filter(|plan| plan.terms().is_some()) {
+            settings = prepare_program(&plan, &settings, self.seed.saturating_add(self.games - 1))?;
+            threads = self.threads.slots(&plan);
+        }
         game.check(&settings)?;
         let last = self.seed.checked_add(self.games - 1);
         let seeds =
             self.seed..=last.ok_or_else(|| Error::bad_input("the seeds must fit in 64 bits"))?;
-        stream::play(&*game, Arc::new(settings), seeds, self.threads.count(), |games| {
-            output::print(self.format, game.schema(), games)
+        stream::play(&*game, Arc::new(settings), seeds, threads, |games| {
+            output::print(self.format, &*game, games)
         })
     }
 }
 
-fn subject(name: &str) -> Result<(Arc<dyn Game>, Settings)> {
+fn subject(name: &str) -> Result<(Arc<dyn Game>, Option<Plan>)> {
     let (catalog, path) = (games::catalog()?, Path::new(name));
     match catalog.find(name) {
-        Ok(game) => Ok((Arc::clone(&game), game.schema().defaults())),
+        Ok(Offer::BuiltIn(game)) => Ok((Arc::clone(game), None)),
+        Ok(Offer::Described(_)) if !path.exists() => Err(Error::bad_input(format_args!(
+            "a `{name}` game needs its study: give the study file"
+        ))),
         Err(unknown) if !path.exists() && !name.contains(['.', '/', '\\']) => Err(unknown.into()),
-        Err(_) => {
+        _ => {
             let file = if path.is_dir() { path.join(STUDY_FILE) } else { path.to_owned() };
             let plan = Plan::load(&file, &catalog)?;
-            Ok((plan.game, plan.base))
+            Ok((Arc::clone(&plan.game), Some(plan)))
         }
     }
+}
+
+/// Installs an outside program, and gives it a value for every setting that applies.
+fn prepare_program(plan: &Plan, given: &Settings, last_seed: u64) -> Result<Settings> {
+    if last_seed >> PROGRAM_SEED_BITS > 0 {
+        return Err(Error::bad_input(format_args!(
+            "the seeds must be below 2^{PROGRAM_SEED_BITS}"
+        )));
+    }
+    let settings = plan.complete(given)?;
+    if settings != *given {
+        tracing::info!("playing with {}", plan.game.schema().assignments(&settings).join(" "));
+    }
+    plan.install().map_err(Error::failed)?;
+    Ok(settings)
 }
 
 fn assignments(words: &[String]) -> Result<Vec<(&str, &str)>> {

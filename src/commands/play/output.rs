@@ -1,10 +1,11 @@
 //! Prints played games as a table, CSV or JSON lines.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Write};
 use std::iter::once;
 
 use comfy_table::CellAlignment;
-use uphill_game::{Outcomes, Schema, Value};
+use uphill_game::{FAILED, Game, Outcomes, Value};
 use uphill_search::Moments;
 
 use super::stream::Played;
@@ -24,8 +25,42 @@ pub enum Format {
     Json,
 }
 
-pub fn print(format: Format, schema: &Schema, games: Played) -> Result {
-    let names = schema.outcomes.iter().map(|outcome| outcome.name.as_str());
+pub fn print(format: Format, game: &dyn Game, games: Played) -> Result {
+    let schema = game.schema();
+    let own = schema.outcomes.iter().map(|outcome| outcome.name.as_str());
+    if game.program().is_none() {
+        return print_columns(format, own, games);
+    }
+    // A program's replies decide the columns, so all must be in before the first is printed.
+    let mut failure = None;
+    let played: Vec<_> =
+        games.map_while(|game| game.map_err(|why| failure = Some(why)).ok()).collect();
+    let named = |outcomes| -> BTreeMap<_, _> {
+        let own = own.clone().zip(outcomes).filter(|it| *it != (FAILED, &Value::Bool(false)));
+        schema.others(outcomes).chain(own).filter(|(name, _)| *name != "seed").collect()
+    };
+    let rows: Vec<_> = played.iter().map(|(seed, outcomes)| (*seed, named(outcomes))).collect();
+    let names: BTreeSet<_> = rows.iter().flat_map(|(_, row)| row.keys().copied()).collect();
+    let mut names = Vec::from_iter(names);
+    names.sort_by_key(|name| schema.outcome_index(name).unwrap_or(usize::MAX));
+    let cells = |row: &BTreeMap<_, &Value>| {
+        names.iter().map(|name| row.get(name).map_or(Value::Absent, |it| (*it).clone())).collect()
+    };
+    if !rows.is_empty() {
+        print_columns(
+            format,
+            names.iter().copied(),
+            &mut rows.iter().map(|(seed, row)| Ok((*seed, cells(row)))),
+        )?;
+    }
+    failure.map_or(Ok(()), Err)
+}
+
+fn print_columns<'a>(
+    format: Format,
+    names: impl Iterator<Item = &'a str>,
+    games: Played,
+) -> Result {
     let header: Vec<&str> = once("seed").chain(names).collect();
     match format {
         Format::Table => table(header, games),
@@ -78,7 +113,7 @@ fn table(header: Vec<&str>, games: Played) -> Result {
             rows.push(cells(seed, &outcomes).collect());
         }
         for (moments, value) in moments.iter_mut().zip(&outcomes) {
-            moments.extend(value.as_real());
+            moments.extend(value.as_score());
         }
     }
     if count > LISTED_GAMES {

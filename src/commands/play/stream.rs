@@ -24,7 +24,8 @@ pub fn play(
     consume: impl FnOnce(Played) -> Result,
 ) -> Result {
     let (first, count) = (*seeds.start(), seeds.end() - seeds.start() + 1);
-    let chunk = count.div_ceil(threads.get() as u64).min(CHUNK_GAMES);
+    let most = if game.program().is_some() { 1 } else { CHUNK_GAMES };
+    let chunk = count.div_ceil(threads.get() as u64).min(most);
     let chunks = count.div_ceil(chunk);
     let threads = chunks.min(threads.get() as u64);
 

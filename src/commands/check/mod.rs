@@ -1,5 +1,7 @@
 //! `uphill check`.
 
+mod program;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -28,10 +30,19 @@ pub struct Check {
     threads: Threads,
 }
 
+/// What a few games have shown.
+struct Trial {
+    rows: Vec<(&'static str, String)>,
+    seconds_per_game: f64,
+    /// What would stop the study.
+    fault: Option<Error>,
+}
+
 impl Check {
     pub fn execute(self) -> Result {
         let plan = Plan::load(&self.study, &games::catalog()?)?;
-        let (scores, seconds_per_game) = trial(&plan)?;
+        let Trial { rows: tried, seconds_per_game, fault } =
+            if plan.terms().is_some() { program::trial(&plan)? } else { trial(&plan)? };
         let (schema, searches, guess) = (plan.game.schema(), &plan.searches, plan.estimate());
 
         let arms = plan.arms.len() as u64;
@@ -42,7 +53,7 @@ impl Check {
         let bytes = (searching / searches.games).saturating_mul(evaluation_bytes) as f64
             + searching as f64 * BYTES_PER_SEARCH_GAME as f64
             + validating as f64 * (BYTES_PER_VALUE * schema.outcomes.len() as u64) as f64;
-        let threads = self.threads.count();
+        let threads = self.threads.slots(&plan);
         let time = progress::duration(games as f64 * seconds_per_game / threads.get() as f64);
 
         let verb = match plan.objective.direction {
@@ -64,29 +75,39 @@ impl Check {
                 list(methods)
             ),
         };
-        let (count, mean, sd) = (scores.count(), scores.mean(), scores.sd().unwrap_or_default());
         let rows = [
             ("goal", format!("{verb} {outcome}")),
             ("arms", format!("{}: {}", HumanCount(arms), list(compared))),
             ("tuned", list(tuned)),
             ("searches", searches),
-            ("trial", format!("{count} games, {outcome} {mean:.1} with sd {sd:.1}")),
+        ];
+        let totals = [
             ("games", format!("about {}", HumanCount(games))),
             ("time", format!("about {time} on {threads} × {}", plan.game.engine_name())),
             ("disk", format!("about {}", DecimalBytes(bytes as u64))),
         ];
-        terminal::print(format_args!("{} is valid.\n\n", self.study.display()))?;
+        if fault.is_none() {
+            terminal::print(format_args!("{} is valid.\n\n", self.study.display()))?;
+        }
+        let rows = rows.into_iter().chain(tried).chain(totals);
         let rows = rows.map(|(label, text)| vec![label.to_owned(), text]);
-        Ok(terminal::print_table(&terminal::columns(["game", &schema.name], rows))?)
+        terminal::print_table(&terminal::columns(["game", &schema.name], rows))?;
+        fault.map_or(Ok(()), Err)
     }
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {
-    items.reduce(|list, item| format!("{list}, {item}")).unwrap_or_else(|| "none".into())
+    const SHOWN: usize = 10;
+    let items: Vec<_> = items.collect();
+    match items.len() {
+        0 => "none".into(),
+        1..=SHOWN => items.join(", "),
+        count => format!("{} and {} more", items[..SHOWN].join(", "), count - SHOWN),
+    }
 }
 
-/// The scores of some games from all over the study, and the seconds that each took.
-fn trial(plan: &Plan) -> Result<(Moments, f64)> {
+/// Plays some games from all over the study.
+fn trial(plan: &Plan) -> Result<Trial> {
     let mut count = 4;
     loop {
         let (games, began) = (plan.sample_games(count), Instant::now());
@@ -97,7 +118,15 @@ fn trial(plan: &Plan) -> Result<(Moments, f64)> {
         if took >= TRIAL_TIME && (count > 64 || took >= TRIAL_TIME * 10) {
             let mut scores = Moments::default();
             scores.extend(outcomes.iter().filter_map(|outcomes| plan.score(outcomes)));
-            return Ok((scores, took.as_secs_f64() / count as f64));
+            let outcome = &plan.game.schema().outcomes[plan.objective.outcome].name;
+            let (mean, sd) = (scores.mean(), scores.sd().unwrap_or_default());
+            let rows =
+                vec![("trial", format!("{count} games, {outcome} {mean:.1} with sd {sd:.1}"))];
+            return Ok(Trial {
+                rows,
+                seconds_per_game: took.as_secs_f64() / count as f64,
+                fault: None,
+            });
         }
         count *= 4;
     }

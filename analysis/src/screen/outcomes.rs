@@ -1,0 +1,89 @@
+//! What a reader must know about how the scores came about, and the further outcomes of the final.
+
+use uphill_tables::Pick;
+
+use super::grid::{Fit, grid};
+use super::numbers::{self, Scale};
+use super::{Screen, words};
+use crate::{Arm, Finalist, Moments, Test};
+
+const MOST_PICKS: usize = 6;
+const MOST_TESTS: usize = 6;
+
+impl Screen<'_> {
+    /// Sentences that belong right under the answer.
+    pub(super) fn caveats(&self) -> Vec<String> {
+        let summary = self.summary;
+        let mut sentences = Vec::new();
+        if summary.failed_games > 0 {
+            let games = words::counted(summary.failed_games, "game", "games");
+            sentences.push(format!(
+                "FAILED: {games} gave no score and got a stand-in, marked `failed` in trials.parquet."
+            ));
+        }
+        let changed = |change: &String| format!("CHANGED: {}.", words::plain(change));
+        sentences.extend(summary.accepted_changes.iter().map(changed));
+        sentences
+    }
+
+    /// What a final's intervals are made from, such as "300 fresh games".
+    pub(super) fn final_games(&self, finalist: &Finalist) -> String {
+        let games = words::counted(finalist.games(), "fresh game", "fresh games");
+        let instances =
+            words::counted(finalist.scores.n(), "held-out instance", "held-out instances");
+        match (self.summary.by_instance, finalist.scores.is_rate()) {
+            (true, _) => format!("{games}, as a mean for each of {instances}"),
+            (false, true) => format!("{games}, as a rate"),
+            (false, false) => games,
+        }
+    }
+
+    pub(super) fn outcomes(&self) -> Option<String> {
+        let summary = self.summary;
+        let names = summary.champions.first()?.outcomes.keys();
+        let picks = || summary.champions.iter().chain(&summary.baselines).take(MOST_PICKS);
+        let section = |name: &String| {
+            let samples = || picks().filter_map(|pick| Some((pick, pick.outcomes.get(name)?)));
+            let scale = Scale::suiting(samples().map(|it| it.1).filter(|it| it.n() > 0));
+            let rows = samples().map(|(pick, sample)| {
+                vec![self.pick_name(&pick.arm, Some(pick.pick)), figure(sample, scale)]
+            });
+            let is_shown =
+                |test: &&Test| test.a.column == *name && test.b.pick != Some(Pick::TopScore);
+            let tests = summary.tests.iter().filter(is_shown).take(MOST_TESTS);
+            let sentences: String =
+                tests.map(|test| format!("\n  {}", self.difference(test))).collect();
+            let table = grid(&[Fit::Wrap, Fit::Left], rows);
+            format!("Also in the final: {}\n{table}{sentences}", words::plain(name))
+        };
+        names.map(section).reduce(|all, next| format!("{all}\n\n{next}"))
+    }
+
+    fn pick_name(&self, arm: &Arm, pick: Option<Pick>) -> String {
+        let pick = pick.filter(|_| self.is_tuned() || arm.is_empty()).map_or("", Into::into);
+        format!("{} {pick}", words::arm(arm)).trim().to_owned()
+    }
+
+    /// Nobody has said which way is better for these outcomes, so the words take no side.
+    fn difference(&self, test: &Test) -> String {
+        let [a, b] = [&test.a, &test.b].map(|sample| self.pick_name(&sample.arm, sample.pick));
+        let p = numbers::p_value(test.p_bonferroni().unwrap_or(1.0));
+        match test.outcome {
+            Err(reason) => format!("{a} and {b}: no test, as {reason}"),
+            Ok(_) if !test.is_clear() => format!("{a} and {b}: no clear difference ({p})"),
+            Ok(figures) => {
+                let side = if figures.difference > 0.0 { "above" } else { "below" };
+                format!("{a} is {} {side} {b} ({p})", numbers::amount(figures.difference.abs()))
+            }
+        }
+    }
+}
+
+fn figure(sample: &Moments, scale: Scale) -> String {
+    let kind = if sample.is_rate() { "rate" } else { "mean" };
+    let interval = sample.ci().map(|ci| format!(" (95% interval {})", scale.interval(ci)));
+    match sample.n() {
+        0 => "no game gave a number for it".to_owned(),
+        _ => format!("{kind} {}{}", scale.show(sample.mean()), interval.unwrap_or_default()),
+    }
+}

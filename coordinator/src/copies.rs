@@ -1,0 +1,51 @@
+//! The run folder's copies of the study's files. Workers are served from them, so an edit during a
+//! run reaches nobody, and `uphill play` on the folder has the simulator as it was.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use uphill_proto::MESSAGE_BYTES;
+use uphill_study::{COPIES_DIR, Files};
+
+use crate::{Error, Result};
+
+/// Where each file is, by its hash.
+pub struct Copies(BTreeMap<String, PathBuf>);
+
+impl Copies {
+    pub fn new(dir: &Path, files: &Files) -> Self {
+        let hashes = files.stamps.values().map(|stamp| &stamp.hash);
+        Self(hashes.map(|hash| (hash.clone(), dir.join(COPIES_DIR).join(hash))).collect())
+    }
+
+    /// Makes those that are missing.
+    pub fn make(dir: &Path, files: &Files) -> Result<()> {
+        let (copies, dir) = (Self::new(dir, files), dir.join(COPIES_DIR));
+        if copies.0.is_empty() {
+            return Ok(());
+        }
+        fs::create_dir_all(&dir).map_err(Error::file(&dir))?;
+        uphill_tables::sweep(&dir, &copies.0.keys().map(String::as_str).collect::<Vec<_>>())?;
+        for (name, stamp) in &files.stamps {
+            let path = &copies.0[&stamp.hash];
+            if !path.exists() {
+                let copy = |mut file: AtomicWriteFile| {
+                    files.copy(name, &mut file).and_then(|()| file.commit())
+                };
+                AtomicWriteFile::open(path).and_then(copy).map_err(Error::file(Path::new(name)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A message's worth of a file, which is nothing at its end.
+    pub fn chunk(&self, hash: &str, offset: u64) -> io::Result<Vec<u8>> {
+        let mut file = File::open(self.0.get(hash).ok_or(io::ErrorKind::NotFound)?)?;
+        let mut bytes = Vec::new();
+        file.seek(SeekFrom::Start(offset))?;
+        file.take(MESSAGE_BYTES as u64).read_to_end(&mut bytes).map(|_| bytes)
+    }
+}

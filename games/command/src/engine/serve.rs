@@ -1,0 +1,272 @@
+//! `serve`: a long-lived process that takes a line for each game, and answers with one.
+
+use std::collections::VecDeque;
+use std::io;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use uphill_game::{Engine, Finished, Job, JobId, Settings, Value};
+
+use super::output::quote;
+use super::process::{MOMENT, Process};
+use super::scratch::Scratch;
+use super::starved::is_waiting_for_input;
+use super::{cannot_start, timed_out};
+use crate::reply::Reply;
+use crate::spec::{Spec, write_request};
+
+/// As many games are sent ahead as take this long, up to [`MOST_AHEAD`].
+const PIPELINE: Duration = Duration::from_millis(5);
+const MOST_AHEAD: usize = 512;
+
+/// With this many games ahead, replies are left to gather, which saves a wake-up for each.
+const GATHER_FROM: usize = 16;
+
+/// However short the timeout, a process has this long to read its first game.
+const LEAST_START_UP: Duration = Duration::from_secs(10);
+
+/// How often a silent process is looked at, to see whether it is waiting for input.
+const LOOK_INTERVAL: Duration = Duration::from_millis(500);
+
+/// How long a process has to end by itself once its input is closed.
+const FAREWELL: Duration = Duration::from_millis(500);
+
+const FLUSH: &str = "Each reply must be one line of JSON with the game's `id`, and must be \
+                     flushed, as with print(..., flush=True) in Python";
+
+pub struct Server {
+    spec: Arc<Spec>,
+    scratch: Scratch,
+    process: Option<Process>,
+    unsent: VecDeque<Job>,
+    /// With the ids that the process knows them by, oldest first.
+    sent: VecDeque<(u64, Job)>,
+    next_id: u64,
+    /// How many games are still to be sent singly, to find the one that ended a process.
+    suspects: usize,
+    /// How many games may be sent ahead, and the time that each has been taking.
+    window: usize,
+    each_game: Duration,
+    silence: Silence,
+    /// The last settings that were sent, and their JSON.
+    spelled: Option<(Arc<Settings>, String)>,
+}
+
+/// The wait for a process's next reply.
+struct Silence {
+    since: Instant,
+    /// It has yet to read its first game.
+    starting: bool,
+    looks: u32,
+    /// How many looks in a row have found it waiting for input.
+    idle_looks: u32,
+}
+
+impl Silence {
+    fn begin(starting: bool) -> Self {
+        Self { since: Instant::now(), starting, looks: 0, idle_looks: 0 }
+    }
+}
+
+impl Server {
+    pub fn new(spec: Arc<Spec>, scratch: Scratch) -> Self {
+        Self {
+            spec,
+            scratch,
+            process: None,
+            unsent: VecDeque::new(),
+            sent: VecDeque::new(),
+            next_id: 1,
+            suspects: 0,
+            window: 1,
+            each_game: Duration::ZERO,
+            silence: Silence::begin(true),
+            spelled: None,
+        }
+    }
+
+    fn start(&mut self) -> io::Result<Process> {
+        self.scratch.reset()?;
+        (self.window, self.silence) = (1, Silence::begin(true));
+        let command = self.scratch.command(self.spec.words.literal());
+        Process::start(command, Stdio::piped(), &self.scratch)
+    }
+
+    fn send(&mut self, process: &mut Process) -> io::Result<()> {
+        while self.sent.len() < self.window
+            && let Some(job) = self.unsent.pop_front()
+        {
+            if self.sent.is_empty() {
+                self.silence = Silence::begin(self.silence.starting);
+            }
+            self.spelled.take_if(|(settings, _)| !Arc::ptr_eq(settings, &job.settings));
+            let spell = || (Arc::clone(&job.settings), self.spec.json(&job.settings));
+            let (_, settings) = self.spelled.get_or_insert_with(spell);
+            let (id, seed, line) = (self.next_id, job.seed, &mut process.unsent);
+            self.next_id += 1;
+            self.sent.push_back((id, job));
+
+            let instance = match self.spec.instances.at(seed).map(|instance| &instance.value) {
+                Some(Value::Text(name)) => {
+                    self.scratch.bring(name)?;
+                    Some(self.scratch.locate(name.to_string()).as_str().into())
+                }
+                other => other.cloned(),
+            };
+            write_request(line, id, seed, instance.as_ref(), settings);
+        }
+        process.send();
+        Ok(())
+    }
+
+    fn on_replies(&mut self, count: usize) {
+        let each = self.silence.since.elapsed() / count as u32;
+        // Slower games are believed at once, and quicker ones by degrees.
+        self.each_game = each.max((self.each_game + each) / 2);
+        self.suspects = self.suspects.saturating_sub(count);
+        let fitting = PIPELINE.div_duration_f64(self.each_game) as usize;
+        let most = if self.suspects > 0 { 1 } else { MOST_AHEAD.min(self.window * 2) };
+        (self.window, self.silence) = (fitting.clamp(1, most), Silence::begin(false));
+    }
+
+    /// Why a process that has not exited must be stopped, if it must.
+    fn trouble(&mut self, process: &mut Process) -> Option<String> {
+        let silence = &mut self.silence;
+        if silence.starting && process.has_read_all() {
+            *silence = Silence::begin(false);
+        }
+        let waited = silence.since.elapsed();
+        if waited > LOOK_INTERVAL * (silence.looks + 1) {
+            let is_idle = process.has_read_all() && is_waiting_for_input(process.id());
+            silence.looks += 1;
+            silence.idle_looks = if is_idle { silence.idle_looks + 1 } else { 0 };
+        }
+        let limit = self.spec.timeout.max(LEAST_START_UP * u32::from(silence.starting));
+        if silence.idle_looks >= 3 {
+            Some(format!("it is waiting for another game, but has not answered this one. {FLUSH}"))
+        } else if waited <= limit {
+            process.flood()
+        } else if silence.starting {
+            Some(format!("it did not read its first game in {} s", limit.as_secs_f64()))
+        } else {
+            Some(format!("{}. {FLUSH}", timed_out(&self.spec)))
+        }
+    }
+
+    /// Ends a process that has exited or is in `trouble`. A game fails only if it had the process to
+    /// itself: otherwise those that were sent are sent again, singly.
+    fn give_up(&mut self, process: Process, trouble: Option<String>, done: &mut Vec<Finished>) {
+        let before = done.len();
+        let ended = process.end(&self.scratch, |line| take(line, &self.spec, &mut self.sent, done));
+        self.scratch.end_strays();
+        let was_alone = self.sent.len() == 1 && done.len() == before;
+        // It may have left for good reasons, having answered all that it had read.
+        let has_left = ended.status.as_ref().is_ok_and(|status| status.success());
+        let is_excused = has_left && !self.each_game.is_zero();
+        self.each_game = Duration::ZERO;
+        match (was_alone && !is_excused).then(|| self.sent.pop_front()).flatten() {
+            Some((_, job)) => {
+                let mut why = trouble.unwrap_or_else(|| format!("{} and no reply", ended.exit()));
+                if !ended.last_line.is_empty() {
+                    why += &format!("\n  Its last line of output: {}", quote(&ended.last_line));
+                }
+                self.suspects = 0;
+                done.push((job.id, Err(ended.failure(why))));
+            }
+            None => {
+                self.suspects = self.sent.len();
+                self.take_back();
+            }
+        }
+    }
+
+    fn take_back(&mut self) {
+        self.sent.drain(..).rev().for_each(|(_, job)| self.unsent.push_front(job));
+    }
+
+    fn stop(&mut self) {
+        if let Some(process) = self.process.take() {
+            process.end(&self.scratch, |_| {});
+            self.scratch.end_strays();
+        }
+        self.each_game = Duration::ZERO;
+        self.take_back();
+    }
+}
+
+/// Finishes the game that a line answers. Any other line is the simulator's log.
+fn take(line: &[u8], spec: &Spec, sent: &mut VecDeque<(u64, Job)>, done: &mut Vec<Finished>) {
+    let Some((id, reply)) = Reply::with_id(line) else { return };
+    let place = sent.binary_search_by_key(&id, |(id, _)| *id);
+    if let Some((_, job)) = place.ok().and_then(|place| sent.remove(place)) {
+        let failure = |why| uphill_game::Failure(format!("{why}: {}", quote(line)));
+        done.push((job.id, reply.outcomes(spec, job.seed).map_err(failure)));
+    }
+}
+
+impl Engine for Server {
+    fn room(&self) -> usize {
+        self.window.saturating_sub(self.sent.len() + self.unsent.len())
+    }
+
+    fn submit(&mut self, job: Job) {
+        self.unsent.push_back(job);
+    }
+
+    fn advance(&mut self, finished: &mut Vec<Finished>) {
+        let mut process = match self.process.take().map_or_else(|| self.start(), Ok) {
+            Ok(process) => process,
+            Err(cause) => {
+                let failed = |job: Job| (job.id, Err(cannot_start(&self.spec, &cause)));
+                return finished.extend(self.unsent.drain(..).map(failed));
+            }
+        };
+        if let Err(cause) = self.send(&mut process) {
+            let trouble = format!("its instance could not be copied: {cause}");
+            return self.give_up(process, Some(trouble), finished);
+        }
+        if self.sent.len() >= GATHER_FROM && process.written == 0 {
+            std::thread::sleep((self.each_game * self.sent.len() as u32 / 2).min(PIPELINE));
+        }
+
+        let before = finished.len();
+        process.pump(MOMENT, |line| take(line, &self.spec, &mut self.sent, finished));
+        if finished.len() > before {
+            process.written = 0;
+            self.on_replies(finished.len() - before);
+        }
+        for failure in finished[before..].iter_mut().filter_map(|it| it.1.as_mut().err()) {
+            *failure = process.explain(&failure.0);
+        }
+        let trouble = if process.has_exited() { None } else { self.trouble(&mut process) };
+        if trouble.is_some() || process.has_exited() {
+            self.give_up(process, trouble, finished);
+        } else {
+            self.process = Some(process);
+        }
+    }
+
+    fn cancel(&mut self, id: JobId) -> bool {
+        // Only its end stops a process from playing a game that it has been sent. For a quick one
+        // that is not worth a new start.
+        if self.window == 1 && self.sent.iter().any(|(_, job)| job.id == id) {
+            self.stop();
+        }
+        let place = self.unsent.iter().position(|job| job.id == id);
+        place.and_then(|place| self.unsent.remove(place)).is_some()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Some(process) = self.process.as_mut().filter(|_| self.sent.is_empty()) {
+            process.close_input();
+            let began = Instant::now();
+            while !process.has_exited() && began.elapsed() < FAREWELL {
+                process.pump(MOMENT, |_| {});
+            }
+        }
+        self.stop();
+    }
+}

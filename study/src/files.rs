@@ -1,0 +1,242 @@
+//! The files that a study ships to its workers, each known by its hash.
+//!
+//! A study as it is written names files beside it. As it is run, it lists their hashes under
+//! `[hashes]`, and reading it touches no disk.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+use std::{fmt, str};
+
+use sha2::{Digest, Sha256};
+
+use crate::entry::Entry;
+use crate::error::Mistake;
+use crate::limits;
+
+/// Where a run's folder keeps its copies, each named by its hash.
+pub const COPIES_DIR: &str = ".state/files";
+
+const EXECUTABLE: &str = " executable";
+
+/// What a file is: its SHA-256 in hex, and whether it may be run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub hash: String,
+    pub executable: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Files {
+    /// By their paths from the study file, with `/` between the parts.
+    pub stamps: BTreeMap<String, Stamp>,
+    /// The study file and its folder, unless the study came as text.
+    study: PathBuf,
+    dir: PathBuf,
+    /// The stamps were given, so no others are made.
+    sealed: bool,
+}
+
+impl Files {
+    pub(crate) fn new(study: Option<&Path>, hashes: Option<Entry>) -> Result<Self, Mistake> {
+        let sealed = study.is_none() || hashes.is_some();
+        let study = study.and_then(|path| std::path::absolute(path).ok()).unwrap_or_default();
+        let mut stamps = BTreeMap::new();
+        for entry in crate::Table::of(hashes.as_ref())?.0 {
+            let text = entry.text()?;
+            let hash = text.strip_suffix(EXECUTABLE).unwrap_or(text);
+            if hash.len() != 64 || !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                return Err(entry.expected("a SHA-256 hash"));
+            } else if relative_name(Path::new(entry.name)).as_deref() != Some(entry.name) {
+                return Err(entry.bad_key("this is not a path from the study file"));
+            }
+            let stamp = Stamp { hash: hash.to_owned(), executable: hash != text };
+            stamps.insert(entry.name.to_owned(), stamp);
+        }
+        Ok(Self { stamps, dir: study.parent().unwrap_or(&study).to_owned(), study, sealed })
+    }
+
+    /// Ships the file that `word` names, if it names one, and gives the name that it travels by.
+    /// A whole path outside the study's folder is the machine's own, as `/usr/bin/python3` is.
+    pub fn offer(&mut self, word: &str) -> Result<Option<String>, String> {
+        let Some(name) = self.name(word) else { return Ok(None) };
+        let path = self.dir.join(&name);
+        if !self.sealed && !self.stamps.contains_key(&name) && path.is_file() && path != self.study
+        {
+            if self.stamps.len() == limits::FILES {
+                return Err(format!("a study may ship at most {} files", limits::FILES));
+            }
+            let stamp = Stamp::of(&path).map_err(|cause| format!("cannot read {name}: {cause}"))?;
+            self.stamps.insert(name.clone(), stamp);
+        }
+        Ok(self.stamps.contains_key(&name).then_some(name))
+    }
+
+    /// The files that a path or a glob stands for, a folder for all that is in it. They are not
+    /// [shipped](Self::offer) yet.
+    pub fn find(&self, pattern: &str) -> Result<Vec<String>, String> {
+        let mut found = Vec::new();
+        if self.sealed {
+            found.extend(self.name(pattern).filter(|name| self.stamps.contains_key(name)));
+        } else if self.dir.join(pattern).exists() {
+            self.walk(&self.dir.join(pattern), &mut found)?;
+        } else {
+            let dir = glob::Pattern::escape(&self.dir.to_string_lossy());
+            let options =
+                glob::MatchOptions { require_literal_leading_dot: true, ..Default::default() };
+            let paths = glob::glob_with(&Path::new(&dir).join(pattern).to_string_lossy(), options);
+            for path in paths.map_err(|why| format!("`{pattern}` is no glob: {}", why.msg))? {
+                self.walk(&path.map_err(|cause| cause.to_string())?, &mut found)?;
+            }
+        }
+        // What lies outside the study's folder keeps the form that it was given in.
+        let is_whole = Path::new(pattern).is_absolute();
+        let name = |path: String| match Path::new(&path).strip_prefix(&self.dir) {
+            Ok(inside) => relative_name(inside),
+            Err(_) => Some(path).filter(|_| is_whole || self.sealed),
+        };
+        let mut names: Vec<_> = found.into_iter().filter_map(name).collect();
+        names.sort();
+        names.dedup();
+        match names.is_empty() {
+            true => {
+                Err(format!("`{pattern}` matches no file. Paths are from the study file's folder"))
+            }
+            false => Ok(names),
+        }
+    }
+
+    fn walk(&self, path: &Path, found: &mut Vec<String>) -> Result<(), String> {
+        let unreadable = |cause| format!("cannot read {}: {cause}", path.display());
+        // Results and caches change from run to run, and are no part of a simulator.
+        if path.join(".state").exists() || path.ends_with("__pycache__") || path == self.study {
+            return Ok(());
+        } else if path.is_file() {
+            let name = path.to_str().ok_or_else(|| format!("{} is not UTF-8", path.display()))?;
+            found.push(name.to_owned());
+        } else if path.is_dir() {
+            for entry in fs::read_dir(path).map_err(unreadable)? {
+                let entry = entry.map_err(unreadable)?;
+                if !entry.file_name().as_encoded_bytes().starts_with(b".") {
+                    self.walk(&entry.path(), found)?;
+                }
+            }
+        }
+        match found.len() > limits::FILES {
+            true => Err(format!("this is more than {} files, which is the limit", limits::FILES)),
+            false => Ok(()),
+        }
+    }
+
+    /// The [lines](read_lines) of a file beside the study, unless there is no such file.
+    pub fn lines(&self, name: &str) -> Result<Option<Vec<(usize, String)>>, String> {
+        let path = self.dir.join(name);
+        (!self.sealed && path.is_file()).then(|| read_lines(&path)).transpose()
+    }
+
+    /// Copies a file from a run's folder or from beside the study, if it is still what it was.
+    pub fn copy(&self, name: &str, to: &mut dyn Write) -> io::Result<()> {
+        let stamp = &self.stamps[name];
+        let copy = File::open(self.dir.join(COPIES_DIR).join(&stamp.hash));
+        stamp.copy(copy.or_else(|_| File::open(self.dir.join(name)))?, to)
+    }
+
+    fn name(&self, word: &str) -> Option<String> {
+        let path = Path::new(word);
+        relative_name(path.strip_prefix(&self.dir).unwrap_or(path))
+    }
+}
+
+impl Stamp {
+    fn of(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        #[cfg(unix)]
+        let executable = std::os::unix::fs::MetadataExt::mode(&file.metadata()?) & 0o100 != 0;
+        #[cfg(not(unix))]
+        let executable = false;
+        Ok(Self { hash: hash(file, &mut io::sink())?, executable })
+    }
+
+    /// Copies all of `from`, and fails if that was not this file.
+    pub fn copy(&self, from: impl Read, to: &mut dyn Write) -> io::Result<()> {
+        match hash(from, to)? == self.hash {
+            true => Ok(()),
+            false => Err(io::Error::other("it is no longer the file whose hash the study holds")),
+        }
+    }
+}
+
+impl fmt::Display for Stamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.hash, if self.executable { EXECUTABLE } else { "" })
+    }
+}
+
+fn hash(mut from: impl Read, to: &mut dyn Write) -> io::Result<String> {
+    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 64 << 10]);
+    while let length @ 1.. = from.read(&mut buffer)? {
+        hasher.update(&buffer[..length]);
+        to.write_all(&buffer[..length])?;
+    }
+    Ok(format!("{:x}", hasher.finalize()))
+}
+
+/// A small text file, as an editor would show it.
+pub(crate) fn read_text(path: &Path) -> Result<String, crate::Error> {
+    let (file, mut bytes) = (path.display().to_string(), Vec::new());
+    match File::open(path).and_then(|it| it.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)) {
+        Err(cause) => Err(crate::Error::Unreadable { file, cause }),
+        Ok(length) if length as u64 > limits::FILE_BYTES => Err(crate::Error::TooLarge { file }),
+        // This honours a byte order mark, which Windows writes before UTF-8 and UTF-16.
+        Ok(_) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+    }
+}
+
+/// A file's lines with their numbers, trimmed, and without blank ones or `#` comments.
+pub fn read_lines(path: &Path) -> Result<Vec<(usize, String)>, String> {
+    let text = read_text(path).map_err(|error| error.to_string())?;
+    let mut lines = Vec::new();
+    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
+        let line = without_comment(line).trim();
+        if line.contains([char::REPLACEMENT_CHARACTER, '\0']) {
+            return Err(format!("{}:{number}: this is not UTF-8 text", path.display()));
+        }
+        lines.extend((!line.is_empty()).then(|| (number, line.to_owned())));
+    }
+    Ok(lines)
+}
+
+/// A comment begins at a `#` that is not in quotes, nor in the middle of a name.
+fn without_comment(line: &str) -> &str {
+    let (mut quote, mut before) = (None, ' ');
+    for (at, c) in line.char_indices() {
+        match (quote, c) {
+            (None, '#') if before.is_whitespace() || ")\"'".contains(before) => return &line[..at],
+            (None, '"' | '\'') if line[at + 1..].contains(c) => quote = Some(c),
+            (Some(open), _) if open == c => quote = None,
+            _ => {}
+        }
+        before = c;
+    }
+    line
+}
+
+/// `path` without `.`, and with `..` only at its start.
+pub fn tidy_path(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
+}
+
+fn relative_name(path: &Path) -> Option<String> {
+    let tidy =
+        Some(tidy_path(path)).filter(|path| path.is_relative() && path.file_name().is_some())?;
+    Some(tidy.iter().map(|part| part.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
+}
