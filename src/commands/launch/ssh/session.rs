@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::hosts::Host;
@@ -98,30 +99,26 @@ impl Parcel {
         };
 
         let (leave, mut progress) = (stop.child_token(), Progress::Connecting);
-        let talk = async {
-            let ticket = format!("{}{TETHER}", ticket.to_toml());
-            // Whichever way this ends, it closes standard input, which makes the worker leave.
-            leave
-                .run_until_cancelled(self.answer(host, stdin, stdout, &ticket, &mut progress))
-                .await;
-            if progress > Progress::Connecting || !leave.is_cancelled() {
-                let _ = tokio::time::timeout(FAREWELL, child.wait()).await;
+        let on_tunnel_refused = {
+            let (host, is_direct, leave) = (host.clone(), route.is_direct(), leave.clone());
+            move || match is_direct {
+                true => tracing::info!("{host}: it allows no tunnel, so it must connect directly"),
+                false => leave.cancel(),
             }
-            kill_with_proxies(&mut child);
-            child.wait().await
         };
-        let listen = relay(host, stderr, || {
-            if route.is_direct() {
-                tracing::info!(
-                    "{host}: it allows no tunnel, so it must reach the coordinator itself"
-                );
-            } else {
-                leave.cancel();
-            }
-        });
-        let (status, ()) = tokio::join!(talk, listen);
+        let relay = tokio::spawn(relay(host.clone(), stderr, on_tunnel_refused));
 
-        let status = status?;
+        let ticket = format!("{}{TETHER}", ticket.to_toml());
+        // Whichever way this ends, it closes standard input, which makes the worker leave.
+        leave.run_until_cancelled(self.answer(host, stdin, stdout, &ticket, &mut progress)).await;
+        if progress > Progress::Connecting || !leave.is_cancelled() {
+            let _ = timeout(FAREWELL, child.wait()).await;
+        }
+        kill_with_proxies(&mut child);
+        let status = child.wait().await?;
+        // A shared connection's master may hold the log open for longer.
+        let _ = timeout(FAREWELL, relay).await;
+
         Ok(match (status.code(), progress) {
             (Some(0), Progress::Working) => Ending::StudyDone,
             _ if stop.is_cancelled() => Ending::Stopped,
@@ -177,7 +174,7 @@ fn kill_with_proxies(ssh: &mut Child) {
 }
 
 /// Logs what ssh and the host say.
-async fn relay(host: &Host, stderr: ChildStderr, on_tunnel_refused: impl Fn()) {
+async fn relay(host: Host, stderr: ChildStderr, on_tunnel_refused: impl Fn()) {
     let mut lines = BufReader::new(stderr).split(b'\n');
     while let Ok(Some(line)) = lines.next_segment().await {
         let line = String::from_utf8_lossy(&line);
