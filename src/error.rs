@@ -76,6 +76,12 @@ impl From<uphill_analysis::Error> for Error {
     }
 }
 
+impl From<uphill_report::Error> for Error {
+    fn from(error: uphill_report::Error) -> Self {
+        Self::sorted(error.is_bad_input(), error)
+    }
+}
+
 impl From<uphill_coordinator::Error> for Error {
     fn from(error: uphill_coordinator::Error) -> Self {
         match error {

@@ -11,7 +11,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{analyze, check, example, launch, list_games, play, run, status, worker};
+use crate::commands::{
+    analyze, check, example, launch, list_games, play, replay, run, status, worker,
+};
 
 /// Tunes and compares the settings of a noisy simulator, on a laptop or a cluster.
 #[derive(Parser)]
@@ -34,6 +36,8 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Play games at fixed settings
     Play(play::Play),
+    /// Watch one game in the terminal, or save it as a GIF or as replay text
+    Replay(replay::Replay),
     /// Check a study file, and estimate its games, time and disk
     Check(check::Check),
     /// Write a study from another tuner's files
@@ -55,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Status(command) => command.execute(),
         Command::Analyze(command) => command.execute(),
         Command::Play(command) => command.execute(),
+        Command::Replay(command) => command.execute(),
         Command::Check(command) => command.execute(),
         #[cfg(unix)]
         Command::Import(command) => command.execute(),

@@ -29,8 +29,9 @@ pub struct Finalist {
     /// Likewise the further outcomes that the study compares.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub outcomes: BTreeMap<String, Moments>,
+    /// Its rows in `games.parquet`.
     #[serde(skip)]
-    rows: Range<u64>,
+    pub rows: Range<u64>,
 }
 
 impl Finalist {

@@ -1,7 +1,7 @@
 //! A run folder: takes it for a study, refuses it to any other, and finishes it.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -28,6 +28,14 @@ pub struct Folder {
     pub(crate) ledger: Ledger,
 }
 
+/// What others make from the tables, which goes when the tables do.
+pub struct Reports {
+    /// A new study refuses a folder that has any of these.
+    pub names: &'static [&'static str],
+    /// Removes them from a folder, with whatever belongs to them.
+    pub remove: fn(&Path) -> io::Result<()>,
+}
+
 /// A folder whose coordinator is not running.
 pub struct Stopped {
     dir: PathBuf,
@@ -35,16 +43,20 @@ pub struct Stopped {
 }
 
 impl Folder {
-    /// Starts a study in `dir`, or resumes or grows the one that is there. `reports` names what
-    /// others make from the tables, which goes when the tables do.
-    pub fn open(dir: &Path, plan: Plan, reports: &[&str]) -> Result<Self> {
+    /// Starts a study in `dir`, or resumes or grows the one that is there.
+    pub fn open(dir: &Path, plan: Plan, reports: &Reports) -> Result<Self> {
         Self::open_accepting(dir, plan, reports, false)
     }
 
     /// Likewise, but with `changes` a changed simulator goes on from the old one's games.
-    pub fn open_accepting(dir: &Path, plan: Plan, reports: &[&str], changes: bool) -> Result<Self> {
+    pub fn open_accepting(
+        dir: &Path,
+        plan: Plan,
+        reports: &Reports,
+        changes: bool,
+    ) -> Result<Self> {
         let tables = Table::POSSIBLE.map(Table::file_name);
-        let results = || tables.iter().chain(reports).map(|name| dir.join(name));
+        let results = || tables.iter().chain(reports.names).map(|name| dir.join(name));
         let refuse_strangers = || {
             let mut ours =
                 results().chain([STUDY_FILE, Ticket::FILE_NAME].map(|name| dir.join(name)));
@@ -66,9 +78,10 @@ impl Folder {
             Some(earlier) if !folder.goes_on_from(&earlier, changes)? => {}
             Some(_) => {
                 // The smaller study's results go first, so that no crash leaves them as the new one's.
-                let partial =
-                    results().filter_map(|it| Some(dir.join(PARTIAL_DIR).join(it.file_name()?)));
-                results().chain(partial).try_for_each(|path| remove(&path))?;
+                for dir in [dir, &dir.join(PARTIAL_DIR)] {
+                    (reports.remove)(dir).map_err(Error::file(dir))?;
+                    tables.iter().try_for_each(|name| remove(&dir.join(name)))?;
+                }
                 journal.set_note(Note::Progress, &[])?;
                 if let Some(program) = plan.game.program() {
                     journal.forget_hosted()?;
@@ -82,7 +95,7 @@ impl Folder {
         journal.set_note(Note::Versions, plan.versions().join("\n").as_bytes())?;
         journal.commit()?;
 
-        uphill_tables::sweep(dir, &[&[STUDY_FILE, Ticket::FILE_NAME], reports].concat())?;
+        uphill_tables::sweep(dir, &[&[STUDY_FILE, Ticket::FILE_NAME], reports.names].concat())?;
         uphill_tables::sweep(&state, &[Identity::FILE_NAME])?;
         if let Some(TableFile { path, sheet: Some(sheet) }) = &plan.searches.table {
             uphill_tables::sweep(dir, &[path])?;

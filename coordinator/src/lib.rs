@@ -21,7 +21,7 @@ mod trials;
 pub use crate::core::{Action, Core, LinkId, Refusal};
 pub use error::{Error, Result};
 pub use export::export;
-pub use folder::{Folder, STUDY_FILE, Stopped};
+pub use folder::{Folder, Reports, STUDY_FILE, Stopped};
 pub use health::Health;
 pub use ledger::Ledger;
 pub use network::Network;

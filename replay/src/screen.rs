@@ -118,10 +118,13 @@ impl Drop for Screen {
     }
 }
 
+/// Squares are averaged, as light about is, or a small bright shape would fade away.
 fn pixel(canvas: &Canvas<Color>, x: usize, y: usize) -> [u8; 3] {
     let rows = (y * SAMPLES..(y + 1) * SAMPLES).map(|y| &canvas.row(y)[x * SAMPLES..][..SAMPLES]);
-    let sum = |primary: usize| rows.clone().flatten().map(|it| usize::from(it.0[primary])).sum();
-    [0, 1, 2].map(sum).map(|sum: usize| (sum / (SAMPLES * SAMPLES)) as u8)
+    [0, 1, 2].map(|primary| {
+        let sum: usize = rows.clone().flatten().map(|it| usize::from(it.0[primary]).pow(2)).sum();
+        (sum / (SAMPLES * SAMPLES)).isqrt() as u8
+    })
 }
 
 /// The nearest of the 216 colors that terminals number from 16.

@@ -8,6 +8,7 @@ pub mod import;
 pub mod launch;
 pub mod list_games;
 pub mod play;
+pub mod replay;
 pub mod run;
 pub mod status;
 pub mod worker;

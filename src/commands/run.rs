@@ -63,11 +63,13 @@ impl Coordinator {
         // Each worker takes a file descriptor, and the usual soft limit is 1,024.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
 
+        let game = plan.game.clone();
         let began = Instant::now();
         let folder = interrupt::block_on(async |stop| {
             let place = dir.clone();
-            let open =
-                move || Folder::open_accepting(&place, plan, analyze::REPORTS, self.accept_changes);
+            let open = move || {
+                Folder::open_accepting(&place, plan, &analyze::REPORTS, self.accept_changes)
+            };
             let folder = unless_stopped(&stop, open).await?;
             if folder.is_played()? {
                 folder.finish(&stop)?;
@@ -92,7 +94,7 @@ impl Coordinator {
             tracing::info!("interrupted: the same command will resume");
         }
         // The folder stays locked until its reports are written.
-        folder.and_then(|_locked| analyze::report(&dir))
+        folder.and_then(|_locked| analyze::report(&dir, Some(&*game)))
     }
 }
 

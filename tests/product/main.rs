@@ -11,6 +11,8 @@ mod launch;
 mod methods;
 mod misbehaviour;
 mod refusals;
+mod replays;
+mod reports;
 mod results;
 mod simulators;
 mod study_files;

@@ -17,16 +17,18 @@ impl Screen<'_> {
         if self.summary.partial {
             sentences.push("PARTIAL: this study has not finished.".to_owned());
         }
-        match &self.summary.champions[..] {
-            [] => sentences.push("No final games were played.".to_owned()),
-            [leader, others @ ..] => {
-                sentences.push(self.leader(leader));
-                sentences.extend(self.against_baseline(leader));
-                sentences.extend(others.first().and_then(|second| self.doubt(leader, second)));
-            }
-        }
-        sentences.extend(self.caveats());
+        sentences.push(match self.summary.champions.first() {
+            Some(leader) => self.leader(leader),
+            None => "No final games were played.".to_owned(),
+        });
+        sentences.extend(self.remarks());
         Some(paragraph(&sentences.join("\n")))
+    }
+
+    pub(super) fn remarks(&self) -> Vec<String> {
+        let [leader, others @ ..] = &self.summary.champions[..] else { return self.caveats() };
+        let doubt = others.first().and_then(|second| self.doubt(leader, second));
+        self.against_baseline(leader).into_iter().chain(doubt).chain(self.caveats()).collect()
     }
 
     fn leader(&self, leader: &Finalist) -> String {

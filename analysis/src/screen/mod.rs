@@ -2,11 +2,12 @@
 
 mod champions;
 mod grid;
-mod numbers;
+pub mod numbers;
 mod outcomes;
 mod searches;
 mod sentences;
-mod words;
+mod wording;
+pub mod words;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -15,6 +16,7 @@ use uphill_game::{Direction, Value};
 
 use crate::{Arm, Searches, Summary};
 use numbers::Scale;
+pub use wording::{Finding, Inquiry, Wording};
 
 /// Up to this many rows of searches are all shown.
 const MOST_SEARCH_ROWS: usize = 8;

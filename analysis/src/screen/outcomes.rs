@@ -59,13 +59,13 @@ impl Screen<'_> {
         names.map(section).reduce(|all, next| format!("{all}\n\n{next}"))
     }
 
-    fn pick_name(&self, arm: &Arm, pick: Option<Pick>) -> String {
+    pub(super) fn pick_name(&self, arm: &Arm, pick: Option<Pick>) -> String {
         let pick = pick.filter(|_| self.is_tuned() || arm.is_empty()).map_or("", Into::into);
         format!("{} {pick}", words::arm(arm)).trim().to_owned()
     }
 
     /// Nobody has said which way is better for these outcomes, so the words take no side.
-    fn difference(&self, test: &Test) -> String {
+    pub(super) fn difference(&self, test: &Test) -> String {
         let [a, b] = [&test.a, &test.b].map(|sample| self.pick_name(&sample.arm, sample.pick));
         let p = numbers::p_value(test.p_bonferroni().unwrap_or(1.0));
         match test.outcome {
@@ -79,7 +79,7 @@ impl Screen<'_> {
     }
 }
 
-fn figure(sample: &Moments, scale: Scale) -> String {
+pub(super) fn figure(sample: &Moments, scale: Scale) -> String {
     let kind = if sample.is_rate() { "rate" } else { "mean" };
     let interval = sample.ci().map(|ci| format!(" (95% interval {})", scale.interval(ci)));
     match sample.n() {

@@ -47,8 +47,8 @@ impl Screen<'_> {
         }
         let title = paragraph(&format!(
             "Histograms: best search score (bins of {}), gain on the start (bins of {}), iterations",
-            bin_width(best_score),
-            bin_width(gain),
+            numbers::round(best_score.width()),
+            numbers::round(gain.width()),
         ));
         let table = self.table(
             Fit::Left,
@@ -115,12 +115,6 @@ fn bars(histogram: &Histogram) -> String {
 fn axis(name: &str, histogram: &Histogram) -> String {
     let [low, high] = [0, histogram.counts.len()].map(|end| numbers::round(histogram.edges[end]));
     format!("{name} {low} to {high}")
-}
-
-fn bin_width(histogram: &Histogram) -> String {
-    // A width has one significant digit, and the subtraction can blur it.
-    let width = histogram.edges[1] - histogram.edges[0];
-    numbers::round(format!("{width:.0e}").parse().unwrap_or(width))
 }
 
 /// The shares of the lowest counts, such as "2: 55%  3: 30%  4-8: 15%".

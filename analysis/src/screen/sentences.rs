@@ -15,7 +15,7 @@ const MOST_UNTUNED: usize = 15;
 
 /// A family, but with `final` as the three questions that it asks.
 #[derive(Clone, Copy, PartialEq)]
-enum Question {
+pub(super) enum Question {
     SearchScores,
     Results,
     Gains,
@@ -26,7 +26,7 @@ enum Question {
 }
 
 impl Question {
-    fn of(test: &Test) -> Self {
+    pub(super) fn of(test: &Test) -> Self {
         match test.family {
             Family::SearchScore => Self::SearchScores,
             Family::HoldoutScore => Self::Results,
@@ -38,7 +38,7 @@ impl Question {
         }
     }
 
-    fn text(self, is_tuned: bool) -> &'static str {
+    pub(super) fn text(self, is_tuned: bool) -> &'static str {
         match self {
             Self::SearchScores => "Do the methods reach different search scores, luck included?",
             Self::Results => "Do the methods' results differ on fresh games?",
@@ -54,7 +54,7 @@ impl Question {
     }
 
     /// What a row of sentences is about.
-    fn topic(self, sample: &Sample) -> String {
+    pub(super) fn topic(self, sample: &Sample) -> String {
         match self {
             Self::Arms => method(sample),
             Self::Champions => String::new(),
@@ -102,14 +102,20 @@ impl Screen<'_> {
         grid(&[Fit::Wrap; 3], rows)
     }
 
-    /// The tests that there is room for: those of the leading arms.
-    fn leading<'t>(&self, question: Question, tests: &'t [Test]) -> Vec<&'t Test> {
+    /// The leading arms' tests first.
+    pub(super) fn by_rank<'t>(&self, tests: &'t [Test]) -> Vec<&'t Test> {
         let ranks = |test: &Test| {
             let [a, b] = [&test.a, &test.b].map(|sample| self.ranks[&sample.arm]);
             (a.max(b), a.min(b))
         };
-        let mut shown: Vec<_> = tests.iter().collect();
-        shown.sort_by_cached_key(|test| ranks(test));
+        let mut ranked: Vec<_> = tests.iter().collect();
+        ranked.sort_by_cached_key(|test| ranks(test));
+        ranked
+    }
+
+    /// The tests that there is room for: those of the leading arms.
+    fn leading<'t>(&self, question: Question, tests: &'t [Test]) -> Vec<&'t Test> {
+        let mut shown = self.by_rank(tests);
         match question {
             Question::Arms | Question::Champions => {
                 shown.truncate(match tests.len() {
@@ -124,7 +130,7 @@ impl Screen<'_> {
         shown
     }
 
-    fn sentence(&self, test: &Test) -> String {
+    pub(super) fn sentence(&self, test: &Test) -> String {
         let question = Question::of(test);
         let [a, b] = [&test.a, &test.b].map(|sample| match question {
             Question::Champions if self.is_tuned() => {
@@ -169,6 +175,6 @@ fn tally(tests: &[Test]) -> String {
     format!(" ({clear} of {all} differ clearly)")
 }
 
-fn method(sample: &Sample) -> String {
+pub(super) fn method(sample: &Sample) -> String {
     words::plain(sample.method.as_deref().unwrap_or_default())
 }

@@ -7,12 +7,12 @@ use crate::{Arm, Assignment};
 
 const MOST_SETTINGS: usize = 12;
 
-/// Someone's text, with whatever could move the cursor or reorder a line spelled out.
+/// Someone's text, with whatever could move the cursor, reorder a line or spoil XML spelled out.
 pub fn plain(text: &str) -> String {
     let mut plain = String::new();
     for character in text.chars() {
         let steers_lines = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if character.is_control() || steers_lines {
+        if character.is_control() || steers_lines || matches!(character, '\u{fffe}' | '\u{ffff}') {
             plain.extend(character.escape_default());
         } else {
             plain.push(character);

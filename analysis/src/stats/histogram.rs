@@ -16,28 +16,39 @@ pub struct Histogram {
 impl Histogram {
     /// The narrowest empty bins that cover `min` to `max` and are at least `finest` wide.
     pub(crate) fn covering(min: f64, max: f64, finest: f64) -> Self {
+        Self::covering_in(MOST_BINS, min, max, finest)
+    }
+
+    /// The same, in at most `most` bins.
+    pub fn covering_in(most: usize, min: f64, max: f64, finest: f64) -> Self {
         // A lone value gets a bin of about a tenth of its size, and no bin is so narrow that its
         // edges round to the same number.
         let size = min.abs().max(max.abs());
         let span = if min < max { (max - min).max(size * 1e-12) } else { size };
-        let least = if span.is_normal() { span / MOST_BINS as f64 } else { 1.0 }.max(finest);
+        let least = if span.is_normal() { span / most as f64 } else { 1.0 }.max(finest);
         let exponents = least.log10().floor() as i32..=f64::MAX_10_EXP;
         let edges = exponents
             .flat_map(|exponent| [1, 2, 5].map(|digit| (digit, exponent)))
             .filter(|&(digit, exponent)| decimal(digit, exponent) >= least)
-            .find_map(|(digit, exponent)| edges(digit, exponent, min, max))
+            .find_map(|(digit, exponent)| edges(digit, exponent, [min, max], most))
             .unwrap_or_else(|| vec![min, max]);
         Self { counts: vec![0; edges.len() - 1], edges }
+    }
+
+    pub fn width(&self) -> f64 {
+        // A width has one significant digit, and the subtraction can blur it.
+        let width = self.edges[1] - self.edges[0];
+        format!("{width:.0e}").parse().unwrap_or(width)
     }
 }
 
 /// The edges of bins `digit` × 10^`exponent` wide, unless it takes too many to cover the range.
-fn edges(digit: i64, exponent: i32, min: f64, max: f64) -> Option<Vec<f64>> {
+fn edges(digit: i64, exponent: i32, [min, max]: [f64; 2], most: usize) -> Option<Vec<f64>> {
     let edge = |index: i64| decimal(index * digit, exponent);
     // The quotient is rounded, so the edges themselves have the last word.
     let near = (min / edge(1)).floor() as i64;
     let first = (near - 1..=near + 1).rfind(|&index| edge(index) <= min)?;
-    let last = (first..=first + MOST_BINS as i64).find(|&index| edge(index) > max)?;
+    let last = (first..=first + most as i64).find(|&index| edge(index) > max)?;
     Some((first..=last).map(edge).collect())
 }
 

@@ -56,7 +56,7 @@ impl Play {
     }
 }
 
-fn subject(name: &str) -> Result<(Arc<dyn Game>, Option<Plan>)> {
+pub fn subject(name: &str) -> Result<(Arc<dyn Game>, Option<Plan>)> {
     let (catalog, path) = (games::catalog()?, Path::new(name));
     match catalog.find(name) {
         Ok(Offer::BuiltIn(game)) => Ok((Arc::clone(game), None)),
@@ -87,7 +87,7 @@ fn prepare_program(plan: &Plan, given: &Settings, last_seed: u64) -> Result<Sett
     Ok(settings)
 }
 
-fn assignments(words: &[String]) -> Result<Vec<(&str, &str)>> {
+pub fn assignments(words: &[String]) -> Result<Vec<(&str, &str)>> {
     let mut named = BTreeSet::new();
     let assignment = |word| match str::split_once(word, '=') {
         None => Err(Error::bad_input(format_args!("expected key=value, not `{word}`"))),

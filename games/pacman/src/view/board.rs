@@ -14,13 +14,13 @@ const RIM: Color = Color::hex(0x4a6bb5);
 /// Half the width of a corridor.
 pub const CORRIDOR: f32 = 6.5;
 /// The ends of the line that ghosts wait on.
-pub const LAIR: [Spot; 2] = [[92.5, 116.5], [131.5, 116.5]];
+pub const LAIR: [Spot; 2] = [[94.5, 116.5], [130.5, 116.5]];
 
 pub fn scene(level: u32, shapes: Vec<(Shape, Color)>) -> Scene {
     static DRAWN: [OnceLock<Backdrop>; MAZES] = [const { OnceLock::new() }; MAZES];
     let backdrop = DRAWN[Maze::number(level)].get_or_init(|| {
         let maze = Maze::of_level(level);
-        let lair = Shape::Stroke { from: LAIR[0], to: LAIR[1], radius: 10.0 };
+        let lair = Shape::Stroke { from: LAIR[0], to: LAIR[1], radius: 8.0 };
         let rims = corridors(maze, CORRIDOR + 1.0).map(|shape| (shape, RIM));
         let floors = corridors(maze, CORRIDOR).chain([lair]).map(|shape| (shape, FLOOR));
         rims.chain(floors).collect()

@@ -15,7 +15,7 @@ const PAPER: Color = Color::hex(0xffffff);
 const PATH: Color = Color::hex(0xe6e9ef);
 const INK: Color = Color::hex(0x1c2330);
 /// From few deaths to many, each darker than the last.
-const HEAT: [u32; 6] = [0xfde3a0, 0xfbb761, 0xf0803c, 0xd1454b, 0x8f2464, 0x3b0f5e];
+const HEAT: [u32; 6] = [0xfdeab5, 0xfbb761, 0xf0803c, 0xd1454b, 0x8f2464, 0x3b0f5e];
 
 /// The room for a maze's name above it, and for the key under them all.
 const HEADING: f32 = 18.0;
@@ -28,7 +28,9 @@ type Tiles = BTreeMap<[u8; 2], u64>;
 pub fn heat_map(schema: &Schema, games: &mut dyn Iterator<Item = Outcomes>) -> Option<Picture> {
     let (played, mazes) = count(schema, games)?;
     let most = *mazes.values().flat_map(Tiles::values).max()?;
-    let band = most.div_ceil(HEAT.len() as u64);
+    // A few tiles take most deaths, so each band reaches twice as high as the one before.
+    let first = most.div_ceil(1 << (HEAT.len() - 1));
+    let band = |deaths: u64| deaths.div_ceil(first).next_power_of_two().ilog2() as usize;
     let columns = mazes.len().min(2);
     let [width, height] = [SIZE[0], HEADING + SIZE[1]];
     let size = [columns as f32 * width, mazes.len().div_ceil(columns) as f32 * height + KEY];
@@ -44,7 +46,7 @@ pub fn heat_map(schema: &Schema, games: &mut dyn Iterator<Item = Outcomes>) -> O
         }
         for (&[x, y], &deaths) in tiles {
             let [x, y] = moved(spot(Point { x, y }));
-            let color = Color::hex(HEAT[((deaths - 1) / band) as usize]);
+            let color = Color::hex(HEAT[band(deaths)]);
             shapes.push((Shape::Rect([x - 4.0, y - 4.0], [x + 4.0, y + 4.0]), color));
         }
         let (name, deaths) = (char::from(b'A' + number as u8), tiles.values().sum::<u64>());
@@ -52,13 +54,13 @@ pub fn heat_map(schema: &Schema, games: &mut dyn Iterator<Item = Outcomes>) -> O
         labels.push(label([left + width / 2.0, top + HEADING], text));
     }
 
-    let (bands, top) = (most.div_ceil(band), size[1] - KEY + 14.0);
+    let (bands, top) = (band(most) as u64 + 1, size[1] - KEY + 14.0);
     let edge = |index: u64| size[0] / 2.0 + 32.0 * (index as f32 - bands as f32 / 2.0);
     labels.push(label([size[0] / 2.0, top - 5.0], "Deaths on a tile, up to".to_owned()));
     for (index, color) in (0..bands).zip(HEAT) {
         let [left, right] = [edge(index), edge(index + 1)];
         shapes.push((Shape::Rect([left, top], [right, top + 9.0]), Color::hex(color)));
-        labels.push(label([(left + right) / 2.0, top + 22.0], (band * (index + 1)).to_string()));
+        labels.push(label([(left + right) / 2.0, top + 22.0], (first << index).to_string()));
     }
     Some(Picture {
         name: "deaths",

@@ -20,7 +20,7 @@ const FLASHING: u8 = 30;
 
 pub fn all(state: &State) -> Vec<(Shape, Color)> {
     let at = |node| spot(state.maze.point(node));
-    let pills = state.pills.iter().map(|&node| Shape::disc(at(node), 1.2));
+    let pills = state.pills.iter().map(|&node| Shape::disc(at(node), 1.5));
     let power_pills = state.power_pills.iter().map(|&node| Shape::disc(at(node), 3.8));
     let mut shapes: Vec<_> = pills.chain(power_pills).map(|shape| (shape, PILL)).collect();
     shapes.extend(her(at(state.pacman), state.heading, state.tally.ticks));

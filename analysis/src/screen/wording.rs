@@ -1,0 +1,129 @@
+//! The screen's own sentences and numbers, for whoever presents a summary in another form.
+
+use super::numbers::Scale;
+use super::sentences::Question;
+use super::{Screen, outcomes, words};
+use crate::{Arm, Figures, Finalist, Moments, Summary, Test};
+
+pub struct Wording<'a>(Screen<'a>);
+
+/// A question, and the tests that answer it.
+pub struct Inquiry {
+    pub question: String,
+    /// The leading arms' first.
+    pub findings: Vec<Finding>,
+    /// How many tests there are, with those that were left out.
+    pub all: usize,
+}
+
+/// One test, in words.
+pub struct Finding {
+    /// The arm or the method that it is about, if that goes unsaid.
+    pub topic: String,
+    pub sentence: String,
+    /// What the difference is of, such as "climb − random".
+    pub contrast: String,
+    pub figures: Option<Figures>,
+    pub is_clear: bool,
+}
+
+impl<'a> Wording<'a> {
+    pub fn new(summary: &'a Summary) -> Self {
+        Self(Screen::new(summary))
+    }
+
+    /// Every arm, the best champion's first.
+    pub fn arms(&self) -> Vec<&'a Arm> {
+        let mut arms: Vec<_> = self.0.ranks.keys().copied().collect();
+        arms.sort_by_key(|arm| self.0.ranks[arm]);
+        arms
+    }
+
+    /// A score, with as many decimals as mean something in this study.
+    pub fn score(&self, score: f64) -> String {
+        self.0.scale.show(score)
+    }
+
+    pub fn interval(&self, ends: [f64; 2]) -> String {
+        self.0.scale.interval(ends)
+    }
+
+    /// The mean or the rate of a further outcome, with its interval.
+    pub fn outcome(&self, sample: &Moments) -> String {
+        outcomes::figure(sample, Scale::suiting([sample].into_iter()))
+    }
+
+    pub fn final_games(&self, finalist: &Finalist) -> String {
+        self.0.final_games(finalist)
+    }
+
+    /// What must be said along with the leading champion's score.
+    pub fn remarks(&self) -> Vec<String> {
+        self.0.remarks()
+    }
+
+    /// Each question, with at most `room` of its tests.
+    pub fn inquiries(&self, room: usize) -> Vec<Inquiry> {
+        let (all, main) = (&self.0.summary.tests, self.0.summary.main_tests());
+        let inquiry = |question, tests, finding: fn(&Self, &Test) -> Finding| {
+            let shown = self.0.by_rank(tests).into_iter().take(room);
+            Inquiry {
+                question,
+                findings: shown.map(|it| finding(self, it)).collect(),
+                all: tests.len(),
+            }
+        };
+        let questions = main.chunk_by(|a, b| Question::of(a) == Question::of(b)).map(|tests| {
+            inquiry(
+                Question::of(&tests[0]).text(self.0.is_tuned()).to_owned(),
+                tests,
+                Self::finding,
+            )
+        });
+        let others = all[main.len()..].chunk_by(|a, b| a.a.column == b.a.column).map(|tests| {
+            let question =
+                format!("Does {} differ in the final?", words::plain(&tests[0].a.column));
+            inquiry(question, tests, Self::further_finding)
+        });
+        questions.chain(others).collect()
+    }
+
+    fn finding(&self, test: &Test) -> Finding {
+        let (question, samples) = (Question::of(test), [&test.a, &test.b]);
+        // A sentence on two equals names the better first, and its figures follow it.
+        let trails = test.outcome.is_ok_and(|it| self.0.direction().beats(0.0, it.difference));
+        let (names, turned) = match question {
+            Question::Gains => (["result", "start"].map(str::to_owned), false),
+            Question::Baselines => (["champion", "baseline"].map(str::to_owned), false),
+            Question::TopScores => (["champion", "top score"].map(str::to_owned), false),
+            Question::Arms | Question::Champions => (samples.map(|it| words::arm(&it.arm)), trails),
+            _ => (samples.map(super::sentences::method), trails),
+        };
+        let finding = Finding::new(test, self.0.sentence(test), names, turned && test.is_clear());
+        Finding { topic: question.topic(&test.a), ..finding }
+    }
+
+    fn further_finding(&self, test: &Test) -> Finding {
+        let names = [&test.a, &test.b].map(|sample| self.0.pick_name(&sample.arm, sample.pick));
+        Finding::new(test, self.0.difference(test), names, false)
+    }
+}
+
+impl Finding {
+    fn new(test: &Test, sentence: String, [a, b]: [String; 2], turned: bool) -> Self {
+        let turn = |it: Figures| Figures {
+            difference: -it.difference,
+            ci: [-it.ci[1], -it.ci[0]],
+            effect_size: -it.effect_size,
+            t: it.t.map(|t| -t),
+            ..it
+        };
+        Self {
+            topic: String::new(),
+            sentence,
+            contrast: if turned { format!("{b} − {a}") } else { format!("{a} − {b}") },
+            figures: test.outcome.ok().map(|figures| if turned { turn(figures) } else { figures }),
+            is_clear: test.is_clear(),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! How each setting moves the score: an additive model, fitted to a sample of the evaluations.
+//!
+//! A search that homes in tries good values of all its settings together, so a plain mean by value
+//! would credit each with the others' work. Backfitting takes the others' parts out first.
+
+use super::evaluations::Trial;
+use super::scale::Scale;
+
+/// A smaller sample says nothing.
+const FEWEST_TRIALS: usize = 20;
+/// A bin with fewer evaluations than this is not drawn, and does not count toward the size.
+const FEWEST_IN_A_BIN: usize = 3;
+const SWEEPS: usize = 10;
+
+pub struct Effect {
+    /// Places on the setting's scale, and what they add to the score.
+    pub curve: Vec<[f64; 2]>,
+    /// The standard deviation of that over the range, without what noise adds.
+    pub size: f64,
+}
+
+/// Which of a setting's bins each trial is in. The last holds those that have no value for it.
+struct Binning {
+    of_trial: Vec<usize>,
+    /// The places of the trials in each bin: how many, and their sum.
+    bins: Vec<(usize, f64)>,
+}
+
+/// An effect for each setting.
+pub fn fit(sample: &[Trial], scales: &[Scale]) -> Option<Vec<Effect>> {
+    if sample.len() < FEWEST_TRIALS.max(4 * scales.len()) {
+        return None;
+    }
+    let most = (sample.len().isqrt() / 2).clamp(3, 10);
+    let bin = |(setting, scale)| Binning::new(sample, setting, scale, most);
+    let binnings: Vec<_> = scales.iter().enumerate().map(bin).collect();
+    let [whole, first, second] =
+        [None, Some(0), Some(1)].map(|half| backfit(sample, half, &binnings));
+
+    let effect = |(setting, binning): (usize, &Binning)| {
+        let filled = binning.bins.iter().enumerate().filter(|(_, bin)| bin.0 >= FEWEST_IN_A_BIN);
+        let (places, filled): (Vec<_>, Vec<_>) =
+            filled.map(|(n, bin)| (bin.1 / bin.0 as f64, n)).unzip();
+        let centred = |parts: &[Vec<f64>]| {
+            let parts = filled.iter().map(|&bin| parts[setting][bin]);
+            let mean = parts.clone().sum::<f64>() / filled.len() as f64;
+            parts.map(|part| part - mean).collect::<Vec<_>>()
+        };
+        // The halves' errors are independent, so only what is real survives in their product.
+        let shared: f64 = centred(&first).iter().zip(centred(&second)).map(|(a, b)| a * b).sum();
+        Effect {
+            curve: places.into_iter().zip(centred(&whole)).map(Into::into).collect(),
+            size: (shared / filled.len() as f64).max(0.0).sqrt(),
+        }
+    };
+    Some(binnings.iter().enumerate().map(effect).collect())
+}
+
+impl Binning {
+    fn new(sample: &[Trial], setting: usize, scale: &Scale, most: usize) -> Self {
+        let count = scale.bins(most);
+        let mut bins = vec![(0, 0.0); count];
+        let bin = |trial: &Trial| {
+            let value = trial.settings[setting].as_ref();
+            let Some(place) = value.and_then(|value| scale.place(value)) else { return count };
+            let bin = ((scale.share(place) * count as f64) as usize).min(count - 1);
+            bins[bin] = (bins[bin].0 + 1, bins[bin].1 + place);
+            bin
+        };
+        Self { of_trial: sample.iter().map(bin).collect(), bins }
+    }
+}
+
+/// What each bin of each setting adds, from one half of the sample or from all of it. A trial
+/// weighs as much as it has games.
+fn backfit(sample: &[Trial], half: Option<usize>, binnings: &[Binning]) -> Vec<Vec<f64>> {
+    let rows: Vec<_> =
+        (0..sample.len()).filter(|&row| half.is_none_or(|it| it == sample[row].half)).collect();
+    let games: f64 = rows.iter().map(|&row| sample[row].games).sum();
+    let mean = rows.iter().map(|&row| sample[row].games * sample[row].score).sum::<f64>() / games;
+    // Each bin also gets one trial that says "no effect", which steadies those that have few.
+    let prior = games / rows.len() as f64;
+    let mut residuals: Vec<_> = sample.iter().map(|trial| trial.score - mean).collect();
+    let mut parts: Vec<_> = binnings.iter().map(|it| vec![0.0; it.bins.len() + 1]).collect();
+    for _ in 0..SWEEPS {
+        for (Binning { of_trial, .. }, part) in binnings.iter().zip(&mut parts) {
+            let mut sums = vec![(0.0, prior); part.len()];
+            for &row in &rows {
+                let (bin, games) = (of_trial[row], sample[row].games);
+                residuals[row] += part[bin];
+                sums[bin] = (sums[bin].0 + games * residuals[row], sums[bin].1 + games);
+            }
+            *part = sums.into_iter().map(|(sum, games)| sum / games).collect();
+            rows.iter().for_each(|&row| residuals[row] -= part[of_trial[row]]);
+        }
+    }
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first setting adds 100 a step. The second does nothing, but mostly has the same value.
+    #[test]
+    fn a_setting_gets_no_credit_for_another_that_goes_with_it() {
+        let mut state = 1u64;
+        let mut draw = |below: u64| {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
+            ((state >> 33) % below) as i64
+        };
+        let mut trial = |number: usize| {
+            let cause = draw(5);
+            let bystander = if draw(3) == 0 { draw(5) } else { cause };
+            let (score, half) = ((100 * cause + draw(300)) as f64, number % 2);
+            Trial {
+                settings: vec![Some(bystander.into()), Some(cause.into())],
+                score,
+                games: 1.0,
+                half,
+            }
+        };
+        let sample: Vec<_> = (0..4000).map(&mut trial).collect();
+        let scale = || Scale::Numbers { ends: [0.0, 4.0], log: false, whole: true };
+        let effects = fit(&sample, &[scale(), scale()]).unwrap();
+        assert!(effects[0].size < 8.0 && (effects[1].size - 141.4).abs() < 8.0);
+        assert_eq!(effects[1].curve.len(), 5);
+        assert!(effects[1].curve.iter().all(|[at, adds]| (adds - 100.0 * (at - 2.0)).abs() < 15.0));
+    }
+}

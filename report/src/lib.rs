@@ -1,0 +1,51 @@
+//! A study's report: `report.html`, and each of its plots as an SVG. It knows no game.
+//!
+//! [`data`] streams the tables into summaries of a bounded size, [`figures`] says what to plot of
+//! them, [`chart`] draws that, and [`page`] lays it out. The same tables give the same bytes.
+
+mod champion;
+mod chart;
+mod data;
+mod error;
+mod figures;
+mod files;
+mod page;
+mod pictures;
+mod study;
+mod subject;
+
+use std::path::Path;
+
+use uphill_analysis::Summary;
+use uphill_tables::Tables;
+
+pub use champion::Champion;
+pub use error::{Error, Result};
+pub use pictures::draw_pictures;
+
+use crate::files::Folder;
+use crate::subject::Subject;
+
+pub const FILE_NAME: &str = "report.html";
+const PLOTS_DIR: &str = "plots";
+
+/// Writes the report and the plots of the tables in `dir`, with the pictures that are there.
+pub fn write(dir: &Path, summary: &Summary) -> Result {
+    let tables = Tables::open(dir)?;
+    let subject = Subject::new(&tables, summary)?;
+    let figures = figures::all(&subject)?;
+    let plots = figures.iter().flat_map(|section| &section.figures);
+    let plots = plots.map(|figure| (figure.file_name(), figure.svg().into_bytes()));
+    Folder::at(dir.join(PLOTS_DIR)).hold(plots)?;
+    let page = page::render(&subject, &figures, &pictures::found(dir, tables.layout()));
+    if Folder::at(dir).put(FILE_NAME, page.into_bytes())? {
+        tracing::info!("the report is {}", dir.join(FILE_NAME).display());
+    }
+    Ok(())
+}
+
+/// Removes all that this crate wrote in `dir` and nobody has changed since.
+pub fn remove(dir: &Path) -> Result {
+    Folder::at(dir).remove(FILE_NAME)?;
+    [PLOTS_DIR, pictures::DIR].iter().try_for_each(|name| Folder::at(dir.join(name)).hold([]))
+}

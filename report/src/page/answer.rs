@@ -1,0 +1,129 @@
+//! The top of the page: the leading settings, their score on fresh games, and each arm's champion.
+
+use maud::{Markup, html};
+use uphill_analysis::{Finalist, numbers, words};
+use uphill_game::{Direction, Value};
+
+use super::{clipped, remainder};
+use crate::subject::Subject;
+
+/// The table of champions shows this many, and unfolds to show the rest of that many.
+const ROWS: [usize; 2] = [10, 100];
+/// With more settings than this, that table leaves them out.
+const MOST_SETTING_COLUMNS: usize = 8;
+
+pub fn title(subject: &Subject) -> String {
+    let (layout, game) = (subject.tables.layout(), subject.game());
+    let arms = words::counted(subject.arms.len() as u64, "arm", "arms");
+    let settings = words::counted(layout.tuned.len() as u64, "setting", "settings");
+    match (layout.tuned.is_empty(), subject.arms.len() > 1) {
+        (true, false) => format!("Playing {game}"),
+        (true, true) => format!("Comparing {arms} of {game}"),
+        (false, false) => format!("Tuning {settings} of {game}"),
+        (false, true) => format!("Tuning {settings} of {game}, in {arms}"),
+    }
+}
+
+pub fn render(subject: &Subject) -> Markup {
+    let champions = &subject.summary.champions;
+    let [open, most] = ROWS.map(|rows| rows.min(champions.len()));
+    html! {
+        h1 { (title(subject)) }
+        @if subject.summary.partial {
+            p.warning { strong { "Partial." } " This study has not finished, and every figure may change." }
+        }
+        @match champions.first() {
+            Some(first) => (leader(subject, first)),
+            None => { p.lead { "No final games were played, so there is no champion yet." } },
+        }
+        @if champions.len() > 1 { (table(subject, &champions[..open])) }
+        @if most > open {
+            details {
+                summary { (words::counted((most - open) as u64, "more arm", "more arms")) }
+                (table(subject, &champions[open..most]))
+                (remainder(most, champions.len()))
+            }
+        }
+    }
+}
+
+fn leader(subject: &Subject, leader: &Finalist) -> Markup {
+    let (wording, scores) = (&subject.wording, &leader.scores);
+    let mean = match (subject.summary.champions.len(), subject.direction()) {
+        (1, Direction::Maximize) => "Mean",
+        (1, Direction::Minimize) => "Minimised mean",
+        (_, Direction::Maximize) => "Highest mean",
+        (_, Direction::Minimize) => "Lowest mean",
+    };
+    let settings: Vec<_> =
+        leader.arm.iter().chain(&*leader.settings).filter(|it| it.1 != Value::Absent).collect();
+    html! {
+        .answer {
+            .score {
+                p.label { (mean) " " (subject.outcome()) }
+                p.big { (wording.score(scores.mean())) }
+                p.note {
+                    @if let Some(interval) = scores.ci() { "95% interval " (wording.interval(interval)) br; }
+                    "on " (wording.final_games(leader))
+                }
+            }
+            .settings {
+                @if !settings.is_empty() {
+                    p.label {
+                        "With these settings"
+                        @if let Some(method) = &leader.method { ", found by " (words::plain(method)) }
+                    }
+                    dl {
+                        @for (name, value) in settings {
+                            div { dt { (words::plain(name)) } dd { (clipped(&value.to_string())) } }
+                        }
+                    }
+                }
+                @for (name, sample) in leader.outcomes.iter().filter(|(_, sample)| sample.n() > 0) {
+                    p.remark { (words::plain(name)) ": " (wording.outcome(sample)) }
+                }
+                @for remark in wording.remarks() { p.remark { (remark) } }
+            }
+        }
+    }
+}
+
+fn table(subject: &Subject, champions: &[Finalist]) -> Markup {
+    let (layout, wording) = (subject.tables.layout(), &subject.wording);
+    let tuned = if layout.tuned.len() > MOST_SETTING_COLUMNS { &[][..] } else { &layout.tuned };
+    let has_best_games = !subject.summary.by_instance && !champions[0].scores.is_rate();
+    let has_methods = subject.methods.len() > 1;
+    let setting = |champion: &Finalist, wanted: &str| {
+        let (_, value) = champion.settings.iter().find(|(name, _)| **name == *wanted)?;
+        Some(match value {
+            Value::Real(real) => numbers::amount(*real),
+            _ => clipped(&value.to_string()),
+        })
+    };
+    html! {
+        .scroll {
+            table {
+                thead {
+                    tr {
+                        @for key in &layout.compare { th.text { (words::plain(&key.name)) } }
+                        th { "mean" } th { "95% interval" } th { "sd" } @if has_best_games { th { "best game" } }
+                        @if has_methods { th.text { "found by" } }
+                        @for column in tuned { th { (words::plain(&column.name)) } }
+                    }
+                }
+                @for champion @ Finalist { arm, scores, method, .. } in champions {
+                    @let best = if subject.direction().beats(1.0, 0.0) { scores.max() } else { scores.min() };
+                    tr {
+                        @for (_, value) in arm.iter() { td.text { (clipped(&value.to_string())) } }
+                        td { strong { (wording.score(scores.mean())) } }
+                        td { (scores.ci().map(|it| wording.interval(it)).unwrap_or_default()) }
+                        td { (scores.sd().map(|it| wording.score(it)).unwrap_or_default()) }
+                        @if has_best_games { td { (wording.score(best)) } }
+                        @if has_methods { td.text { (words::plain(method.as_deref().unwrap_or_default())) } }
+                        @for column in tuned { td { (setting(champion, &column.name).unwrap_or_default()) } }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! What the study did, as a paragraph for a paper. Every figure in it comes from the tables.
+
+use std::collections::BTreeSet;
+
+use uphill_analysis::{Family, numbers, words};
+use uphill_game::Direction;
+use uphill_tables::{Column, Table};
+
+use super::clipped;
+use crate::subject::Subject;
+
+/// A longer list is cut short.
+const MOST_LISTED: usize = 12;
+
+pub fn paragraph(subject: &Subject) -> String {
+    let sentences = [
+        Some(aim(subject)),
+        arms(subject),
+        searches(subject),
+        holdout(subject),
+        finals(subject),
+        caveats(subject),
+        tests(subject),
+        subject.summary.partial.then(|| "The study was stopped before its end.".to_owned()),
+    ];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+fn aim(subject: &Subject) -> String {
+    let (layout, outcome) = (subject.tables.layout(), subject.outcome());
+    let (game, version) = (subject.game(), env!("CARGO_PKG_VERSION"));
+    let rules =
+        if layout.trials.is_some() { "" } else { &format!("rules version {}, ", layout.rules) };
+    let tool = format!("uphill {version} ({rules}seed {})", subject.study.seed);
+    if layout.tuned.is_empty() {
+        return format!("We measured the mean {outcome} in {game} with {tool}.");
+    }
+    let setting = |Column { name, .. }: &Column| {
+        let range = subject.study.tune.get(name).and_then(|range| {
+            let ends =
+                range.min.zip(range.max).map(|ends| <[f64; 2]>::from(ends).map(numbers::round));
+            let log = if range.log { ", on a log scale" } else { "" };
+            let choices = list(range.choices.iter().map(|it| clipped(&it.to_string())), "or");
+            ends.map(|[min, max]| format!("{min} to {max}{log}"))
+                .or(Some(choices).filter(|it| !it.is_empty()))
+        });
+        words::plain(name) + &range.map(|range| format!(" ({range})")).unwrap_or_default()
+    };
+    let verb = if subject.direction() == Direction::Maximize { "maximise" } else { "minimise" };
+    let settings = list(layout.tuned.iter().map(setting), "and");
+    format!("We tuned {settings} to {verb} the mean {outcome} in {game}, with {tool}.")
+}
+
+fn arms(subject: &Subject) -> Option<String> {
+    let key = |(place, Column { name, .. }): (usize, &Column)| {
+        let values: BTreeSet<_> = subject.arms.iter().map(|arm| &arm[place].1).collect();
+        let values = list(values.into_iter().map(|value| clipped(&value.to_string())), "and");
+        format!("{} ({values})", words::plain(name))
+    };
+    let keys = subject.tables.layout().compare.iter().enumerate().map(key);
+    let each = if keys.len() > 1 { "combination" } else { "value" };
+    let count = numbers::count(subject.arms.len() as u64);
+    (subject.arms.len() > 1)
+        .then(|| format!("There were {count} arms, one for each {each} of {}.", list(keys, "and")))
+}
+
+fn searches(subject: &Subject) -> Option<String> {
+    let all = &subject.summary.searches;
+    let starts = all.iter().map(|searches| searches.starts).max()?;
+    let about = if all.iter().all(|searches| searches.starts == starts) { "" } else { "up to " };
+    let searches = words::counted(starts, "search", "independent searches");
+    let methods = subject.methods.iter().map(|method| {
+        let theirs = || all.iter().filter(|searches| searches.method == *method);
+        let games = theirs().map(|it| it.games).sum::<u64>() as f64;
+        let mean = games / theirs().map(|it| it.starts).sum::<u64>() as f64;
+        let on_average = if theirs().count() > 1 || starts > 1 { " on average" } else { "" };
+        format!(
+            "{} ({} games{on_average})",
+            method_name(method),
+            numbers::count(mean.round() as u64)
+        )
+    });
+    let each = if subject.methods.len() > 1 { "each of " } else { "" };
+    let place = if subject.arms.len() > 1 { "In each arm we" } else { "We" };
+    let search = &subject.study.search;
+    let budget =
+        search.budget.map(|it| format!(" A search could spend {} games.", numbers::count(it)));
+    let fixed = subject.methods.iter().filter(|&&method| method != "race").count();
+    let games = search.games.filter(|_| fixed > 0).map(|games| {
+        let start = if fixed < subject.methods.len() { "Outside racing, an" } else { "An" };
+        format!(" {start} evaluation was the mean of {}.", words::counted(games, "game", "games"))
+    });
+    let rest = [games, budget].into_iter().flatten().collect::<String>();
+    Some(format!("{place} ran {about}{searches} by {each}{}.{rest}", list(methods, "and")))
+}
+
+fn method_name(method: &str) -> String {
+    match method {
+        "climb" => "coordinate-wise hill climbing".to_owned(),
+        "random" => "random search".to_owned(),
+        "race" => "racing points drawn from a Gaussian-process model".to_owned(),
+        "cmaes" => "CMA-ES".to_owned(),
+        "table" => "evaluating a given table of settings".to_owned(),
+        other => format!("uphill's {} method", words::plain(other)),
+    }
+}
+
+fn holdout(subject: &Subject) -> Option<String> {
+    let games =
+        words::counted(subject.study.validate.holdout_games?, "held-out game", "held-out games");
+    let playoff = if subject.tables.rows(Table::Playoff) > 0 {
+        " The best results by that score met in a playoff on further games, in which the weaker \
+         half dropped out each round, and the winner was the champion."
+    } else {
+        ""
+    };
+    Some(format!(
+        "Because a search's best score is biased by its selection, each search's start and result \
+         were scored again on {games}.{playoff}"
+    ))
+}
+
+fn finals(subject: &Subject) -> Option<String> {
+    let summary = subject.summary;
+    let games = words::counted(summary.champions.first()?.games(), "game", "games");
+    Some(match (subject.methods.is_empty(), summary.champions.len()) {
+        (true, 1) => format!("We played {games}, each from its own seed."),
+        (true, _) => format!("Every arm played the same {games}, each from its own seed."),
+        (false, _) => format!(
+            "Reported means are over {games} that took no part in any choice, with the same seeds \
+             for all settings{}.",
+            if summary.baselines.is_empty() { "" } else { ", the baseline included" },
+        ),
+    })
+}
+
+fn caveats(subject: &Subject) -> Option<String> {
+    let summary = subject.summary;
+    let instances = summary.champions.first().filter(|_| summary.by_instance).map(|it| {
+        let count = words::counted(it.scores.n(), "held-out instance", "held-out instances");
+        format!("Their intervals and tests take one mean for each of {count}.")
+    });
+    let failed = (summary.failed_games > 0).then(|| {
+        let games = words::counted(summary.failed_games, "game", "games");
+        format!("In all, {games} failed and got a fixed score.")
+    });
+    let changed = (!summary.accepted_changes.is_empty())
+        .then(|| "The simulator was changed while the study ran.".to_owned());
+    [instances, failed, changed].into_iter().flatten().reduce(|all, next| all + " " + &next)
+}
+
+fn tests(subject: &Subject) -> Option<String> {
+    // Only a test of rates has no t.
+    let made = |family, has_t| {
+        let mut tests = subject.summary.tests.iter().filter(|test| test.family == family);
+        tests.any(|test| test.outcome.is_ok_and(|figures| figures.t.is_some() == has_t))
+    };
+    let kinds = [
+        (Family::HoldoutScore, "methods with Welch's t test"),
+        (Family::Arms, "arms with Welch's t test on held-out scores"),
+        (Family::HoldoutGain, "results and their starts with a paired t test"),
+        (Family::Final, "final scores with a t test paired by seed"),
+    ];
+    let used = kinds.into_iter().filter(|&(family, _)| made(family, true)).map(|(_, words)| words);
+    let rates = made(Family::Final, false).then_some("final rates with McNemar's exact test");
+    let compared = list(used.chain(rates).map(str::to_owned), "and");
+    (!compared.is_empty()).then(|| {
+        format!(
+            "We compared {compared}. Tests were two-sided, at the 5% level after a Bonferroni \
+             correction within each family. Intervals are 95% and uncorrected."
+        )
+    })
+}
+
+/// Such as "a, b and c".
+fn list(items: impl Iterator<Item = String>, conjunction: &str) -> String {
+    let mut items: Vec<_> = items.collect();
+    if items.len() > MOST_LISTED + 1 {
+        let others = items.split_off(MOST_LISTED).len();
+        items.push(format!("{} others", numbers::count(others as u64)));
+    }
+    match items.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
