@@ -21,7 +21,7 @@ expect gymnasium "$best['mean'] > 400"
 
 sed -i 's/, flush=True//' sim.py
 env -u PYTHONUNBUFFERED uphill play python.toml 2>unflushed && fail "a reply came without a flush"
-grep 'must be flushed' unflushed
+grep 'waiting for another game.*must be flushed' unflushed
 
 # Only the package's examples are wanted, and not R.
 apt-get -qq download r-cran-irace 2>/dev/null ||

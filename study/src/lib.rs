@@ -22,6 +22,6 @@ pub use entry::{Entry, Table};
 pub use error::{Error, Mistake};
 pub use files::{COPIES_DIR, Files, Stamp, read_lines, tidy_path};
 pub use plan::{Arm, Axis, Estimate, Plan};
-pub use program::shell_word;
+pub use program::{shell_word, would_collide};
 pub use searches::{Sampling, Searches};
 pub use table::TableFile;

@@ -1,8 +1,10 @@
 //! What a plan does differently when an outside program plays its games.
 
-use uphill_game::{Failure, INSTANCE, Invalid, Settings, Terms, Value};
+use uphill_game::{
+    Direction, FAILED, Failure, INSTANCE, Invalid, Kind, Objective, Settings, Terms, Value,
+};
 use uphill_search::{Pace, Rules};
-use uphill_tables::Trials;
+use uphill_tables::{Column, Layout, Trials};
 
 use crate::{Plan, limits};
 
@@ -88,6 +90,26 @@ impl Plan {
         let unit = self.game.schema().outcome_index(INSTANCE).ok().filter(|_| has_holdout);
         Some(Trials { unit, ..Trials::default() })
     }
+}
+
+/// Whether tuning this setting of a program would give some table two columns of one name.
+pub fn would_collide(setting: &str, objective: &str) -> bool {
+    let column = |name: &&str| Column { name: (*name).to_owned(), kind: Kind::Real };
+    let layout = Layout {
+        game: String::new(),
+        rules: 0,
+        study: String::new(),
+        compare: Vec::new(),
+        tuned: vec![column(&setting)],
+        outcomes: [objective, FAILED, INSTANCE].iter().map(column).collect(),
+        passed: Vec::new(),
+        objective: Objective { outcome: 0, direction: Direction::Minimize },
+        partial: false,
+        compared: Vec::new(),
+        conditional: false,
+        trials: Some(Trials::default()),
+    };
+    layout.collision().is_some()
 }
 
 /// `word` as a POSIX shell must be given it.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use uphill_game::{Kind, Schema};
-use uphill_search::{Condition, Dimension, Rules, Space};
+use uphill_game::Schema;
+use uphill_search::{Condition, Dimension, Range, Rules, Space};
 
 use crate::{Entry, Mistake, Plan};
 
@@ -29,7 +29,7 @@ pub fn read(
                     let when = condition(&key)?;
                     waiting.insert(place, (dimension, when.settings(), when, key));
                 }
-                "digits" if dimensions[dimension].range.kind() != Kind::Real => {
+                "digits" if !matches!(dimensions[dimension].range, Range::Real { .. }) => {
                     return Err(key.bad_key("only a range of real numbers is rounded"));
                 }
                 "digits" => rules.digits.push((dimension, key.count(0..=15)? as usize)),

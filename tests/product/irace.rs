@@ -22,9 +22,9 @@ testType = "t-test"
 "#;
 
 const PARAMETERS: &str = r##"# name  switch  type  values  condition
-mode    "--"         c      (fast, "very#slow")
+method  "--"         c      (fast, "very#slow")
 level   "--level "   o      (0, 1, 02)
-p.rate  "--rate="    r,log  (0.01, 1.0)   | mode == "fast" && level %in% c(0, 1)
+p.rate  "--rate="    r,log  (0.01, 1.0)   | method == "fast" && level %in% c(0, 1)
 width   "-w  "       i      (1, 9)        # a comment
 depth   ""           i,log  (1, "width")
 "##;
@@ -49,8 +49,8 @@ fn scenario() -> Sandbox {
         ("scenario.txt", SCENARIO),
         ("parameters.txt", PARAMETERS),
         ("target-runner", RUNNER),
-        ("forbidden.txt", "(width > 7) & !(mode == \"fast\")\n"),
-        ("today.txt", "mode level p.rate width depth\nfast 02 NA 5 2\n"),
+        ("forbidden.txt", "(width > 7) & !(method == \"fast\")\n"),
+        ("today.txt", "method level p.rate width depth\nfast 02 NA 5 2\n"),
         ("train.txt", "a.txt --hard\nb.txt\n"),
         ("solver/solve.sh", "echo $(($1 + $2))"),
         ("problems/a.txt", "10\n"),
@@ -81,7 +81,7 @@ fn an_imported_scenario_calls_its_runner_as_irace_does() {
         let cost = if width == 5.0 { 1e12 } else { 10.0 * (size.unwrap() + 1) as f64 + width };
         assert_eq!((real(row, "cost"), &row["failed"]), (cost, &Value::Bool(width == 5.0)));
         assert_eq!(row.get("time"), (width != 5.0).then_some(&Value::Real(0.25)));
-        assert!(width <= 7.0 || row["mode"] == "fast".into());
+        assert!(width <= 7.0 || row["method_"] == "fast".into());
     }
     assert!(rows.iter().any(|row| row.contains_key("p.rate")));
 

@@ -68,10 +68,8 @@ fn no_failure_becomes_a_score() {
 
 #[test]
 fn a_reply_that_is_never_flushed_is_called_that() {
-    let timeout = if cfg!(target_os = "linux") { 200 } else { 2 };
-    let sandbox = study(&serving(":"), &format!("{SERVE}\ntimeout = {timeout}"));
-    let ended = sandbox.uphill("play s.toml").expect(1, "must be flushed");
-    assert_eq!(ended.stderr.contains("waiting for another game"), timeout == 200);
+    let sandbox = study(&serving(":"), &format!("{SERVE}\ntimeout = 20"));
+    sandbox.uphill("play s.toml").expect(1, "must be flushed");
 }
 
 #[test]
@@ -188,7 +186,8 @@ fn a_killed_study_loses_only_the_games_in_flight() {
         [ $(wc -l <"$MARKS/log") = 20 ] && sleep 600; sleep 0.06; echo $(($1 % 10))"#;
     let sandbox = study(
         script,
-        "run = ['sh', 'sim.sh', '{seed}', '{x}']\n[tune]\nx = { min = 0, max = 1 }\n[search]\nbudget = 24",
+        "run = ['sh', 'sim.sh', '{seed}', '{x}']\n[tune]\nx = { min = 0, max = 1 }\n\
+         [search]\nmethods = ['random']\ngames = 2\nbudget = 24",
     );
     sandbox.write("log", "");
     let mut run = spawn(&sandbox, "run s.toml --out o --threads 1");

@@ -87,6 +87,7 @@ impl Core {
                     Answer::Failure(_) => unreachable!("a failure is taken above"),
                 };
                 self.board.finish(task, claim, now);
+                self.retries.failed_replays = 0;
                 self.on_replay(audit, worker, answer).map_err(Fault::Own)
             }
         }

@@ -27,7 +27,8 @@ pub struct Retries {
     /// The workers that each game in question has failed on.
     failed_on: BTreeMap<(Arc<Settings>, u64), Vec<WorkerId>>,
     forfeits: u64,
-    failed_replays: u32,
+    /// How many replays in a row have failed.
+    pub failed_replays: u32,
 }
 
 /// How one worker's games have gone.

@@ -78,13 +78,14 @@ impl Reply {
             let unknown = Unknown::position("outcome", name, object.keys().map(String::as_str));
             format!("its reply has no `{name}` ({})", unknown.expect_err("it is not there"))
         })?;
-        let shown = quote(score.to_string().as_bytes());
-        let score =
-            value(score).filter(|it| it.as_score().is_some_and(|it| it.abs() <= LARGEST_SCORE));
-        let score = score.ok_or_else(|| match shown.as_str() {
-            "`null`" => format!("its `{name}` is NaN, infinite or null"),
-            _ => format!("its `{name}` is {shown}, which is no score"),
-        })?;
+        let score = match value(score) {
+            Some(it) if it.as_score().is_some_and(|it| it.abs() <= LARGEST_SCORE) => it,
+            Some(it) => {
+                let shown = quote(serde_json::json!(it).to_string().as_bytes());
+                return Err(format!("its `{name}` is {shown}, which is no score"));
+            }
+            None => return Err(format!("its `{name}` is NaN, infinite or null")),
+        };
 
         let mut outcomes = spec.outcomes(score, false, seed);
         object.sort_keys();

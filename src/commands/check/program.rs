@@ -104,12 +104,15 @@ pub fn trial(plan: &Plan) -> Result<Trial> {
 impl Player<'_> {
     /// Plays at least `fewest` of the games, and gives those that did not fail.
     fn round(&mut self, games: Vec<Game>, fewest: usize) -> Result<Vec<(Game, Outcomes)>> {
-        let (plan, began, mut played) = (self.plan, Instant::now(), Vec::new());
-        let mut last = began;
+        let (plan, mut played) = (self.plan, Vec::new());
+        let (mut last, mut spent) = (Instant::now(), Duration::ZERO);
         for (place, result) in play_all(plan.game.engine(), games.clone()).enumerate() {
             // The first may include a long-lived process's start.
             let took = std::mem::replace(&mut last, Instant::now()).elapsed();
-            self.seconds.extend((place > 0).then_some(took.as_secs_f64()));
+            if place > 0 {
+                self.seconds.add(took.as_secs_f64());
+                spent += took;
+            }
             match result {
                 Ok(outcomes) => played.push((games[place].clone(), outcomes)),
                 Err(_) if plan.terms().is_some_and(|terms| terms.on_failure.is_some()) => {
@@ -117,7 +120,7 @@ impl Player<'_> {
                 }
                 Err(why) => return Err(Error::failed(plan.describe_failure(why, &games[place]))),
             }
-            if place + 1 >= fewest && began.elapsed() > ROUND_TIME {
+            if place + 1 >= fewest && spent > ROUND_TIME {
                 break;
             }
         }

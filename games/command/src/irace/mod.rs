@@ -127,9 +127,9 @@ fn command(
     }
     let needed = shipping::needed_by(&runner, &arena);
     let needed: Vec<_> = needed.iter().map(|path| home.name(path)).collect();
-    let found = if needed.is_empty() { "no other file".into() } else { needed.join(", ") };
+    let found: String = needed.iter().map(|name| format!(", {name}")).collect();
     notes.push(format!(
-        "each game runs in a scratch folder with the runner, its instance and {found}: \
+        "each game runs in a scratch folder with the runner{found} and its instance: \
          list anything else that it needs under `files`"
     ));
     list(study, "files", needed);

@@ -5,11 +5,13 @@ use std::path::Path;
 use toml::Value as Toml;
 use uphill_game::{Domain, Setting, Unknown, Value};
 use uphill_search::Condition;
-use uphill_study::to_toml;
+use uphill_study::{to_toml, would_collide};
 
 use super::{Error, Line, Result};
+use crate::words::OTHER_HOLES;
 
 pub struct Parameter {
+    /// Its name in the study: its own, unless that is taken.
     pub name: String,
     pub switch: String,
     /// Its line of `[tune]`.
@@ -19,7 +21,7 @@ pub struct Parameter {
 pub struct Parameters {
     pub all: Vec<Parameter>,
     pub forbidden: Vec<Condition>,
-    /// The same parameters, as conditions need them.
+    /// The same parameters, as irace's files name them.
     settings: Vec<Setting>,
 }
 
@@ -58,7 +60,7 @@ impl Parameters {
         let mut parameters = Self { all: Vec::new(), forbidden: Vec::new(), settings: Vec::new() };
         let mut limits = Vec::new();
         for (line, own) in lines.iter().zip(&fields) {
-            if parameters.all.iter().any(|other| other.name == own.name) {
+            if parameters.settings.iter().any(|other| other.name == own.name) {
                 return Err(line.error(format_args!("`{}` is named twice", own.name)));
             }
             let (range, domain) = own.range(&fields, digits).map_err(|why| line.error(why))?;
@@ -66,22 +68,40 @@ impl Parameters {
             limits.extend(own.limits().map(|text| Line { text, ..line.clone() }));
             let (about, default) = (String::new(), Value::Absent);
             parameters.settings.push(Setting { name: name.clone(), about, domain, default });
-            parameters.all.push(Parameter { name, switch, range });
+            parameters.all.push(Parameter { name: parameters.free_name(name), switch, range });
         }
-        for ((line, own), parameter) in lines.iter().zip(&fields).zip(&mut parameters.all) {
+        for (place, (line, own)) in lines.iter().zip(&fields).enumerate() {
             let Some(text) = own.condition else { continue };
-            let when =
-                Condition::parse(text, &parameters.settings).map_err(|why| line.error(why))?;
-            parameter.range.insert("when".into(), when.to_string().into());
+            let when = parameters.condition(text, line)?;
+            parameters.all[place].range.insert("when".into(), when.to_string().into());
         }
         parameters.forbid(&[limits, forbidden].concat())?;
         Ok(parameters)
     }
 
+    /// The runner sees only switches, so a name such as `method` can give way to a table's column.
+    fn free_name(&self, mut name: String) -> String {
+        let is_taken = |name: &str| {
+            self.all.iter().any(|other| other.name.eq_ignore_ascii_case(name))
+                || OTHER_HOLES.contains(&name)
+                || would_collide(name, "cost")
+        };
+        while is_taken(&name) {
+            name.push('_');
+        }
+        name
+    }
+
+    fn condition(&self, text: &str, line: &Line) -> Result<Condition> {
+        let mut condition =
+            Condition::parse(text, &self.settings).map_err(|why| line.error(why))?;
+        condition.rename(&self.all.iter().map(|it| it.name.as_str()).collect::<Vec<_>>());
+        Ok(condition)
+    }
+
     pub fn forbid(&mut self, lines: &[Line]) -> Result<()> {
         for line in lines {
-            let rule =
-                Condition::parse(&line.text, &self.settings).map_err(|why| line.error(why))?;
+            let rule = self.condition(&line.text, line)?;
             if !self.forbidden.contains(&rule) {
                 self.forbidden.push(rule);
             }
@@ -116,8 +136,9 @@ impl Parameters {
         let cell = |(name, text): (&String, &String)| {
             let place =
                 Unknown::position("parameter", name, self.settings.iter().map(|it| &*it.name));
-            let setting = &self.settings[place.map_err(|why| header.error(why))?];
-            Ok((setting.name.as_str(), setting.parse(text).map_err(|why| first.error(why))?))
+            let place = place.map_err(|why| header.error(why))?;
+            let value = self.settings[place].parse(text).map_err(|why| first.error(why))?;
+            Ok((self.all[place].name.as_str(), value))
         };
         names.iter().zip(values).filter(|(_, text)| *text != "NA").map(cell).collect()
     }
