@@ -29,6 +29,9 @@ use crate::subject::Subject;
 pub const FILE_NAME: &str = "report.html";
 const PLOTS_DIR: &str = "plots";
 
+/// Pictures may fill the page up to this, which leaves it under 3 MB with their captions.
+const MOST_BYTES: usize = 2_900_000;
+
 /// Writes the report and the plots of the tables in `dir`, with the pictures that are there.
 pub fn write(dir: &Path, summary: &Summary) -> Result {
     let tables = Tables::open(dir)?;
@@ -37,7 +40,8 @@ pub fn write(dir: &Path, summary: &Summary) -> Result {
     let plots = figures.iter().flat_map(|section| &section.figures);
     let plots = plots.map(|figure| (figure.file_name(), figure.svg().into_bytes()));
     Folder::at(dir.join(PLOTS_DIR)).hold(plots)?;
-    let page = page::render(&subject, &figures, &pictures::found(dir, tables.layout()));
+    let room = MOST_BYTES.saturating_sub(page::render(&subject, &figures, &[]).len());
+    let page = page::render(&subject, &figures, &pictures::found(dir, tables.layout(), room));
     if Folder::at(dir).put(FILE_NAME, page.into_bytes())? {
         tracing::info!("the report is {}", dir.join(FILE_NAME).display());
     }

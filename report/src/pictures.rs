@@ -19,8 +19,8 @@ const ANIMATION: &str = "median-game.gif";
 
 /// A longer game is sped up to take about this many seconds.
 const ANIMATION_SECONDS: f64 = 40.0;
-/// What all the pictures may add to the page.
-const MOST_BYTES: usize = 1_400_000;
+/// A larger animation is sped up further, to leave room on the page.
+const ANIMATION_BYTES: usize = 900_000;
 
 #[derive(Serialize, Deserialize)]
 struct Index {
@@ -42,6 +42,11 @@ pub struct Entry {
 /// Has the game draw the leading champion of the tables in `dir`, if it can.
 pub fn draw_pictures(dir: &Path, summary: &Summary, game: &dyn Game) -> Result {
     let (tables, folder) = (Tables::open(dir)?, Folder::at(dir.join(DIR)));
+    let is_whole = |entries: Vec<Entry>| entries.iter().all(|it| folder.get(&it.file).is_some());
+    // An unfinished study may have another champion by now.
+    if !summary.partial && listed(&folder, tables.layout()).is_some_and(is_whole) {
+        return Ok(());
+    }
     let Some((viewer, leader)) = game.viewer().zip(summary.champions.first()) else {
         return folder.hold([]);
     };
@@ -82,19 +87,16 @@ fn fitted(film: &dyn Film) -> std::io::Result<(f64, Vec<u8>)> {
         Clip { frames: 0..film.frames(), speed: (seconds / ANIMATION_SECONDS).ceil(), zoom: 1 };
     loop {
         let gif = uphill_replay::gif(film, &clip)?;
-        if gif.len() <= MOST_BYTES * 2 / 3 || clip.speed >= seconds {
+        if gif.len() <= ANIMATION_BYTES || clip.speed >= seconds {
             return Ok((clip.speed, gif));
         }
         clip.speed *= 2.0;
     }
 }
 
-/// The pictures in `dir` that were drawn for this study.
-pub fn found(dir: &Path, layout: &Layout) -> Vec<Entry> {
+/// The pictures in `dir` that were drawn for this study. Their URLs take at most `room` bytes.
+pub fn found(dir: &Path, layout: &Layout, mut room: usize) -> Vec<Entry> {
     let folder = Folder::at(dir.join(DIR));
-    let index = folder.get(INDEX).and_then(|text| toml::from_slice::<Index>(&text).ok());
-    let entries = index.filter(|index| index.study == study_hash(layout)).map(|it| it.picture);
-    let mut room = MOST_BYTES;
     let embed = |entry: Entry| {
         let kind = if entry.file.ends_with(".gif") { "gif" } else { "svg+xml" };
         let encoded = BASE64_STANDARD.encode(folder.get(&entry.file)?);
@@ -104,7 +106,12 @@ pub fn found(dir: &Path, layout: &Layout) -> Vec<Entry> {
         });
         Some(Entry { url, ..entry })
     };
-    entries.into_iter().flatten().filter_map(embed).collect()
+    listed(&folder, layout).into_iter().flatten().filter_map(embed).collect()
+}
+
+fn listed(folder: &Folder, layout: &Layout) -> Option<Vec<Entry>> {
+    let index: Index = toml::from_slice(&folder.get(INDEX)?).ok()?;
+    (index.study == study_hash(layout)).then_some(index.picture)
 }
 
 fn study_hash(layout: &Layout) -> String {

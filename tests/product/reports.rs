@@ -163,6 +163,9 @@ fn analyze_embeds_the_pictures_that_it_finds_and_needs_none() {
     sandbox.ok("analyze out");
     let bare = sandbox.read("out/report.html");
     assert!(bare.contains("id=\"best-so-far\"") && !bare.contains("<img"));
+
+    sandbox.ok("run s.toml --out out");
+    assert!(sandbox.read("out/report.html") == page);
 }
 
 #[test]

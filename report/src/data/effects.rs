@@ -31,7 +31,7 @@ pub fn fit(sample: &[Trial], scales: &[Scale]) -> Option<Vec<Effect>> {
     if sample.len() < FEWEST_TRIALS.max(4 * scales.len()) {
         return None;
     }
-    let most = (sample.len().isqrt() / 2).clamp(3, 10);
+    let most = (sample.len().isqrt() / 3).clamp(3, 10);
     let bin = |(setting, scale)| Binning::new(sample, setting, scale, most);
     let binnings: Vec<_> = scales.iter().enumerate().map(bin).collect();
     let [whole, first, second] =

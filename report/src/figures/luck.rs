@@ -54,9 +54,9 @@ fn held_out(subject: &Subject) -> Option<Figure> {
     });
     Some(Figure {
         name: "held-out",
-        title: "What the searches really gained".to_owned(),
+        title: "What the searches gained on fresh games".to_owned(),
         caption: format!(
-            "From the cross to the dot is the true gain, and from the dot to the ring is luck.{}{}",
+            "From the cross to the dot is the gain on held-out games. The ring is what the search itself saw.{}{}",
             if subject.summary.searches[0].starts > 1 {
                 " Thin lines are 95% intervals."
             } else {

@@ -79,10 +79,10 @@ fn leader(subject: &Subject, leader: &Finalist) -> Markup {
                         }
                     }
                 }
+                @for remark in wording.remarks() { p.remark { (remark) } }
                 @for (name, sample) in leader.outcomes.iter().filter(|(_, sample)| sample.n() > 0) {
                     p.remark { (words::plain(name)) ": " (wording.outcome(sample)) }
                 }
-                @for remark in wording.remarks() { p.remark { (remark) } }
             }
         }
     }

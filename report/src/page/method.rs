@@ -68,7 +68,10 @@ fn searches(subject: &Subject) -> Option<String> {
     let all = &subject.summary.searches;
     let starts = all.iter().map(|searches| searches.starts).max()?;
     let about = if all.iter().all(|searches| searches.starts == starts) { "" } else { "up to " };
-    let searches = words::counted(starts, "search", "independent searches");
+    let searches = match starts {
+        1 => "one search".to_owned(),
+        _ => format!("{} independent searches", numbers::count(starts)),
+    };
     let methods = subject.methods.iter().map(|method| {
         let theirs = || all.iter().filter(|searches| searches.method == *method);
         let games = theirs().map(|it| it.games).sum::<u64>() as f64;
@@ -84,7 +87,7 @@ fn searches(subject: &Subject) -> Option<String> {
     let place = if subject.arms.len() > 1 { "In each arm we" } else { "We" };
     let search = &subject.study.search;
     let budget =
-        search.budget.map(|it| format!(" A search could spend {} games.", numbers::count(it)));
+        search.budget.map(|it| format!(" The budget was {} games a search.", numbers::count(it)));
     let fixed = subject.methods.iter().filter(|&&method| method != "race").count();
     let games = search.games.filter(|_| fixed > 0).map(|games| {
         let start = if fixed < subject.methods.len() { "Outside racing, an" } else { "An" };
