@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::Path;
 
+use rcgen::{CertificateParams, KeyPair, PKCS_ECDSA_P256_SHA256};
 use serde::{Deserialize, Serialize};
 use uphill_proto::{SERVER_NAME, write_private};
 
@@ -27,15 +28,18 @@ impl Identity {
     }
 
     fn create() -> Result<Self> {
-        let made =
-            rcgen::generate_simple_self_signed([SERVER_NAME.to_owned()]).map_err(Error::serve)?;
+        // The default curve, P-384, makes a handshake many times dearer.
+        let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).map_err(Error::serve)?;
+        let certificate = CertificateParams::new([SERVER_NAME.to_owned()])
+            .and_then(|params| params.self_signed(&key))
+            .map_err(Error::serve)?;
         let mut secret = [0_u8; 32];
         getrandom::fill(&mut secret).map_err(|cause| Error::serve(cause.to_string()))?;
         Ok(Self {
             port: 0,
             token: secret.iter().map(|byte| format!("{byte:02x}")).collect(),
-            certificate: made.cert.pem(),
-            key: made.signing_key.serialize_pem(),
+            certificate: certificate.pem(),
+            key: key.serialize_pem(),
         })
     }
 

@@ -1,8 +1,10 @@
 //! Opens the journal, holds its one running transaction, and keeps a few notes about the study.
 
 use std::path::Path;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 use crate::{Error, Result};
@@ -10,7 +12,8 @@ use crate::{Error, Result};
 const FORMAT_VERSION: u32 = 1;
 
 /// Long enough for `uphill status` to glance at a stopped study, or a killed coordinator to die.
-const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_RETRY: Duration = Duration::from_millis(20);
 
 pub struct Journal {
     db: Connection,
@@ -43,7 +46,14 @@ impl Note {
 impl Journal {
     /// Opens or creates the file, and locks it until the journal is dropped.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::prepare(Connection::open(path)?)
+        // SQLite's own waiting keeps a shared lock meanwhile, so two who wait would block each other.
+        let began = Instant::now();
+        loop {
+            match Self::prepare(Connection::open(path)?) {
+                Err(Error::Locked) if began.elapsed() < LOCK_PATIENCE => thread::sleep(LOCK_RETRY),
+                opened => return opened,
+            }
+        }
     }
 
     pub fn in_memory() -> Result<Self> {
@@ -51,7 +61,9 @@ impl Journal {
     }
 
     fn prepare(db: Connection) -> Result<Self> {
-        db.busy_timeout(LOCK_PATIENCE)?;
+        db.busy_timeout(Duration::ZERO)?;
+        // Without this, a query over a range is planned anew for each value that is bound to it.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         db.set_prepared_statement_cache_capacity(32);
         // In exclusive mode a write-ahead log needs no shared memory, so it works on NFS.
         db.execute_batch(
@@ -60,6 +72,8 @@ impl Journal {
              PRAGMA synchronous = FULL;
              PRAGMA fullfsync = ON;
              PRAGMA temp_store = MEMORY;
+             PRAGMA cache_size = -8000;
+             PRAGMA wal_autocheckpoint = 4000;
              BEGIN EXCLUSIVE;",
         )?;
         match db.pragma_query_value(None, "user_version", |row| row.get(0))? {

@@ -32,6 +32,18 @@ impl Mistake {
     /// The most characters of a line to show on each side of the mistake's start.
     const CONTEXT: usize = 70;
 
+    /// Word processors and web pages slip in spaces, quotes and dashes that only look like TOML's.
+    pub(crate) fn syntax(error: &toml::de::Error, text: &str) -> Self {
+        let span = error.span().unwrap_or_default();
+        let start =
+            text.get(..span.start).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
+        let code = text[start..].split(['\n', '#']).next().unwrap_or_default();
+        let hint = code.chars().find(|c| !c.is_ascii() && !c.is_alphanumeric()).map(|c| {
+            format!(" (the line has the character U+{:04X}: type it again in plain text)", c as u32)
+        });
+        Self { span, message: error.message().trim_end().to_owned() + &hint.unwrap_or_default() }
+    }
+
     pub fn locate(self, file: &str, text: &str) -> Error {
         let (before, after) = text.split_at_checked(self.span.start).unwrap_or((text, ""));
         let line = before.matches('\n').count() + 1;

@@ -43,10 +43,7 @@ impl Plan {
 }
 
 fn read(text: &str, file: &str, path: Option<&Path>, catalog: &Catalog) -> Result<Plan, Mistake> {
-    let document = DeTable::parse(text).map_err(|error| Mistake {
-        span: error.span().unwrap_or_default(),
-        message: error.message().trim_end().to_owned(),
-    })?;
+    let document = DeTable::parse(text).map_err(|error| Mistake::syntax(&error, text))?;
     let mut top = Table::new(document.get_ref(), "");
     let name = top.0.iter().find(|entry| entry.name == "game").map(Entry::text).transpose()?;
     let is_described = |entry: &mut Entry| {

@@ -82,6 +82,8 @@ fn a_mistake_is_named_with_its_line_and_nothing_is_written() {
         refuse(&format!("game = 'pacman'\n{rest}"), words);
     }
     refuse("", "`game` is missing");
+    refuse("game\u{a0}= 'pacman'", "the character U+00A0");
+    refuse("game = “pacman”", "the character U+201C");
     refuse(
         "\u{feff}\r\n\r\ngame = 'pakman'\r\n",
         "s.toml:3: game: unknown game `pakman`: did you mean `pacman`?",
