@@ -43,7 +43,9 @@ def faults(folder: Path) -> Iterator[str]:
     for champion in summary["champions"]:
         samples = {layout.objective: champion["final"], **champion.get("outcomes", {})}
         for column, ours in samples.items():
-            values = sample(champion, "champion", column).to_numpy()
+            values = sample(champion, "champion", column).drop_nulls().to_numpy()
+            if len(values) < 2:
+                continue
             if ours.get("rate"):
                 rates.add(column)
                 ci = stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson")
@@ -57,7 +59,7 @@ def faults(folder: Path) -> Iterator[str]:
     for test in summary["tests"]:
         if test["family"] == "final" and test["p"] is not None:
             a, b = (sample(it, it["pick"], it["column"]) for it in (test["a"], test["b"]))
-            gaps = (a - b).to_numpy()
+            gaps = (a - b).drop_nulls().to_numpy()
             if test["a"]["column"] in rates:
                 p = float(stats.binomtest(int((gaps > 0).sum()), int((gaps != 0).sum())).pvalue)
             else:
