@@ -27,6 +27,21 @@ tune.pill = { min = 1, max = 40 }
 search = { methods = ["climb"], games = 1 }
 validate = { holdout_games = 1, final_games = 1 }
 END
+cat >table.toml <<'END'
+game = "pacman"
+compare.ghosts = ["starter", "legacy"]
+tune = { pill = { min = 1, max = 40, log = true }, metric.choices = ["path", "manhattan"] }
+baseline.pill = 50
+search = { methods = ["race", "cmaes", "table"], table = "sets.parquet", starts = 2, budget = 60 }
+validate = { holdout_games = 3, final_games = 20 }
+END
+python - <<'END'
+import polars as pl
+
+rows = {"id": ["a", None], "pill": [1.1, 40], "metric": ["path", "manhattan"], "seed": [1, 2]}
+types = {"pill": pl.Float32, "metric": pl.Categorical, "seed": pl.UInt8}
+pl.DataFrame(rows, schema_overrides=types).write_parquet("sets.parquet")
+END
 for study in *.toml; do
     uphill run "$study" >/dev/null
 done

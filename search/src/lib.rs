@@ -4,6 +4,7 @@
 
 mod condition;
 mod driver;
+mod linear;
 mod methods;
 mod moments;
 mod playoff;

@@ -70,6 +70,15 @@ impl Range {
         matches!(self.kind(), Kind::Int | Kind::Real)
     }
 
+    /// One over the number of values: how far apart they lie on the unit interval, on average.
+    pub(crate) fn grain(&self) -> f64 {
+        match *self {
+            Self::Int { min, max, .. } => 1.0 / (max.abs_diff(min) as f64 + 1.0),
+            Self::Real { min, max, .. } => f64::from(min == max),
+            Self::Choices(ref all) => 1.0 / all.len() as f64,
+        }
+    }
+
     pub(crate) fn draw(&self, rng: &mut impl Rng) -> Value {
         match *self {
             Self::Int { min, max, log: false, .. } => Value::Int(rng.random_range(min..=max)),

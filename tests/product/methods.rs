@@ -89,3 +89,43 @@ fn a_mistake_in_a_range_or_a_baseline_is_named() {
         study(&format!("{lines}\nsearch.budget = 10")).uphill("run s.toml").expect(2, words);
     }
 }
+
+const RACE: &str = "tune.ghost = { min = 1, max = 400, integer = true }
+    tune.pill = { min = 0.5, max = 40, log = true }
+    tune.ghosts.choices = ['aggressive', 'legacy2']
+    baseline = { ghost = 500, ghosts = 'legacy2' }
+    validate = { holdout_games = 2, final_games = 4 }
+    [search]
+    budget = 40";
+
+#[test]
+fn race_is_the_default_and_its_games_can_be_played_again() {
+    let sandbox = study(RACE);
+    sandbox.ok("run s.toml --out out");
+    let rows = sandbox.rows("out", Table::Evaluations);
+    assert_eq!((&rows[1]["method"], real(&rows[1], "ghost")), (&"race".into(), 400.0));
+    assert_eq!(rows.iter().map(|row| real(row, "games")).sum::<f64>(), 40.0);
+    for row in rows.iter().rev().step_by(12) {
+        let settings = ["ghost", "pill", "ghosts"].map(|name| format!("{name}={}", row[name]));
+        let (settings, seed, games) = (settings.join(" "), &row["seed"], &row["games"]);
+        let played = sandbox
+            .ok(&format!("play s.toml {settings} --seed {seed} --games {games} --format csv"));
+        let scores =
+            played.lines().skip(1).flat_map(|game| game.split(',').nth(1)?.parse::<f64>().ok());
+        assert_eq!(scores.sum::<f64>() / real(row, "games"), real(row, "score"));
+    }
+    study(&RACE.replace("budget = 40", ""))
+        .uphill("run s.toml")
+        .expect(2, "`race` needs a `budget`");
+}
+
+#[test]
+fn a_raised_budget_gives_the_larger_studys_tables_whoever_drives_it() {
+    for parallel in [64, 256] {
+        let sandbox = study(&format!("{RACE}\nmethods = ['race', 'cmaes']\nparallel = {parallel}"));
+        sandbox.ok("run s.toml --out grown --threads 3");
+        sandbox.write("s.toml", sandbox.read("s.toml").replace("budget = 40", "budget = 150"));
+        sandbox.ok("run s.toml --out grown --threads 3");
+        sandbox.assert_as_undisturbed("grown");
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fastrand::Rng;
 use uphill_game::{Domain, Engine, Game, Kind, Outcome, Schema, Setting, Value};
 use uphill_proto::wire::task::Work;
 use uphill_proto::wire::task_result::Result as Answer;
@@ -30,16 +31,24 @@ pub fn catalog() -> Catalog {
         name: "dice".into(),
         about: String::new(),
         rules: 1,
-        settings: vec![setting("sides"), setting("lean")],
+        settings: vec![setting("sides"), setting("lean"), setting("shake"), setting("wobble")],
         outcomes: vec![Outcome { name: "score".into(), about: String::new(), kind: Kind::Int }],
     }))])
+}
+
+/// The first draws from neighbouring seeds are related, so a seed is mixed first.
+fn scrambled(seed: u64) -> Rng {
+    Rng::with_seed(seed).fork().fork()
 }
 
 /// An honest worker's `bias` is 0.
 pub fn answers(plan: &Plan, work: Work, bias: i64) -> Vec<Answer> {
     let roll = |settings: &[Value], seed: u64| {
-        let [sides, lean] = [0, 1].map(|index| settings[index].as_int().unwrap());
-        (seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as i64 % (sides + lean) + bias
+        let [sides, lean, shake, wobble] = [0, 1, 2, 3].map(|it| settings[it].as_int().unwrap());
+        // The last two settings add noise, and leave the mean alone.
+        let reach = shake + wobble;
+        let noise = scrambled(seed ^ (reach as u64) << 53).i64(-reach..=reach);
+        scrambled(!seed).i64(0..sides + lean) + noise + bias
     };
     match work {
         Work::Batch(batch) => {

@@ -2,6 +2,7 @@
 //! Each must end with the tables of an undisturbed run.
 
 mod dice;
+mod honesty;
 mod world;
 
 use std::fs;

@@ -87,7 +87,7 @@ impl<'a> World<'a> {
         let mut rng = Rng::with_seed(seed);
         let honest = rng.usize(1..4).max(2 * weather.liars.min(1));
         let worker = |place: usize| Worker {
-            id: place as i64 + 1,
+            id: 2 * place as i64 + 1,
             bias: place.checked_sub(honest).map_or(0, |liar| 1000 * (liar as i64 + 1)),
             speed: if place > 0 && rng.u8(..4) == 0 { 0.05 } else { 1.0 },
             link: None,

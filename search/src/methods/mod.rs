@@ -1,7 +1,9 @@
 //! The ask-and-tell seam, and the list of methods behind it.
 
 mod climb;
+mod cmaes;
 mod listed;
+mod race;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -82,10 +84,12 @@ pub enum Pace {
     Table,
 }
 
-pub const DEFAULT_METHOD: &str = "climb";
+pub const DEFAULT_METHOD: &str = "race";
 
 pub static METHODS: &[MethodKind] = &[
     MethodKind { name: "climb", version: 1, pace: Pace::Stepwise, build: climb::build },
+    MethodKind { name: "cmaes", version: 1, pace: Pace::Parallel, build: cmaes::build },
+    MethodKind { name: "race", version: 1, pace: Pace::Adaptive, build: race::build },
     MethodKind { name: "random", version: 1, pace: Pace::Parallel, build: listed::random },
     MethodKind { name: "table", version: 1, pace: Pace::Table, build: listed::table },
 ];

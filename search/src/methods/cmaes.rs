@@ -1,0 +1,208 @@
+//! `cmaes`: the covariance matrix adaptation evolution strategy, with the constants of Hansen's
+//! tutorial and a Cholesky factor in place of the matrix's square root.
+//!
+//! It moves in an endless space of mirror images of the unit cube, so no draw is out of bounds.
+//! A generation plays on common seeds. The last evaluation is of the distribution's mean, which is
+//! the result: under noise it is better than the luckiest draw.
+
+use std::collections::VecDeque;
+
+use super::{Ask, Context, Method, Request, fresh_trials};
+use crate::linear::{Triangle, add_scaled, dot, normals};
+use crate::{Moments, Point, Range};
+
+/// The first standard deviation, as a share of each range.
+const FIRST_SPREAD: f64 = 0.3;
+/// A generation grows to fill `parallel` only while the budget still covers this many.
+const FEWEST_GENERATIONS: u64 = 20;
+const MOST_POPULATION: u64 = 4096;
+
+struct Cmaes {
+    context: Context,
+    strategy: Strategy,
+    generation: u64,
+    evaluations_left: u64,
+    unasked: VecDeque<Point>,
+    /// This generation's draws from the standard normal, and the merits of those that are told.
+    draws: Vec<Vec<f64>>,
+    merits: Vec<f64>,
+    best: (Point, f64),
+}
+
+pub fn build(context: Context) -> Box<dyn Method> {
+    let Context { space, start, games, .. } = &context;
+    let evaluations = context.budget.unwrap_or_default() / games;
+    let usual = 4 + (3.0 * libm::log(start.len() as f64)) as u64;
+    let filling = (context.parallel / games).min(evaluations / FEWEST_GENERATIONS);
+    let population = filling.clamp(usual, MOST_POPULATION) as usize;
+    Box::new(Cmaes {
+        strategy: Strategy::new(
+            space.place(start),
+            space.ranges().map(Range::grain).collect(),
+            population,
+        ),
+        generation: 0,
+        evaluations_left: evaluations.saturating_sub(1),
+        unasked: [start.clone()].into(),
+        draws: Vec::new(),
+        merits: Vec::new(),
+        best: (start.clone(), f64::NEG_INFINITY),
+        context,
+    })
+}
+
+impl Cmaes {
+    fn breed(&mut self) {
+        let Context { space, rng, .. } = &mut self.context;
+        self.generation += 1;
+        self.draws.clear();
+        self.merits.clear();
+        let population = (self.strategy.population as u64).min(self.evaluations_left - 1);
+        for _ in 0..population {
+            let mut draw = Vec::new();
+            self.unasked.push_back(space.draw_by(rng, |rng| {
+                draw = normals(rng, self.strategy.mean.len());
+                self.strategy.place(&draw)
+            }));
+            self.draws.push(draw);
+        }
+        if population == 0 {
+            self.best.0 = space.draw_by(rng, |_| self.strategy.mean.iter().map(mirror).collect());
+            self.unasked.push_back(self.best.0.clone());
+        }
+        self.evaluations_left -= population.max(1);
+    }
+}
+
+impl Method for Cmaes {
+    fn ask(&mut self) -> Ask {
+        let Some(point) = self.unasked.pop_front() else { return Ask::Wait };
+        let trials = fresh_trials(self.generation, self.context.games, self.context.lap);
+        Ask::Play(Request { point, trials, iteration: self.generation })
+    }
+
+    fn tell(&mut self, merits: &[f64]) {
+        let merit = Moments::of(merits).mean();
+        if self.draws.is_empty() {
+            self.best.1 = merit;
+        } else {
+            self.merits.push(merit);
+            if self.merits.len() < self.draws.len() {
+                return;
+            }
+            self.strategy.update(&self.draws, &self.merits);
+        }
+        // A lone evaluation could only repeat the start.
+        if self.evaluations_left > u64::from(self.generation == 0) {
+            self.breed();
+        }
+    }
+
+    fn best(&self) -> (Point, f64) {
+        self.best.clone()
+    }
+}
+
+fn mirror(position: &f64) -> f64 {
+    1.0 - (position.rem_euclid(2.0) - 1.0).abs()
+}
+
+/// The normal distribution, and the paths that adapt it.
+struct Strategy {
+    population: usize,
+    mean: Vec<f64>,
+    spread: f64,
+    covariance: Triangle,
+    factor: Triangle,
+    spread_path: Vec<f64>,
+    covariance_path: Vec<f64>,
+    /// The squared length that the spread's path would have by now under random selection, over n.
+    path_share: f64,
+    /// No setting's standard deviation falls below a part of its grain, or integers would stick.
+    grains: Vec<f64>,
+}
+
+impl Strategy {
+    fn new(mean: Vec<f64>, grains: Vec<f64>, population: usize) -> Self {
+        let size = mean.len();
+        Self {
+            population,
+            mean,
+            spread: FIRST_SPREAD,
+            covariance: Triangle::identity(size),
+            factor: Triangle::identity(size),
+            spread_path: vec![0.0; size],
+            covariance_path: vec![0.0; size],
+            path_share: 0.0,
+            grains,
+        }
+    }
+
+    fn place(&self, draw: &[f64]) -> Vec<f64> {
+        let mut position = self.mean.clone();
+        add_scaled(&mut position, self.spread, &self.factor.times(draw));
+        position.iter().map(mirror).collect()
+    }
+
+    fn update(&mut self, draws: &[Vec<f64>], merits: &[f64]) {
+        let mut ranking: Vec<_> = (0..draws.len()).collect();
+        ranking.sort_by(|&a, &b| merits[b].total_cmp(&merits[a]));
+        let weights = weights(draws.len().div_ceil(2));
+        let parents = || weights.iter().zip(&ranking).map(|(weight, &at)| (*weight, &draws[at]));
+
+        let (n, mass) = (self.mean.len() as f64, 1.0 / dot(&weights, &weights));
+        let c_spread = (mass + 2.0) / (n + mass + 5.0);
+        let damping = 1.0 + c_spread + 2.0 * (((mass - 1.0) / (n + 1.0)).max(1.0).sqrt() - 1.0);
+        let c_path = (4.0 + mass / n) / (n + 4.0 + 2.0 * mass / n);
+        let c_one = 2.0 / ((n + 1.3) * (n + 1.3) + mass);
+        let c_many = 2.0 * (mass - 1.75 + 1.0 / mass) / ((n + 2.0) * (n + 2.0) + mass);
+        let c_many = c_many.min(1.0 - c_one);
+        let usual_length = n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n));
+
+        let mut white_step = vec![0.0; self.mean.len()];
+        parents().for_each(|(weight, draw)| add_scaled(&mut white_step, weight, draw));
+        let step = self.factor.times(&white_step);
+        add_scaled(&mut self.mean, self.spread, &step);
+
+        let follow = |path: &mut [f64], rate: f64, weight: f64, step: &[f64]| {
+            path.iter_mut().for_each(|part| *part *= 1.0 - rate);
+            add_scaled(path, weight * (rate * (2.0 - rate) * mass).sqrt(), step);
+        };
+        follow(&mut self.spread_path, c_spread, 1.0, &white_step);
+        self.path_share += c_spread * (2.0 - c_spread) * (1.0 - self.path_share);
+        let length = dot(&self.spread_path, &self.spread_path).sqrt() / usual_length;
+        let steady = f64::from(length / self.path_share.sqrt() < 1.4 + 2.0 / (n + 1.0));
+        follow(&mut self.covariance_path, c_path, steady, &step);
+
+        let lost = (1.0 - steady) * c_path * (2.0 - c_path);
+        self.covariance.scale(1.0 - c_one * (1.0 - lost) - c_many);
+        self.covariance.add_outer(c_one, &self.covariance_path);
+        for (weight, draw) in parents() {
+            self.covariance.add_outer(c_many * weight, &self.factor.times(draw));
+        }
+        self.spread *= libm::exp(c_spread / damping * (length - 1.0));
+        self.keep_in_bounds();
+        self.factor = self.covariance.clone().cholesky();
+    }
+
+    /// Moves the matrix's scale into the spread, so that neither drifts out of a double's range.
+    fn keep_in_bounds(&mut self) {
+        let variances = (0..self.mean.len()).map(|row| self.covariance.row(row)[row]);
+        let widest = variances.fold(f64::MIN_POSITIVE, f64::max);
+        self.covariance.scale(1.0 / widest);
+        self.covariance_path.iter_mut().for_each(|part| *part /= widest.sqrt());
+        self.spread = (self.spread * widest.sqrt()).clamp(f64::EPSILON, 2.0 * FIRST_SPREAD);
+        for (row, grain) in self.grains.iter().enumerate() {
+            let least = (grain / 4.0 / self.spread).min(2.0);
+            let variance = &mut self.covariance.row_mut(row)[row];
+            *variance = variance.max(least * least);
+        }
+    }
+}
+
+/// Of the parents, best first. They sum to 1.
+fn weights(parents: usize) -> Vec<f64> {
+    let weight = |rank| libm::log((parents as f64 + 0.5) / rank as f64);
+    let total: f64 = (1..=parents).map(weight).sum();
+    (1..=parents).map(|rank| weight(rank) / total).collect()
+}
