@@ -64,7 +64,7 @@ instances "$examples/Spear/SWV-scrambled-last302"
 tune spear-cat "$examples/Spear" 100
 sed -i 's/parameters-cat/parameters-mixed/' "$examples/Spear/scenario.txt"
 tune spear-mixed "$examples/Spear" 100
-expect spear-cat "$best['mean'] <= 100 and s['by_instance']"
-expect spear-mixed "$best['mean'] <= 100 and s['by_instance']"
+expect spear-cat "$best['mean'] == 25 and s['by_instance']"
+expect spear-mixed "$best['mean'] == 25 and s['by_instance']"
 
 python "$ROOT/checks/trials.py" runs/*
