@@ -18,7 +18,7 @@ const SEARCH: &str = r#"
 [tune]
 x = { min = 0, max = 20, integer = true }
 [search]
-methods = ["climb", "random"]
+methods = ["climb", "cmaes", "race", "random"]
 starts = 2
 games = 2
 budget = 24
@@ -168,7 +168,7 @@ fn no_method_plays_what_is_forbidden_or_passes_what_does_not_apply() {
         kind = "c"
         n = 1
         [search]
-        methods = ["climb", "random"]
+        methods = ["climb", "cmaes", "race", "random"]
         games = 1
         budget = 40"#,
     );
