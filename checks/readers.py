@@ -67,7 +67,12 @@ def reading_faults(path: Path, table: Table) -> Iterator[str]:
         ("DuckDB", duck.columns, [str(t) for t in duck.types], duck.pl()),
     ):
         found = list(zip(names, types, strict=True))
-        wanted = [(name, TYPES[reader][KINDS.index(kind)]) for name, kind in table.columns.items()]
+        kinds = table.columns
+        if reader == "pandas":
+            # Its default integers have no null, so it reads a column that has one as doubles.
+            gapped = [name for name in polars.columns if polars[name].has_nulls()]
+            kinds = kinds | {name: "real" for name in gapped if kinds.get(name) == "int"}
+        wanted = [(name, TYPES[reader][KINDS.index(kind)]) for name, kind in kinds.items()]
         if found != wanted:
             yield f"{reader} finds the columns {found}, not {wanted}"
         if not values.equals(polars):
