@@ -1,7 +1,6 @@
 //! `cmaes`: the covariance matrix adaptation evolution strategy, with the constants of Hansen's
 //! tutorial and a Cholesky factor in place of the matrix's square root.
 //!
-//! It moves in an endless space of mirror images of the unit cube, so no draw is out of bounds.
 //! A generation plays on common seeds. The last evaluation is of the distribution's mean, which is
 //! the result: under noise it is better than the luckiest draw.
 
@@ -12,7 +11,9 @@ use crate::linear::{Triangle, add_scaled, dot, normals};
 use crate::{Moments, Point, Range};
 
 /// The first standard deviation, as a share of each range.
-const FIRST_SPREAD: f64 = 0.3;
+const FIRST_SPREAD: f64 = 0.2;
+/// Any wider, and most draws would end at an edge.
+const MOST_SPREAD: f64 = 0.5;
 /// A generation grows to fill `parallel` only while the budget still covers this many.
 const FEWEST_GENERATIONS: u64 = 20;
 const MOST_POPULATION: u64 = 4096;
@@ -37,7 +38,7 @@ pub fn build(context: Context) -> Box<dyn Method> {
     let population = filling.clamp(usual, MOST_POPULATION) as usize;
     Box::new(Cmaes {
         strategy: Strategy::new(
-            space.place(start),
+            space.place(&space.start(&space.middle())),
             space.ranges().map(Range::grain).collect(),
             population,
         ),
@@ -62,12 +63,12 @@ impl Cmaes {
             let mut draw = Vec::new();
             self.unasked.push_back(space.draw_by(rng, |rng| {
                 draw = normals(rng, self.strategy.mean.len());
-                self.strategy.place(&draw)
+                self.strategy.place(&mut draw)
             }));
             self.draws.push(draw);
         }
         if population == 0 {
-            self.best.0 = space.draw_by(rng, |_| self.strategy.mean.iter().map(mirror).collect());
+            self.best.0 = space.draw_by(rng, |_| self.strategy.mean.clone());
             self.unasked.push_back(self.best.0.clone());
         }
         self.evaluations_left -= population.max(1);
@@ -103,10 +104,6 @@ impl Method for Cmaes {
     }
 }
 
-fn mirror(position: &f64) -> f64 {
-    1.0 - (position.rem_euclid(2.0) - 1.0).abs()
-}
-
 /// The normal distribution, and the paths that adapt it.
 struct Strategy {
     population: usize,
@@ -138,10 +135,19 @@ impl Strategy {
         }
     }
 
-    fn place(&self, draw: &[f64]) -> Vec<f64> {
-        let mut position = self.mean.clone();
-        add_scaled(&mut position, self.spread, &self.factor.times(draw));
-        position.iter().map(mirror).collect()
+    /// Where a draw leads. One that leaves the cube is changed to lead to its edge.
+    fn place(&self, draw: &mut Vec<f64>) -> Vec<f64> {
+        let mut place = self.mean.clone();
+        add_scaled(&mut place, self.spread, &self.factor.times(draw));
+        if place.iter().any(|at| !(0.0..=1.0).contains(at)) {
+            place.iter_mut().for_each(|at| *at = at.clamp(0.0, 1.0));
+            let step = place.iter().zip(&self.mean).map(|(at, mean)| (at - mean) / self.spread);
+            let changed = self.factor.solve(step.collect());
+            // Across a narrow distribution a small change is a huge draw, which would upset it.
+            let share = (dot(draw, draw) / dot(&changed, &changed)).sqrt().min(1.0);
+            *draw = changed.iter().map(|part| part * share).collect();
+        }
+        place
     }
 
     fn update(&mut self, draws: &[Vec<f64>], merits: &[f64]) {
@@ -191,7 +197,7 @@ impl Strategy {
         let widest = variances.fold(f64::MIN_POSITIVE, f64::max);
         self.covariance.scale(1.0 / widest);
         self.covariance_path.iter_mut().for_each(|part| *part /= widest.sqrt());
-        self.spread = (self.spread * widest.sqrt()).clamp(f64::EPSILON, 2.0 * FIRST_SPREAD);
+        self.spread = (self.spread * widest.sqrt()).clamp(f64::EPSILON, MOST_SPREAD);
         for (row, grain) in self.grains.iter().enumerate() {
             let least = (grain / 4.0 / self.spread).min(2.0);
             let variance = &mut self.covariance.row_mut(row)[row];
