@@ -52,7 +52,8 @@ async fn main() {
         }
     };
     let joined = Arc::new(Barrier::new(workers as usize + 1));
-    let worker = |id| work(id as i64, access.clone(), Arc::clone(&plan), Arc::clone(&joined));
+    let worker =
+        |id| work(2 * id as i64 + 1, access.clone(), Arc::clone(&plan), Arc::clone(&joined));
     let crowd: JoinSet<()> = (1..=workers).map(worker).collect();
     joined.wait().await;
 

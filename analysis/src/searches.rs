@@ -21,7 +21,7 @@ pub struct Searches {
     pub never_improved: f64,
     pub start_score: Moments,
     pub best_score: Moments,
-    /// How much better the best score is than the first: never negative, even when minimising.
+    /// How much better the best score is than the first: positive when it is, even when minimising.
     pub gain: Moments,
     pub start_holdout: Moments,
     pub best_holdout: Moments,

@@ -28,7 +28,7 @@ pub fn draw(model: &Model, rng: &mut impl Rng) -> Vec<f64> {
 /// A place for the finish: on a summit when `warmth` is 0, and less surely so up to 1.
 pub fn settle(model: &Model, warmth: f64, rng: &mut impl Rng) -> Vec<f64> {
     let mut chain = Chain::among_the_best(model, 0.1, rng);
-    (0..4).for_each(|_| chain.walk(temperature(model) * warmth / 3.0, rng));
+    (0..4).for_each(|_| chain.walk(temperature(model) * warmth / 1.5, rng));
     chain.place
 }
 

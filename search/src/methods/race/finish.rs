@@ -9,7 +9,7 @@ use crate::{Moments, Point, Space};
 /// The finish gets this part of the budget.
 const PARTS: u64 = 8;
 /// The field is this many times the square root of its games, within a limit.
-const RUNNERS_PER_ROOT: f64 = 0.7;
+const RUNNERS_PER_ROOT: f64 = 0.6;
 const MOST_RUNNERS: f64 = 32.0;
 /// About how many rounds the whole field could play.
 const ROUNDS: u64 = 8;

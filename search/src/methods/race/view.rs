@@ -1,7 +1,7 @@
 //! The unit cube as a race sees it.
 //!
 //! On a range like 1 to 400 the step from 4 to 40 tends to matter more than that from 360 to 396.
-//! Such a range is seen by its square root, which gives the small values more room.
+//! Such a range is seen by its cube root, which gives the small values more room.
 
 use rand::Rng;
 use uphill_game::Value;
@@ -12,7 +12,7 @@ use crate::{Point, Range, Space};
 const WIDE_RATIO: f64 = 20.0;
 
 pub fn place(space: &Space, point: &[Value]) -> Vec<f64> {
-    bend(space, space.place(point), f64::sqrt)
+    bend(space, space.place(point), libm::cbrt)
 }
 
 /// The point at the place that `propose` draws.
@@ -21,7 +21,7 @@ pub fn draw_by<R: Rng>(
     rng: &mut R,
     mut propose: impl FnMut(&mut R) -> Vec<f64>,
 ) -> Point {
-    space.draw_by(rng, |rng| bend(space, propose(rng), |at| at * at))
+    space.draw_by(rng, |rng| bend(space, propose(rng), |at| at * at * at))
 }
 
 fn bend(space: &Space, place: Vec<f64>, curve: fn(f64) -> f64) -> Vec<f64> {
