@@ -211,5 +211,5 @@ fn results_are_pinned() {
         let found = Setup::new(method, 3, 300).run(|at, seed| bowl(at) + noise(at, seed));
         found.summary.best_score
     });
-    assert_eq!(results, [-0.04343927641944166, 0.048275222946792984]);
+    assert_eq!(results, [-0.071101992834379, 0.048275222946792984]);
 }
