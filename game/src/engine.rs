@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use crate::{Settings, Value};
+use crate::{Invalid, Settings, Value};
 
 /// The submitter's own label for a job, which comes back with the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,6 +25,12 @@ pub type Outcomes = Vec<Value>;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Failure(pub String);
+
+impl From<Invalid> for Failure {
+    fn from(invalid: Invalid) -> Self {
+        Self(invalid.0)
+    }
+}
 
 pub type Finished = (JobId, Result<Outcomes, Failure>);
 

@@ -2,10 +2,12 @@
 //! that plays a stream of seeded games.
 
 mod engine;
+mod file;
 mod objective;
 mod program;
 mod scene;
 mod schema;
+mod settings;
 mod spelling;
 mod value;
 mod viewer;
@@ -13,10 +15,12 @@ mod viewer;
 pub use engine::{
     Engine, Failure, Finished, Job, JobId, Outcomes, catch_panic, one_by_one, play_all, play_caught,
 };
+pub use file::File;
 pub use objective::{Direction, Objective};
 pub use program::{FAILED, Fetch, INSTANCE, PROGRAM_SEED_BITS, Program, Terms};
 pub use scene::{Backdrop, Color, Scene, Shape, Spot};
-pub use schema::{Domain, Invalid, Outcome, Schema, Setting, Settings};
+pub use schema::{Domain, Invalid, Outcome, Schema, Setting};
+pub use settings::{Named, Settings};
 pub use spelling::Unknown;
 pub use value::{Kind, Value};
 pub use viewer::{BadLine, Film, Frame, Label, Picture, Viewer};

@@ -1,9 +1,9 @@
 //! A game's description of itself: its settings with their domains, and its outcomes.
 
 use std::fmt;
-use std::ops::Deref;
+use std::ops::RangeInclusive;
 
-use crate::{Kind, Unknown, Value};
+use crate::{Kind, Settings, Unknown, Value};
 
 #[derive(Clone, Debug)]
 pub struct Schema {
@@ -34,14 +34,19 @@ pub struct Outcome {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Domain {
     Bool,
-    Int { min: i64, max: i64 },
-    Real { min: f64, max: f64 },
+    Int {
+        min: i64,
+        max: i64,
+    },
+    Real {
+        min: f64,
+        max: f64,
+    },
     Choice(Vec<String>),
+    /// The path of a text file, or of several that consecutive seeds take in turn. It may be empty.
+    /// The game gets [the file](crate::Named::file) and never touches the disk.
+    File,
 }
-
-/// A value for each of a game's settings, in the schema's order and of its domain's kind.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Settings(Box<[Value]>);
 
 /// Why a game does not accept some settings.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -96,10 +101,35 @@ impl Schema {
 }
 
 impl Setting {
+    pub fn new(name: &str, about: &str, domain: Domain, default: impl Into<Value>) -> Self {
+        Self { name: name.into(), about: about.into(), domain, default: default.into() }
+    }
+
+    pub fn int(name: &str, about: &str, range: RangeInclusive<i64>, default: i64) -> Self {
+        let (min, max) = range.into_inner();
+        Self::new(name, about, Domain::Int { min, max }, default)
+    }
+
+    pub fn real(name: &str, about: &str, range: RangeInclusive<f64>, default: f64) -> Self {
+        let (min, max) = range.into_inner();
+        Self::new(name, about, Domain::Real { min, max }, default)
+    }
+
+    /// A choice whose default is the first name.
+    pub fn choice<'a>(name: &str, about: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let names: Vec<String> = names.into_iter().map(String::from).collect();
+        let default = Value::from(names[0].as_str());
+        Self::new(name, about, Domain::Choice(names), default)
+    }
+
+    pub fn file(name: &str, about: &str) -> Self {
+        Self::new(name, about, Domain::File, "")
+    }
+
     /// Checks `value` against the domain, and returns it as the domain's kind.
     pub fn admit(&self, value: &Value) -> Result<Value, Invalid> {
         let admitted = match (&self.domain, value) {
-            (Domain::Bool, Value::Bool(_)) => Some(value.clone()),
+            (Domain::Bool, Value::Bool(_)) | (Domain::File, Value::Text(_)) => Some(value.clone()),
             (Domain::Int { min, max }, _) => {
                 value.as_int().filter(|int| (min..=max).contains(&int)).map(Value::Int)
             }
@@ -131,9 +161,15 @@ impl Setting {
             Domain::Int { .. } | Domain::Real { .. } => {
                 text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::Real)).ok()
             }
-            Domain::Choice(_) => None,
+            Domain::Choice(_) | Domain::File => None,
         };
         self.admit(&typed.unwrap_or_else(|| text.into()))
+    }
+}
+
+impl Outcome {
+    pub fn new(name: &str, about: &str, kind: Kind) -> Self {
+        Self { name: name.into(), about: about.into(), kind }
     }
 }
 
@@ -143,7 +179,7 @@ impl Domain {
             Self::Bool => Kind::Bool,
             Self::Int { .. } => Kind::Int,
             Self::Real { .. } => Kind::Real,
-            Self::Choice(_) => Kind::Text,
+            Self::Choice(_) | Self::File => Kind::Text,
         }
     }
 }
@@ -157,28 +193,8 @@ impl fmt::Display for Domain {
             Self::Int { min, max } => write!(f, "an integer from {min} to {max}"),
             Self::Real { min, max } => write!(f, "a number from {min} to {max}"),
             Self::Choice(choices) => write!(f, "one of {}", choices.join(", ")),
+            Self::File => write!(f, "the path of a file, a folder or a glob"),
         }
-    }
-}
-
-impl Settings {
-    /// Replaces one value with another that the setting has [admitted](Setting::admit).
-    pub fn set(&mut self, index: usize, value: Value) {
-        self.0[index] = value;
-    }
-}
-
-impl Deref for Settings {
-    type Target = [Value];
-
-    fn deref(&self) -> &[Value] {
-        &self.0
-    }
-}
-
-impl FromIterator<Value> for Settings {
-    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
-        Self(values.into_iter().collect())
     }
 }
 
@@ -187,7 +203,7 @@ mod tests {
     use super::*;
 
     fn setting(domain: Domain) -> Setting {
-        Setting { name: "x".into(), about: String::new(), domain, default: Value::Int(0) }
+        Setting::new("x", "", domain, 0)
     }
 
     #[test]

@@ -66,7 +66,7 @@ pub struct Label {
     pub text: String,
 }
 
-/// Why some text is not a recorded game.
+/// What is wrong with a file's text, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {why}")]
 pub struct BadLine {

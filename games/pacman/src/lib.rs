@@ -21,7 +21,7 @@ use plain::PlainEngine;
 pub use plain::{Events, Ghost, Play, State};
 pub use setup::{Influence, Setup, Team};
 pub use tally::Tally;
-use uphill_game::{Engine, Game, Schema, Viewer};
+use uphill_game::{Engine, Game, Invalid, Schema, Settings, Viewer};
 
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 1;
@@ -54,7 +54,7 @@ impl Pacman {
             name: "pacman".into(),
             about: "Ms. Pac-Man against four ghosts, by the rules of the Essex competition".into(),
             rules: RULES_VERSION,
-            settings: setup::settings(),
+            settings: setup::SETTINGS.clone(),
             outcomes: tally::outcomes(),
         };
         Self { schema, backend }
@@ -70,6 +70,10 @@ impl Default for Pacman {
 impl Game for Pacman {
     fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    fn check(&self, settings: &Settings) -> Result<(), Invalid> {
+        Play::new(&Setup::new(settings)?, 0).map(drop)
     }
 
     fn engine(&self) -> Box<dyn Engine> {

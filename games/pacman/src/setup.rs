@@ -1,6 +1,8 @@
 //! The game's settings: their schema, and their typed form.
 
-use uphill_game::{Domain, Invalid, Setting, Value};
+use std::sync::LazyLock;
+
+use uphill_game::{Invalid, Named, Setting, Settings, Value};
 
 use crate::agent::{AGENTS, AgentKind};
 use crate::metric::Metric;
@@ -11,10 +13,12 @@ const WEIGHT_SCALE: f64 = 256.0;
 
 /// Everything but the seed that decides a game.
 #[derive(Clone, Copy, Debug)]
-pub struct Setup {
+pub struct Setup<'a> {
     pub agent: &'static AgentKind,
     pub team: Team,
     pub influence: Influence,
+    /// Where the other agents find their own settings.
+    pub named: Named<'a>,
 }
 
 /// Who gives the ghosts their orders.
@@ -51,15 +55,15 @@ impl Team {
     ];
 }
 
-impl Setup {
+impl<'a> Setup<'a> {
     /// Reads a value for each of the game's settings, in the schema's order.
-    pub fn new(values: &[Value]) -> Result<Self, Invalid> {
+    pub fn new(values: &'a Settings) -> Result<Self, Invalid> {
         Self::read(values).ok_or_else(|| Invalid("these are not settings of `pacman`".into()))
     }
 
-    fn read(values: &[Value]) -> Option<Self> {
-        let [agent, team, metric, power, ghost, edible, pill, junction, radius, lure, blink] =
-            values
+    fn read(values: &'a Settings) -> Option<Self> {
+        let [agent, team, metric, power, ghost, edible, pill, junction, radius, lure, blink, ..] =
+            &values[..]
         else {
             return None;
         };
@@ -75,7 +79,12 @@ impl Setup {
             blink: small(blink)?,
         };
         let agent = AGENTS.iter().find(|kind| agent.as_text() == Some(kind.name))?;
-        Some(Self { agent, team: named(&Team::NAMED, team)?, influence })
+        Some(Self {
+            agent,
+            team: named(&Team::NAMED, team)?,
+            influence,
+            named: values.named(&SETTINGS),
+        })
     }
 }
 
@@ -92,11 +101,19 @@ fn small(value: &Value) -> Option<u8> {
     value.as_int()?.try_into().ok()
 }
 
-pub fn settings() -> Vec<Setting> {
-    vec![
-        choice("agent", "Who plays Ms. Pac-Man", AGENTS.iter().map(|kind| kind.name)),
-        choice("ghosts", "The ghost team", Team::NAMED.map(|(name, _)| name)),
-        choice("metric", "How the influence map measures distance", Metric::NAMED.map(|m| m.0)),
+/// The game's own and the influence map's, then each other agent's.
+pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
+    let weight =
+        |name, about, default| Setting::real(name, about, -MAX_WEIGHT..=MAX_WEIGHT, default);
+    let count = |name, about, max, default| Setting::int(name, about, 0..=max, default);
+    let first = [
+        Setting::choice("agent", "Who plays Ms. Pac-Man", AGENTS.iter().map(|kind| kind.name)),
+        Setting::choice("ghosts", "The ghost team", Team::NAMED.map(|(name, _)| name)),
+        Setting::choice(
+            "metric",
+            "How the influence map measures distance",
+            Metric::NAMED.map(|m| m.0),
+        ),
         weight("power", "The pull of power pills when they lure, else their push", 109.0),
         weight("ghost", "The push of threats", 382.0),
         weight("edible", "The pull of edible ghosts", 400.0),
@@ -105,22 +122,6 @@ pub fn settings() -> Vec<Setting> {
         count("radius", "A threat this close is near", 250, 40),
         count("lure", "Power pills attract when this many threats are near", 4, 1),
         count("blink", "A ghost with this much edible time or less is a threat again", 200, 30),
-    ]
-}
-
-/// A choice whose default is the first name.
-fn choice<'a>(name: &str, about: &str, names: impl IntoIterator<Item = &'a str>) -> Setting {
-    let names: Vec<String> = names.into_iter().map(String::from).collect();
-    let default = names[0].as_str().into();
-    Setting { name: name.into(), about: about.into(), domain: Domain::Choice(names), default }
-}
-
-fn weight(name: &str, about: &str, default: f64) -> Setting {
-    let domain = Domain::Real { min: -MAX_WEIGHT, max: MAX_WEIGHT };
-    Setting { name: name.into(), about: about.into(), domain, default: default.into() }
-}
-
-fn count(name: &str, about: &str, max: i64, default: i64) -> Setting {
-    let domain = Domain::Int { min: 0, max };
-    Setting { name: name.into(), about: about.into(), domain, default: default.into() }
-}
+    ];
+    first.into_iter().chain(AGENTS.iter().flat_map(|kind| (kind.settings)())).collect()
+});

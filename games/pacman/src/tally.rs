@@ -44,10 +44,5 @@ impl Tally {
 }
 
 pub fn outcomes() -> Vec<Outcome> {
-    let describe = |(name, about): (&str, &str)| Outcome {
-        name: name.into(),
-        about: about.into(),
-        kind: Kind::Int,
-    };
-    OUTCOMES.map(describe).into()
+    OUTCOMES.map(|(name, about)| Outcome::new(name, about, Kind::Int)).into()
 }

@@ -94,7 +94,7 @@ fn engines_agree_on_a_power_pill_that_reverses_no_ghost() {
     for (weights, seed, leaves_door) in [(&odd[..], 3650, true), (&[], 8917, false)] {
         let changes = weights.iter().copied().chain([("ghosts", "aggressive"), ("lure", "0")]);
         let settings = Arc::new(schema.assign(schema.defaults(), changes).unwrap());
-        let mut game = Play::new(&Setup::new(&settings).unwrap(), seed);
+        let mut game = Play::new(&Setup::new(&settings).unwrap(), seed).unwrap();
         let mut seen = None;
         while let Some(state) = game.tick() {
             if state.events.ate_power_pill && state.last_reversal != Some(state.tally.ticks - 1) {

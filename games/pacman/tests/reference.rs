@@ -75,7 +75,7 @@ fn the_plain_engine_follows_the_traces_tick_by_tick() {
         let (settings, seed) = traced_game(&name);
         let text = read_to_string(GzDecoder::new(File::open(trace.path()).unwrap())).unwrap();
         let mut lines = text.lines();
-        let mut play = Play::new(&Setup::new(&settings).unwrap(), seed);
+        let mut play = Play::new(&Setup::new(&settings).unwrap(), seed).unwrap();
         assert_eq!(Some(&*play.state().replay_line()), lines.next(), "{name}");
         while let Some(state) = play.tick() {
             assert_eq!(Some(&*state.replay_line()), lines.next(), "{name}");

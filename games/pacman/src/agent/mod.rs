@@ -4,15 +4,18 @@ mod influence;
 mod nearest;
 mod starter;
 
+use uphill_game::{Invalid, Setting};
+
 use crate::maze::{Direction, Node};
 use crate::plain::State;
 use crate::setup::Setup;
 
 /// Every agent, the default first.
+#[rustfmt::skip]
 pub static AGENTS: &[AgentKind] = &[
-    AgentKind { name: "influence", create: |setup| Box::new(setup.influence) },
-    AgentKind { name: "nearest", create: |_| Box::new(nearest::Nearest::default()) },
-    AgentKind { name: "starter", create: |_| Box::new(starter::Starter::default()) },
+    influence::KIND,
+    nearest::KIND,
+    starter::KIND,
 ];
 
 /// Plays her side of one game.
@@ -25,7 +28,9 @@ pub trait Agent {
 #[derive(Debug)]
 pub struct AgentKind {
     pub name: &'static str,
-    pub create: fn(&Setup) -> Box<dyn Agent>,
+    /// The settings that it adds to the game's.
+    pub settings: fn() -> Vec<Setting>,
+    pub create: fn(&Setup) -> Result<Box<dyn Agent>, Invalid>,
 }
 
 impl AgentKind {

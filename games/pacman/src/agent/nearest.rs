@@ -1,8 +1,11 @@
 //! The agent that heads for the nearest food and ignores the ghosts.
 
-use super::{Agent, toward};
+use super::{Agent, AgentKind, toward};
 use crate::maze::{Direction, Node};
 use crate::plain::State;
+
+pub const KIND: AgentKind =
+    AgentKind { name: "nearest", settings: Vec::new, create: |_| Ok(Box::new(Nearest::default())) };
 
 #[derive(Default)]
 pub struct Nearest {

@@ -1,12 +1,15 @@
 //! The framework's sample agent: flee, else hunt, else eat.
 
 use super::nearest::Nearest;
-use super::{Agent, away_from, toward};
+use super::{Agent, AgentKind, away_from, toward};
 use crate::maze::Direction;
 use crate::plain::State;
 
 /// She flees from a ghost that is this close.
 const TOO_CLOSE: u8 = 19;
+
+pub const KIND: AgentKind =
+    AgentKind { name: "starter", settings: Vec::new, create: |_| Ok(Box::new(Starter::default())) };
 
 #[derive(Default)]
 pub struct Starter(Nearest);

@@ -102,7 +102,7 @@ impl<S: Simd> Engine for BatchEngine<S> {
 
     fn submit(&mut self, job: Job) {
         match Setup::new(&job.settings) {
-            Ok(Setup { agent, team, influence }) if agent.is_influence() => {
+            Ok(Setup { agent, team, influence, .. }) if agent.is_influence() => {
                 let entry = Entry { id: job.id, team, influence, chance: Chance::new(job.seed) };
                 let pool = &mut self.pools[influence.metric as usize];
                 pool.get_or_insert_with(|| Pool::new(self.simd, entry)).waiting.push_back(entry);

@@ -6,7 +6,7 @@ mod teams;
 mod tick;
 
 pub use state::{Events, Ghost, State};
-use uphill_game::{Engine, Failure, Finished, Job, JobId};
+use uphill_game::{Engine, Failure, Finished, Invalid, Job, JobId};
 
 use crate::agent::Agent;
 use crate::setup::{Setup, Team};
@@ -22,8 +22,8 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn new(setup: &Setup, seed: u64) -> Self {
-        Self { state: State::new(seed), agent: (setup.agent.create)(setup), team: setup.team }
+    pub fn new(setup: &Setup, seed: u64) -> Result<Self, Invalid> {
+        Ok(Self { state: State::new(seed), agent: (setup.agent.create)(setup)?, team: setup.team })
     }
 
     pub fn state(&self) -> &State {
@@ -53,8 +53,8 @@ impl Engine for PlainEngine {
 
     fn submit(&mut self, job: Job) {
         assert!(self.job.is_none(), "the engine has no room");
-        let setup = Setup::new(&job.settings).map_err(|invalid| Failure(invalid.0));
-        self.job = Some((job.id, setup.map(|setup| Play::new(&setup, job.seed))));
+        let play = Setup::new(&job.settings).and_then(|setup| Play::new(&setup, job.seed));
+        self.job = Some((job.id, play.map_err(Failure::from)));
     }
 
     fn advance(&mut self, finished: &mut Vec<Finished>) {

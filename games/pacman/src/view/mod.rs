@@ -16,7 +16,7 @@ struct Recording(Vec<State>);
 
 impl Viewer for Pacman {
     fn film(&self, settings: &Settings, seed: u64) -> Result<Box<dyn Film>, Invalid> {
-        let mut play = Play::new(&Setup::new(settings)?, seed);
+        let mut play = Play::new(&Setup::new(settings)?, seed)?;
         Ok(Box::new(Recording(std::iter::from_fn(|| play.tick().cloned()).collect())))
     }
 
