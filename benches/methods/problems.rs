@@ -97,7 +97,11 @@ impl Problem {
                 });
                 let mut finished = Vec::new();
                 while finished.len() < games.len() {
-                    jobs.by_ref().take(engine.room()).for_each(|job| engine.submit(job));
+                    while engine.room() > 0
+                        && let Some(job) = jobs.next()
+                    {
+                        engine.submit(job);
+                    }
                     engine.advance(&mut finished);
                 }
                 finished.sort_by_key(|(id, _)| *id);

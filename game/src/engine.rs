@@ -37,7 +37,7 @@ pub type Finished = (JobId, Result<Outcomes, Failure>);
 /// Plays a stream of jobs on one thread, which is what keeps SIMD lanes full. Jobs finish in any
 /// order, and each may have its own settings.
 pub trait Engine {
-    /// How many more jobs it takes now. Never 0 while it has none.
+    /// How many more jobs it takes, until the next is submitted. Never 0 while it has none.
     fn room(&self) -> usize;
 
     /// Starts a job. There must be [room](Engine::room) for it.
@@ -85,7 +85,9 @@ pub fn play_all(
     let mut finished = Vec::new();
     std::iter::from_fn(move || {
         while !matches!(window.front(), Some(Some(_))) {
-            for (settings, seed) in games.by_ref().take(engine.room()) {
+            while engine.room() > 0
+                && let Some((settings, seed)) = games.next()
+            {
                 engine.submit(Job { id: JobId(yielded + window.len() as u64), settings, seed });
                 window.push_back(None);
             }

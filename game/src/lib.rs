@@ -45,6 +45,11 @@ pub trait Game: Send + Sync {
         self.engine()
     }
 
+    /// How many games with these settings its engine plays side by side.
+    fn lanes(&self, _settings: &Settings) -> usize {
+        1
+    }
+
     /// What [`Game::engine`] runs on, such as `avx2`.
     fn engine_name(&self) -> &str {
         "plain"

@@ -174,6 +174,10 @@ impl Outcome {
 }
 
 impl Domain {
+    pub fn is_file(&self) -> bool {
+        matches!(self, Self::File)
+    }
+
     pub fn kind(&self) -> Kind {
         match self {
             Self::Bool => Kind::Bool,

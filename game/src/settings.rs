@@ -25,12 +25,16 @@ impl Settings {
     /// Replaces one value with another that the setting has [admitted](Setting::admit).
     pub fn set(&mut self, index: usize, value: Value) {
         self.values[index] = value;
+        self.files.retain(|(place, _)| *place != index);
     }
 
     /// Supplies the file that one value names.
     pub fn attach(&mut self, index: usize, file: Arc<File>) {
-        self.files.retain(|(place, _)| *place != index);
-        self.files.push((index, file));
+        self.files.insert(0, (index, file));
+    }
+
+    pub fn has_file(&self, index: usize) -> bool {
+        self.files.iter().any(|(place, _)| *place == index)
     }
 
     pub fn named<'a>(&'a self, schema: &'a [Setting]) -> Named<'a> {

@@ -12,7 +12,7 @@ use uphill_report::Champion;
 use uphill_study::{Catalog, Offer};
 use uphill_tables::Tables;
 
-use super::play::{assignments, subject};
+use super::play::{assignments, subject, with_typed_files};
 use crate::error::{Error, Result};
 use crate::{games, terminal};
 
@@ -88,19 +88,20 @@ impl Replay {
         }
 
         let (game, plan) = subject(&self.subject)?;
+        let game = with_typed_files(game, &changes, plan.as_ref())?;
         let schema = game.schema();
         let viewer = game.viewer().ok_or_else(|| {
             Error::bad_input(format_args!("a `{}` game draws nothing to watch", schema.name))
         })?;
-        let (base, seed) = match plan {
+        let (base, seed) = match &plan {
             Some(_) if path.is_dir() => champion(path, &*game, &changes, self.seed)?,
-            _ => (plan.map_or_else(|| schema.defaults(), |it| it.base), self.seed.unwrap_or(0)),
+            Some(plan) => (plan.base.clone(), self.seed.unwrap_or(0)),
+            None => (schema.defaults(), self.seed.unwrap_or(0)),
         };
         let settings = schema.assign(base, changes)?;
         game.check(&settings)?;
-        if is_path {
-            let words = [vec![schema.name.clone()], schema.assignments(&settings)].concat();
-            tracing::info!("this is: uphill replay {} --seed {seed}", words.join(" "));
+        if let Some(plan) = plan {
+            tracing::info!("this is: uphill replay {}", plan.game_words(&settings, seed));
         }
         Ok(viewer.film(&settings, seed)?)
     }

@@ -44,8 +44,7 @@ pub struct Coordinator {
 
 impl Run {
     pub fn execute(self) -> Result {
-        let worker = Worker::new(games::catalog()?, self.threads.count());
-        self.coordinator.conduct(Some(worker.running_programs(true)))
+        self.coordinator.conduct(Some(self.threads))
     }
 }
 
@@ -54,8 +53,10 @@ impl Coordinator {
         self.conduct(None)
     }
 
-    fn conduct(self, worker: Option<Worker>) -> Result {
+    fn conduct(self, threads: Option<Threads>) -> Result {
         let plan = Plan::load(&self.study, &games::catalog()?)?;
+        let worker =
+            threads.map(|it| Worker::new(plan.catalog.clone(), it.count()).running_programs(true));
         let network = Network::new(self.listen.as_deref(), &self.advertise)?;
         let health = self.health.as_deref().map(Health::serve).transpose()?;
         let stem = self.study.file_stem().unwrap_or_default();

@@ -33,6 +33,10 @@ impl Change {
                 (self.key == "search.methods" || self.key.starts_with("compare."))
                     && was.iter().all(|item| now.contains(item))
             }
+            // A new arm may bring files. Any other new file also changes a list or a value.
+            (None, Some(_)) if plan.terms().is_none() => {
+                self.key.starts_with("files.") || self.key.starts_with("hashes.")
+            }
             _ => false,
         }
     }
@@ -85,8 +89,8 @@ impl Plan {
             let mut own_keys = self.game_table.iter().chain(&earlier.game_table);
             change.weight = match own_keys.find(|(name, ..)| Some(*name) == own) {
                 Some((.., weight)) => *weight,
-                None if key.starts_with("hashes.") => Weight::Simulator,
                 None if key == "validate.outcomes" || change.is_growth(self) => Weight::Free,
+                None if key.starts_with("hashes.") => Weight::Simulator,
                 None => Weight::Study,
             };
             change
@@ -102,7 +106,7 @@ impl Plan {
         dotted.collect()
     }
 
-    fn sections(&self) -> [Section<'_>; 9] {
+    fn sections(&self) -> [Section<'_>; 10] {
         let (schema, searches) = (self.game.schema(), &self.searches);
         let name = |setting: usize| schema.settings[setting].name.clone();
         let count = |key: &str, count: u64| (key.to_owned(), Toml::Integer(count as i64));
@@ -148,6 +152,10 @@ impl Plan {
         }
         validate.push(count("final_games", self.final_games));
         validate.extend(texts("outcomes", &self.compared));
+        let finals = self.stock.finals.iter().map(|(&it, path)| (name(it), path.as_str().into()));
+        validate
+            .extend((finals.len() > 0).then(|| ("files".into(), Toml::Table(finals.collect()))));
+        let lists = self.stock.lists.iter();
         [
             ("", top),
             (&schema.name, own.collect()),
@@ -157,6 +165,7 @@ impl Plan {
             ("baseline", baseline.collect()),
             ("search", search),
             ("validate", validate),
+            ("files", lists.filter_map(|(path, names)| texts(path, names)).collect()),
             ("hashes", hashes.collect()),
         ]
     }

@@ -36,6 +36,8 @@ pub struct Files {
     dir: PathBuf,
     /// The stamps were given, so no others are made.
     sealed: bool,
+    /// The size of those that settings name.
+    named_bytes: u64,
 }
 
 impl Files {
@@ -54,7 +56,44 @@ impl Files {
             let stamp = Stamp { hash: hash.to_owned(), executable: hash != text };
             stamps.insert(entry.name.to_owned(), stamp);
         }
-        Ok(Self { stamps, dir: study.parent().unwrap_or(&study).to_owned(), study, sealed })
+        let dir = study.parent().unwrap_or(&study).to_owned();
+        Ok(Self { stamps, dir, study, sealed, named_bytes: 0 })
+    }
+
+    /// For paths from the working directory, with no study.
+    pub(crate) fn here() -> Self {
+        Self { dir: std::env::current_dir().unwrap_or_default(), ..Self::default() }
+    }
+
+    /// Ships all that a setting's path or glob stands for, wherever it lies, and gives the names.
+    pub(crate) fn ship(&mut self, pattern: &str) -> Result<Vec<String>, String> {
+        let mut names = Vec::new();
+        for found in self.find(pattern)? {
+            let unreadable = |cause| format!("cannot read {found}: {cause}");
+            let name = self.name(&found).map_or_else(|| self.way_to(&found), Ok);
+            let name = name.map_err(unreadable)?;
+            if !self.sealed && !self.stamps.contains_key(&name) {
+                let bytes = fs::metadata(self.dir.join(&name)).map_err(unreadable)?.len();
+                self.named_bytes += bytes;
+                if bytes > limits::NAMED_FILE_BYTES {
+                    return Err(format!("{found} is over 64 MiB, which is the limit"));
+                } else if self.named_bytes > limits::NAMED_BYTES {
+                    return Err("the settings' files are over 1 GiB, which is the limit".into());
+                }
+            }
+            names.push(self.offer(&name)?.ok_or_else(|| format!("cannot read {found}"))?);
+        }
+        names.sort();
+        Ok(names)
+    }
+
+    /// The name of a whole path that lies outside the study's folder.
+    fn way_to(&self, path: &str) -> io::Result<String> {
+        let (dir, path) = (self.dir.canonicalize()?, Path::new(path).canonicalize()?);
+        let way = dir.ancestors().enumerate().find_map(|(steps, shared)| {
+            Some("../".repeat(steps) + &relative_name(path.strip_prefix(shared).ok()?)?)
+        });
+        way.ok_or_else(|| io::Error::other("no path leads there from the study's folder"))
     }
 
     /// Ships the file that `word` names, if it names one, and gives the name that it travels by.
@@ -100,6 +139,9 @@ impl Files {
         names.sort();
         names.dedup();
         match names.is_empty() {
+            true if self.study.as_os_str().is_empty() => {
+                Err(format!("`{pattern}` matches no file"))
+            }
             true => {
                 Err(format!("`{pattern}` matches no file. Paths are from the study file's folder"))
             }

@@ -8,6 +8,9 @@ pub const FILE_BYTES: u64 = 1 << 20;
 pub const SETTINGS: usize = 1000;
 /// Those that are shipped to workers.
 pub const FILES: usize = 5000;
+/// One file that a setting names, and all of them. Every worker holds them in memory.
+pub const NAMED_FILE_BYTES: u64 = 64 << 20;
+pub const NAMED_BYTES: u64 = 1 << 30;
 /// The further outcomes under `[validate]`.
 pub const COMPARED: usize = 20;
 pub const ARMS: u64 = 10_000;

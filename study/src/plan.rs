@@ -8,7 +8,7 @@ use uphill_game::{Game, Kind, Objective, Schema, Settings, Value};
 use uphill_search::{Context, Driver, Pace, Point, Search, SearchId, Seeds, Space};
 use uphill_tables::{Column, Layout};
 
-use crate::{Catalog, Files, GameTable, Sampling, Searches, shell_word};
+use crate::{Catalog, Files, GameTable, Sampling, Searches, Stock, shell_word};
 
 /// Arms and methods are in the tables' order, which is that of their values.
 #[derive(Clone)]
@@ -17,6 +17,8 @@ pub struct Plan {
     /// What the game was made from, unless it is built in.
     pub game_table: GameTable,
     pub files: Files,
+    /// Those of the files that settings name. `game` is handed them.
+    pub stock: Arc<Stock>,
     /// What messages call the study file, and the games that it was read with.
     pub file: String,
     pub catalog: Catalog,
@@ -183,11 +185,22 @@ impl Plan {
 
     /// The command that plays one game again.
     pub fn play_command(&self, (settings, seed): &(Arc<Settings>, u64)) -> String {
+        format!("uphill play {}", self.game_words(settings, *seed))
+    }
+
+    /// What names one game on a command line.
+    pub fn game_words(&self, settings: &Settings, seed: u64) -> String {
         let schema = self.game.schema();
-        let subject = if self.terms().is_some() { &self.file } else { &schema.name };
-        let words = [subject.clone()].into_iter().chain(schema.assignments(settings));
-        let words = words.map(|word| shell_word(&word));
-        format!("uphill play {} --seed {seed}", words.collect::<Vec<_>>().join(" "))
+        let mut words = schema.assignments(settings);
+        let has_files = !self.stock.lists.is_empty();
+        if has_files {
+            // A path that is typed would be from elsewhere, and would hold for the final too.
+            let fixed = schema.assignments(&self.base);
+            words.retain(|word| !fixed.contains(word));
+        }
+        let subject = if has_files || self.terms().is_some() { &self.file } else { &schema.name };
+        let words = [subject].into_iter().chain(&words).map(|word| shell_word(word));
+        format!("{} --seed {seed}", words.collect::<Vec<_>>().join(" "))
     }
 
     /// On a noisy game a climb averages about six evaluations for each setting.

@@ -1,7 +1,7 @@
 //! What a plan does differently when an outside program plays its games.
 
 use uphill_game::{
-    Direction, FAILED, Failure, INSTANCE, Invalid, Kind, Objective, Settings, Terms, Value,
+    Direction, FAILED, Failure, Fetch, INSTANCE, Invalid, Kind, Objective, Settings, Terms, Value,
 };
 use uphill_search::{Pace, Rules};
 use uphill_tables::{Column, Layout, Trials};
@@ -29,13 +29,19 @@ impl Plan {
 
     /// Readies this machine to play, with the files beside the study.
     pub fn install(&self) -> Result<(), Failure> {
-        let Some(program) = self.game.program() else { return Ok(()) };
-        program.install(&mut |name, to| self.files.copy(name, to))
+        self.install_from(&mut |name, to| self.files.copy(name, to))
+    }
+
+    pub fn install_from(&self, fetch: Fetch) -> Result<(), Failure> {
+        self.stock.fill(fetch).map_err(|why| Failure(why.to_string()))?;
+        self.game.program().map_or(Ok(()), |program| program.install(fetch))
     }
 
     /// How many consecutive seeds it takes to come back to the same instance.
     pub fn lap(&self) -> u64 {
-        self.terms().map_or(1, |terms| terms.instances.max(1))
+        let fixed = self.base.iter().filter_map(|value| self.stock.lists.get(value.as_text()?));
+        let files = fixed.map(|names| names.len() as u64).max();
+        self.terms().map(|terms| terms.instances).or(files).unwrap_or(1).max(1)
     }
 
     /// Held-out and final games that come to about a fifth of one search's, in whole laps if that

@@ -6,21 +6,21 @@ use std::sync::Arc;
 
 use toml::de::DeTable;
 use uphill_game::{Direction, Game, Kind, Objective, PROGRAM_SEED_BITS, Schema, Value};
-use uphill_search::{Seeds, Space};
+use uphill_search::{Point, Range, Seeds, Space};
 
 use crate::entry::{Entry, Table};
 use crate::error::Mistake;
 use crate::{Arm, Axis, Catalog, Error, Files, GameTable, Made, Offer, Order, Plan, Searches};
-use crate::{baseline, described, files, limits, rules, tune};
+use crate::{baseline, described, files, limits, named_files, rules, tune};
 
 const DEFAULT_OUTCOME: &str = "score";
 const DEFAULT_HOLDOUT_GAMES: u64 = 30;
 const DEFAULT_FINAL_GAMES: u64 = 1000;
 
 #[rustfmt::skip]
-const KEYS: [&str; 12] = [
-    "game", "seed", "maximize", "minimize", "forbid", "hashes", "set", "compare", "tune", "baseline",
-    "search", "validate",
+const KEYS: [&str; 13] = [
+    "game", "seed", "maximize", "minimize", "forbid", "files", "hashes", "set", "compare", "tune",
+    "baseline", "search", "validate",
 ];
 
 impl Plan {
@@ -53,7 +53,7 @@ fn read(text: &str, file: &str, path: Option<&Path>, catalog: &Catalog) -> Resul
     if let Some(entry) = top.0.iter().find(|entry| entry.name == "game") {
         catalog.find(entry.text()?).map_err(|why| entry.bad_value(why))?;
     }
-    let [game, seed, maximize, minimize, forbid, hashes, sections @ ..] = top.keys(KEYS)?;
+    let [game, seed, maximize, minimize, forbid, lists, hashes, sections @ ..] = top.keys(KEYS)?;
     let [set, compare, tune, baseline, search, validate] = sections;
     let Some(game_entry) = game else {
         let message = "`game` is missing: `uphill games` lists them".to_owned();
@@ -67,18 +67,31 @@ fn read(text: &str, file: &str, path: Option<&Path>, catalog: &Catalog) -> Resul
 
     let mut named = Named { schema, entries: BTreeMap::new() };
     let mut base = schema.defaults();
-    for (index, entry) in named.section(set)? {
+    for (index, entry) in named.section(set.clone())? {
         base.set(index, admit(&entry, schema, index)?);
     }
-    let axes = axes(named.section(compare)?, schema)?;
+    let axes = axes(named.section(compare.clone())?, schema)?;
     let lines = named.section(tune.clone())?;
     let dimension = |(&index, entry)| tune::dimension(entry, &schema.settings[index]);
     let dimensions = lines.iter().map(dimension).collect::<Result<Vec<_>, _>>()?;
     let rules = rules::read(&lines, &dimensions, forbid.as_ref(), schema)?;
     let tuned = rules.tuned.clone();
 
-    let [holdout_games, final_games, compared] =
-        Table::of(validate.as_ref())?.keys(["holdout_games", "final_games", "outcomes"])?;
+    let [holdout_games, final_games, compared, final_files] = Table::of(validate.as_ref())?
+        .keys(["holdout_games", "final_games", "outcomes", "files"])?;
+    let sections = [&set, &compare, &tune, &baseline].map(Option::as_ref);
+    let stock = Arc::new(named_files::read(
+        schema,
+        sections,
+        final_files.as_ref(),
+        lists.as_ref(),
+        &mut files,
+    )?);
+    if path.is_some() {
+        stock
+            .fill(&mut |name, to| files.copy(name, to))
+            .map_err(|why| game_entry.bad_value(why))?;
+    }
     let arms = Arm::every(&axes, schema);
     let tune = tune.filter(|_| !tuned.is_empty());
     let searches =
@@ -86,9 +99,10 @@ fn read(text: &str, file: &str, path: Option<&Path>, catalog: &Catalog) -> Resul
     let seeds = Seeds::new(seed.map_or(Ok(0), |seed| seed.count(0..=i64::MAX as u64))?);
 
     let mut plan = Plan {
-        game: Arc::clone(&game),
+        game: Arc::clone(&stock).supply(Arc::clone(&game)),
         game_table,
         files,
+        stock,
         file: file.to_owned(),
         catalog: catalog.clone(),
         seeds: game.program().map_or(seeds, |_| seeds.within(PROGRAM_SEED_BITS)),
@@ -125,11 +139,30 @@ fn read(text: &str, file: &str, path: Option<&Path>, catalog: &Catalog) -> Resul
         return Err(entry.bad_key("this name would collide with a column of the tables"));
     }
     for arm in 0..plan.arms.len() {
-        for corner in plan.space.corners() {
-            game.check(&plan.settings(arm, &corner)).map_err(|why| game_entry.bad_value(why))?;
+        for corner in plan.space.corners().into_iter().chain(file_choices(&plan)) {
+            plan.game
+                .check(&plan.settings(arm, &corner))
+                .map_err(|why| game_entry.bad_value(why))?;
         }
     }
     Ok(plan)
+}
+
+/// A point for each file among the `choices` of a tuned setting.
+fn file_choices(plan: &Plan) -> Vec<Point> {
+    let (settings, mut points) = (&plan.game.schema().settings, Vec::new());
+    for (at, dimension) in plan.space.dimensions.iter().enumerate() {
+        if let Range::Choices(all) = &dimension.range
+            && settings[plan.tuned[at]].domain.is_file()
+        {
+            points.extend(all.iter().map(|choice| {
+                let mut point = plan.space.middle().to_vec();
+                point[at] = choice.clone();
+                Point::from(point)
+            }));
+        }
+    }
+    points
 }
 
 /// The settings that the file names, in any section.

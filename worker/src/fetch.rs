@@ -1,4 +1,4 @@
-//! Installs a study's program on this machine, with its files from the coordinator.
+//! Readies this machine for a study, with its files from the coordinator.
 
 use std::io::{self, Cursor, Read, Write};
 use std::sync::Arc;
@@ -12,9 +12,8 @@ use crate::Error;
 pub async fn install(plan: Arc<Plan>, mut client: Client) -> Result<(), Error> {
     let runtime = Handle::current();
     let install = move || {
-        let Some(program) = plan.game.program() else { return Ok(()) };
         let mut lost = None;
-        let installed = program.install(&mut |name, to: &mut dyn Write| {
+        let installed = plan.install_from(&mut |name, to: &mut dyn Write| {
             let stamp = &plan.files.stamps[name];
             let fetch = |offset| {
                 let request = wire::FetchRequest { hash: stamp.hash.clone(), offset };

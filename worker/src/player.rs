@@ -104,20 +104,18 @@ impl<'a> Player<'a> {
     }
 
     fn fill(&mut self) {
-        let mut room = self.engine.room();
-        while room > 0 {
+        while self.engine.room() > 0 {
             self.in_hand.retain(|_, assignment| !assignment.cancelled.is_cancelled());
             for (&number, assignment) in &mut self.in_hand {
-                while room > 0
+                while self.engine.room() > 0
                     && let Some(game) = assignment.next_game(&self.post.plan)
                 {
                     let (settings, seed) = (Arc::clone(&game.settings), game.seed);
                     let id = JobId(self.playing.insert((number, game)) as u64);
                     self.engine.submit(Job { id, settings, seed });
-                    room -= 1;
                 }
             }
-            if room > 0 && !self.take_task() {
+            if self.engine.room() > 0 && !self.take_task() {
                 return;
             }
         }

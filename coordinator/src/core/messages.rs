@@ -14,7 +14,7 @@ use super::schedule::Work;
 use crate::Ledger;
 
 pub fn task(ledger: &Ledger, duty: &Duty) -> Result<task::Work> {
-    let may_stop_short = matches!(duty, Duty::Play(_)) && ledger.plan.terms().is_some();
+    let may_stop_short = matches!(duty, Duty::Play(_));
     let batch = |settings: &[_], seed, games| {
         task::Work::Batch(wire::BatchTask {
             first: Some(wire::Game::new(settings, seed)),

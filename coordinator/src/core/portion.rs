@@ -1,5 +1,5 @@
-//! How many of an outside program's games make one task: enough to be worth a message, and few
-//! enough that every worker gets a share. Slow games go singly.
+//! How many games make one task: enough to be worth a message, and few enough that
+//! every worker gets a share. Slow games go singly.
 
 const TASK_SECONDS: f64 = 0.05;
 const MOST_GAMES: f64 = 2048.0;

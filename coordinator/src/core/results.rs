@@ -101,7 +101,7 @@ impl Core {
         seconds: f64,
     ) -> Result<(), Fault> {
         let (plan, asked) = (&self.ledger.plan, batch.seeds.end - batch.seeds.start);
-        let games = messages::batch(plan, games, plan.terms().map_or(asked, |_| 1)..=asked)?;
+        let games = messages::batch(plan, games, 1..=asked)?;
         let played = games.len() as u64;
         self.board.finish(from.task, from.claim, from.now);
         self.schedule.portion.on_result(played, seconds, played < asked);

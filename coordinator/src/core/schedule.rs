@@ -9,18 +9,18 @@ use uphill_game::Settings;
 use uphill_proto::wire::Phase;
 use uphill_search::{Driver, Piece, Point, SearchId, Summary};
 use uphill_store::{Result, Stretch, WorkerId};
+use uphill_study::Plan;
 
 use super::forecast::Forecast;
 use super::portion::Portion;
 use crate::Ledger;
 use crate::contest::Contest;
 
-/// A built-in game's games in one task: enough to be worth a message, and soon replayed if lost.
-const BATCH_GAMES: u64 = 128;
+/// A search with this many games in play is driven here, so that all workers share them.
+const HOSTED_FROM_GAMES: u64 = 256;
 
-/// A search with this many games in play is driven here, so that all workers share them. So is
-/// any search of an outside program, whose every game is then stored as it comes in.
-const HOSTED_FROM_GAMES: u64 = 2 * BATCH_GAMES;
+/// This many searches keep the workers busy even if each runs on one thread.
+const MANY_SEARCHES: u64 = 256;
 
 /// What a worker can be asked to play for the study.
 #[derive(Clone, Debug)]
@@ -155,8 +155,7 @@ impl Schedule {
         let Stretch { mut seeds, stored } =
             ledger.journal.stretch(&wanted.settings, wanted.seeds.clone())?;
         if !stored {
-            let most = ledger.plan.terms().map_or(BATCH_GAMES, |_| self.portion.games());
-            seeds.end = seeds.end.min(seeds.start + most);
+            seeds.end = seeds.end.min(seeds.start + self.portion.games());
         }
         self.want_again(wanted.part(seeds.end..wanted.seeds.end));
         let batch = Batch { seeds, ..wanted };
@@ -209,9 +208,7 @@ impl Schedule {
         self.open_searches += 1;
         if let Some(summary) = ledger.journal.summary(ledger.key(id, budget))? {
             self.close_search(ledger, id, &summary)
-        } else if ledger.plan.terms().is_some()
-            || ledger.plan.searches.is_hosted(id.method, HOSTED_FROM_GAMES)
-        {
+        } else if is_hosted(&ledger.plan, id) {
             self.hosted.insert(id, Hosted { driver: ledger.plan.driver(id, budget), budget });
             self.drive(ledger, id)
         } else {
@@ -287,6 +284,15 @@ impl Schedule {
             owner: Owner::Arm(arm),
         }));
     }
+}
+
+/// Whether a search is driven here, with its games shared out, and not by one worker's thread.
+fn is_hosted(plan: &Plan, id: SearchId) -> bool {
+    let has_lanes = || plan.game.lanes(&plan.settings(id.arm, &[])) > 1;
+    // An outside program's every game is then stored as it comes in.
+    plan.terms().is_some()
+        || plan.searches.is_hosted(id.method, HOSTED_FROM_GAMES)
+        || (plan.search_count() < MANY_SEARCHES && !has_lanes())
 }
 
 fn distinct(points: impl Iterator<Item = Point>) -> Vec<Point> {

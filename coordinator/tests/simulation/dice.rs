@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use uphill_game::{Domain, Engine, Game, Kind, Outcome, Schema, Setting, Value};
+use uphill_game::{Domain, Engine, Game, Kind, Outcome, Schema, Setting, Settings, Value};
 use uphill_proto::wire::task::Work;
 use uphill_proto::wire::task_result::Result as Answer;
 use uphill_study::{Catalog, Plan};
@@ -13,6 +13,11 @@ struct Dice(Schema);
 impl Game for Dice {
     fn schema(&self) -> &Schema {
         &self.0
+    }
+
+    /// So that workers drive its searches.
+    fn lanes(&self, _: &Settings) -> usize {
+        2
     }
 
     fn engine(&self) -> Box<dyn Engine> {

@@ -198,7 +198,8 @@ impl<'a> World<'a> {
                 link.batches.push((number, batch.clone()));
             }
             for answer in dice::answers(self.plan, work.unwrap(), worker.bias) {
-                let result = TaskResult { task: number, result: Some(answer), seconds: 0.0 };
+                let seconds = rng.f64() * 0.1;
+                let result = TaskResult { task: number, result: Some(answer), seconds };
                 link.results.extend(std::iter::repeat_n(result, if twice { 2 } else { 1 }));
             }
         }

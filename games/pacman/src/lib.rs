@@ -84,6 +84,11 @@ impl Game for Pacman {
         Box::new(PlainEngine::default())
     }
 
+    fn lanes(&self, settings: &Settings) -> usize {
+        let is_batched = Setup::new(settings).is_ok_and(|setup| setup.agent.is_influence());
+        if is_batched { batch::LANES } else { 1 }
+    }
+
     fn engine_name(&self) -> &str {
         self.backend.name
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use uphill_coordinator::STUDY_FILE;
 use uphill_game::{Game, PROGRAM_SEED_BITS, Settings};
-use uphill_study::{Offer, Plan};
+use uphill_study::{Offer, Plan, Stock};
 
 use self::output::Format;
 use super::Threads;
@@ -40,7 +40,9 @@ impl Play {
     pub fn execute(self) -> Result {
         let (game, plan) = subject(&self.subject)?;
         let base = plan.as_ref().map_or_else(|| game.schema().defaults(), |plan| plan.base.clone());
-        let mut settings = game.schema().assign(base, assignments(&self.settings)?)?;
+        let changes = assignments(&self.settings)?;
+        let mut settings = game.schema().assign(base, changes.iter().copied())?;
+        let game = with_typed_files(game, &changes, plan.as_ref())?;
         let mut threads = self.threads.count();
         if let Some(plan) = plan.filter(|plan| plan.terms().is_some()) {
             settings = prepare_program(&plan, &settings, self.seed.saturating_add(self.games - 1))?;
@@ -70,6 +72,22 @@ pub fn subject(name: &str) -> Result<(Arc<dyn Game>, Option<Plan>)> {
             Ok((Arc::clone(&plan.game), Some(plan)))
         }
     }
+}
+
+/// `game`, with the files that `changes` name. A path that leads nowhere from here may be the
+/// study's own.
+pub fn with_typed_files(
+    game: Arc<dyn Game>,
+    changes: &[(&str, &str)],
+    plan: Option<&Plan>,
+) -> Result<Arc<dyn Game>> {
+    let schema = game.schema();
+    let is_file =
+        |name| schema.setting_index(name).is_ok_and(|it| schema.settings[it].domain.is_file());
+    let is_the_studys =
+        |path| plan.is_some_and(|it| it.stock.has(path)) && !Path::new(path).exists();
+    let paths = changes.iter().filter(|(name, path)| is_file(name) && !is_the_studys(path));
+    Ok(Arc::new(Stock::typed(paths.map(|(_, path)| *path))?).supply(Arc::clone(&game)))
 }
 
 /// Installs an outside program, and gives it a value for every setting that applies.

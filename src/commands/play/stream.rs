@@ -9,8 +9,8 @@ use uphill_game::{Game, Outcomes, Settings, play_all};
 
 use crate::error::{Error, Result};
 
-/// Threads take turns at chunks of at most this many games.
-const CHUNK_GAMES: u64 = 256;
+/// Threads take turns at chunks that fill an engine's lanes this many times.
+const CHUNK_FILLS: u64 = 4;
 const CHUNKS_AHEAD: usize = 8;
 
 /// Each game's seed and outcomes.
@@ -24,7 +24,8 @@ pub fn play(
     consume: impl FnOnce(Played) -> Result,
 ) -> Result {
     let (first, count) = (*seeds.start(), seeds.end() - seeds.start() + 1);
-    let most = if game.program().is_some() { 1 } else { CHUNK_GAMES };
+    let most =
+        if game.program().is_some() { 1 } else { CHUNK_FILLS * game.lanes(&settings) as u64 };
     let chunk = count.div_ceil(threads.get() as u64).min(most);
     let chunks = count.div_ceil(chunk);
     let threads = chunks.min(threads.get() as u64);

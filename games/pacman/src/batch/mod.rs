@@ -21,7 +21,7 @@ mod upset;
 use std::collections::VecDeque;
 
 use fearless_simd::Simd;
-use lanes::LANES;
+pub use lanes::LANES;
 use state::{Batch, Entry};
 use uphill_game::{Engine, Finished, Job};
 
@@ -95,9 +95,13 @@ impl<S: Simd> BatchEngine<S> {
 impl<S: Simd> Engine for BatchEngine<S> {
     /// A batch's worth for each metric in play, so that at least one batch can run full.
     fn room(&self) -> usize {
+        // Another agent's games are slow, so none waits here that another thread could play.
+        if !self.others.is_empty() {
+            return 0;
+        }
         let held = self.pools.iter().flatten().map(Pool::len);
         let in_play = held.clone().filter(|&games| games > 0).count().max(1);
-        (in_play * LANES + SPARE_GAMES).saturating_sub(held.sum::<usize>() + self.others.len())
+        (in_play * LANES + SPARE_GAMES).saturating_sub(held.sum())
     }
 
     fn submit(&mut self, job: Job) {
