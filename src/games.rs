@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 const ENGINE_VARIABLE: &str = "UPHILL_ENGINE";
 
 pub fn catalog() -> Result<Catalog> {
-    let catalog = Catalog::new(vec![Arc::new(pacman()?)]);
+    let catalog = Catalog::new(vec![Arc::new(pacman()?), Arc::new(uphill_skirmish::skirmish())]);
     #[cfg(unix)]
     let catalog = catalog.with(uphill_command::Commands);
     Ok(catalog)
