@@ -11,7 +11,11 @@ use crate::error::{Error, Result};
 const ENGINE_VARIABLE: &str = "UPHILL_ENGINE";
 
 pub fn catalog() -> Result<Catalog> {
-    let catalog = Catalog::new(vec![Arc::new(pacman()?), Arc::new(uphill_skirmish::skirmish())]);
+    let catalog = Catalog::new(vec![
+        Arc::new(pacman()?),
+        Arc::new(uphill_skirmish::skirmish()),
+        Arc::new(uphill_scout::Scout::new()),
+    ]);
     #[cfg(unix)]
     let catalog = catalog.with(uphill_command::Commands);
     Ok(catalog)

@@ -142,7 +142,7 @@ fn a_study_that_tunes_nothing_has_only_the_final() {
     sandbox.ok("run s.toml --out out");
     assert_eq!(
         sandbox.list("out/plots"),
-        ["final-density.svg", "final-histogram.svg", "final-means.svg"]
+        ["final-boxes.svg", "final-density.svg", "final-histogram.svg", "final-means.svg"]
     );
     let page = sandbox.read("out/report.html");
     assert!(page.contains("Comparing 2 arms") && !page.contains("earch"));

@@ -1,4 +1,4 @@
-//! From `games.parquet`: how the leading champions' scores are spread.
+//! From `games.parquet`: how the finalists' games are spread.
 
 use uphill_analysis::{Finalist, Histogram, Moments};
 use uphill_game::Kind;
@@ -10,6 +10,11 @@ use crate::subject::{MOST_SHOWN, Subject};
 const MOST_BINS: usize = 48;
 /// Densities are smoothed from this many bins, at most.
 const FINE_BINS: usize = 400;
+/// Percentiles are of a finalist's first games, and of at most this many.
+pub const MOST_RANKED: u64 = 100_000;
+
+/// The 10th, 25th, 50th, 75th and 90th.
+pub type Percentiles = [f64; 5];
 
 pub struct Spread<'a> {
     pub champion: &'a Finalist,
@@ -53,6 +58,35 @@ pub fn read<'a>(subject: &Subject<'a>) -> Result<Vec<Spread<'a>>, Error> {
     samples.into_iter().map(spread).collect()
 }
 
+/// Each finalist's percentiles of one outcome, unless none of its games has that outcome.
+pub fn percentiles(
+    subject: &Subject,
+    outcome: usize,
+    finalists: &[&Finalist],
+) -> Result<Vec<Option<Percentiles>>, Error> {
+    let field = Field::Outcome(outcome);
+    let mut cursor = subject.tables.cursor(Table::Games, &[field]);
+    let of = |Finalist { rows, .. }: &Finalist| {
+        let mut values = Vec::new();
+        for batch in cursor.read(rows.start..rows.end.min(rows.start + MOST_RANKED)) {
+            values.extend(batch?.scores(field).flatten());
+        }
+        Ok(percentiles_of(values))
+    };
+    finalists.iter().copied().map(of).collect()
+}
+
+/// Between two values they are interpolated, as R and NumPy do by default.
+fn percentiles_of(mut values: Vec<f64>) -> Option<Percentiles> {
+    let last = values.len().checked_sub(1)?;
+    values.sort_unstable_by(f64::total_cmp);
+    Some([10, 25, 50, 75, 90].map(|percent| {
+        let rank = last * percent;
+        let (below, above) = (values[rank / 100], values[rank.div_ceil(100)]);
+        below + (above / 100.0 - below / 100.0) * (rank % 100) as f64
+    }))
+}
+
 impl Spread<'_> {
     /// The share of games for each unit of score, smoothed by a Gaussian kernel of Silverman's
     /// width. Few games, or few different scores, have none.
@@ -72,5 +106,20 @@ impl Spread<'_> {
             [edges[bin] + step / 2.0, near.sum::<f64>() / total]
         };
         Some((0..counts.len()).map(height).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_lie_between_the_ranked_values() {
+        assert_eq!(
+            percentiles_of(vec![300.0, 0.0, 100.0]),
+            Some([20.0, 50.0, 100.0, 200.0, 260.0])
+        );
+        assert_eq!(percentiles_of(vec![0.3]), Some([0.3; 5]));
+        assert_eq!(percentiles_of(Vec::new()), None);
     }
 }

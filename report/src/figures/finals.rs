@@ -1,13 +1,20 @@
 //! The plots of the final: each champion's mean, and the spread of its games.
 
-use uphill_analysis::{Finalist, numbers, words};
+use std::collections::BTreeSet;
+
+use uphill_analysis::{Arm, Finalist, numbers, words};
 use uphill_game::Kind;
-use uphill_tables::{Error, Field};
+use uphill_tables::{Error, Field, Pick};
 
 use super::{Bins, Section, about_rows};
-use crate::chart::{ARM_STYLES, Axis, Figure, Glyph, INK, Plot, Row, ranking, span};
-use crate::data::finals::{self, Spread};
+use crate::chart::{
+    ARM_STYLES, Axis, Figure, Glyph, INK, MOST_ROWS, Plot, Row, Style, ranking, span,
+};
+use crate::data::finals::{self, MOST_RANKED, Percentiles, Spread};
 use crate::subject::Subject;
+
+/// Fewer games than this have no quartiles worth drawing.
+const FEWEST_IN_A_BOX: u64 = 5;
 
 pub fn section(subject: &Subject) -> Result<Section, Error> {
     let spreads = finals::read(subject)?;
@@ -16,7 +23,8 @@ pub fn section(subject: &Subject) -> Result<Section, Error> {
     } else {
         "The final games took no part in choosing any settings, and all settings met the same seeds."
     };
-    let figures = [means(subject), density(subject, &spreads), frequency(subject, &spreads)];
+    let figures =
+        [means(subject), boxes(subject)?, density(subject, &spreads), frequency(subject, &spreads)];
     Ok(Section::new(("final", "The final"), lead.to_owned(), figures))
 }
 
@@ -50,6 +58,80 @@ fn means(subject: &Subject) -> Option<Figure> {
             champions.iter().enumerate().flat_map(rows),
         ),
     })
+}
+
+/// A panel for each outcome that is compared, and in it a box for each champion and baseline.
+fn boxes(subject: &Subject) -> Result<Option<Figure>, Error> {
+    let (summary, layout) = (subject.summary, subject.tables.layout());
+    let mut all: Vec<_> = summary.champions.iter().chain(&summary.baselines).collect();
+    let games = all.first().map_or(0, |it| it.games());
+    // One box of one outcome would say less than its histogram.
+    if games < FEWEST_IN_A_BOX || all.len() + layout.compared.len() < 2 {
+        return Ok(None);
+    }
+    let about_rows = about_rows(all.len());
+    all.truncate(MOST_ROWS);
+    all.sort_by_key(|it| &it.arm);
+    let name = |it: &&Finalist| match (it.pick, subject.arm_name(&it.arm)) {
+        (Pick::Baseline, _) if it.arm.is_empty() => "baseline".to_owned(),
+        (Pick::Baseline, arm) => format!("{arm}, baseline"),
+        (_, arm) => arm,
+    };
+    let names: Vec<_> = all.iter().map(name).collect();
+    let styles: Vec<_> = all.iter().map(|it| box_style(subject, &it.arm)).collect();
+
+    let mut panels = Vec::new();
+    for &outcome in [layout.objective.outcome].iter().chain(&layout.compared) {
+        let name = &layout.outcomes[outcome].name;
+        if all.iter().any(|it| it.outcomes.get(name).unwrap_or(&it.scores).is_rate()) {
+            continue;
+        }
+        let percentiles = finals::percentiles(subject, outcome, &all)?;
+        let axis =
+            Axis::new(words::plain(name), span(percentiles.iter().flatten().flatten().copied()));
+        let mut plot = Plot::rows(words::plain(name), axis, &names, &names);
+        for (row, percentiles) in percentiles.into_iter().enumerate() {
+            if let Some(percentiles) = percentiles {
+                draw_box(&mut plot, row as f64, &names[row], styles[row], percentiles);
+            }
+        }
+        panels.push(plot.finish());
+    }
+    let counted = match games > MOST_RANKED {
+        true => format!("The first {}", numbers::count(MOST_RANKED)),
+        false => numbers::count(games),
+    };
+    Ok(Some(Figure {
+        name: "final-boxes",
+        title: "Box plots of the final games".to_owned(),
+        caption: format!(
+            "{counted} games each. A diamond is the median, a box holds the middle half, and whiskers \
+             reach the 10th and 90th percentiles.{about_rows}"
+        ),
+        keys: Vec::new(),
+        panels,
+    }))
+}
+
+fn draw_box(plot: &mut Plot, y: f64, name: &str, style: Style, percentiles: Percentiles) {
+    let [low, first, median, third, high] = percentiles.map(|x| [x, y]);
+    plot.segment(style, [low, first], 1.6, 1.0);
+    plot.segment(style, [third, high], 1.6, 1.0);
+    plot.segment(style, [first, third], 11.0, 0.5);
+    let tip = format!("{name}: {}", percentiles.map(numbers::amount).join(" | "));
+    plot.mark(Glyph::Diamond, style, median, &tip);
+}
+
+/// An arm's own style, as in the other plots. Where there are too many arms for that, those share one
+/// that have the same value of the last setting that is compared.
+fn box_style(subject: &Subject, arm: &Arm) -> Style {
+    let place = if subject.arms.len() <= ARM_STYLES.len() {
+        subject.arms.iter().position(|it| *it == arm)
+    } else {
+        let values: BTreeSet<_> = subject.arms.iter().map(|it| it.iter().last()).collect();
+        values.iter().position(|it| *it == arm.iter().last())
+    };
+    ARM_STYLES[place.unwrap_or(0) % ARM_STYLES.len()]
 }
 
 fn density(subject: &Subject, spreads: &[Spread]) -> Option<Figure> {

@@ -1,0 +1,77 @@
+//! One unit explores an unknown map, after Si, Pisan and Tan, "A Scouting Strategy for Real-Time
+//! Strategy Games".
+//!
+//! [`Scout`] is the [`Game`]. The unit looks, brings its knowledge and the frontier up to date, lets
+//! its strategy choose a place, and walks there by a shortest path over the ground that it knows.
+
+mod bits;
+mod cell;
+mod expedition;
+mod film;
+mod frontier;
+mod knowledge;
+mod map;
+mod path;
+mod setup;
+mod strategy;
+mod tally;
+mod utility;
+
+use path::Finder;
+use setup::Setup;
+use uphill_game::{Engine, Film, Game, Invalid, Schema, Settings, Viewer, one_by_one};
+
+/// Raise this with any change that could alter an outcome.
+const RULES_VERSION: u32 = 1;
+
+#[derive(Clone, Debug)]
+pub struct Scout {
+    schema: Schema,
+}
+
+impl Scout {
+    pub fn new() -> Self {
+        let schema = Schema {
+            name: "scout".into(),
+            about: "One unit explores an unknown map, by one of four strategies".into(),
+            rules: RULES_VERSION,
+            settings: setup::SETTINGS.clone(),
+            outcomes: tally::outcomes(),
+        };
+        Self { schema }
+    }
+}
+
+impl Default for Scout {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Game for Scout {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn check(&self, settings: &Settings) -> Result<(), Invalid> {
+        Setup::new(settings).map(drop)
+    }
+
+    fn engine(&self) -> Box<dyn Engine> {
+        let mut finder = Finder::default();
+        one_by_one(move |settings, seed| {
+            let setup = Setup::new(settings)?;
+            Ok(expedition::play(&setup, seed, &mut finder, |_| {}).outcomes())
+        })
+    }
+
+    fn viewer(&self) -> Option<&dyn Viewer> {
+        Some(self)
+    }
+}
+
+impl Viewer for Scout {
+    fn film(&self, settings: &Settings, seed: u64) -> Result<Box<dyn Film>, Invalid> {
+        Ok(Box::new(film::Recording::new(&Setup::new(settings)?, seed)))
+    }
+}

@@ -1,0 +1,109 @@
+//! The paper's five patterns of map, drawn anew for each seed from its descriptions of them.
+
+use rand_chacha::ChaCha8Rng;
+
+use super::Map;
+use super::sketch::{Point, Sketch, polar};
+use crate::bits::Layout;
+
+pub type Pattern = fn(&mut Sketch);
+
+pub const PATTERNS: [(&str, Pattern); 5] = [
+    ("base", base),
+    ("expansion", expansion),
+    ("turtle", turtle),
+    ("corridor", corridor),
+    ("extensions", extensions),
+];
+
+const CHOKE: f64 = 0.05;
+const MIDDLE: Point = [0.5, 0.5];
+
+pub fn draw(pattern: Pattern, layout: Layout, rng: &mut ChaCha8Rng) -> Map {
+    let mut sketch = Sketch::new(layout, rng);
+    pattern(&mut sketch);
+    sketch.finish()
+}
+
+/// A walled base, with one choke to the rest of the map.
+fn base(sketch: &mut Sketch) {
+    sketch.field(7);
+    let (home, radius) = (sketch.near([0.3, 0.36], 0.04), sketch.between(0.24, 0.29));
+    let gate = sketch.between(0.0, 0.2);
+    sketch.walled_room(home, radius);
+    sketch.passage(&[home, polar(home, radius + 0.2, gate)], CHOKE);
+    sketch.resources(home, 0.6 * radius, gate + 0.5, 8);
+}
+
+/// A base whose only way out leads through a short corridor and its first extension.
+fn expansion(sketch: &mut Sketch) {
+    sketch.field(6);
+    let home = sketch.near([0.24, 0.28], 0.03);
+    let (way, gate) = (sketch.between(0.17, 0.24), sketch.between(-0.08, 0.02));
+    let natural = polar(home, 0.45, way);
+    sketch.walled_room(home, 0.22);
+    sketch.walled_room(natural, 0.16);
+    sketch.passage(&[home, natural, polar(natural, 0.36, gate)], CHOKE);
+    sketch.resources(home, 0.14, way + 0.5, 8);
+    sketch.resources(natural, 0.1, gate + 0.4, 6);
+}
+
+/// A large middle, and small rooms with resources at the ends of narrow corridors.
+fn turtle(sketch: &mut Sketch) {
+    let shell = sketch.between(0.23, 0.27);
+    sketch.room(MIDDLE, shell);
+    let limbs = [[0.14, 0.15], [0.5, 0.1], [0.86, 0.15], [0.86, 0.85], [0.5, 0.9], [0.14, 0.85]];
+    for (place, limb) in limbs.into_iter().enumerate() {
+        let radius = if place % 3 == 1 { 0.08 } else { sketch.between(0.1, 0.13) };
+        let (limb, bend) = (sketch.near(limb, 0.015), sketch.near(halfway(MIDDLE, limb), 0.04));
+        sketch.room(limb, radius);
+        sketch.passage(&[MIDDLE, bend, limb], 0.8 * CHOKE);
+        sketch.resources(limb, 0.55 * radius, if limb[1] < 0.5 { 0.75 } else { 0.25 }, 3);
+    }
+}
+
+/// Narrow passageways that twist to and fro, with a short cut between each two.
+fn corridor(sketch: &mut Sketch) {
+    const LANES: u32 = 4;
+    const BENDS: u32 = 7;
+    let spread = |place, count| 0.11 + 0.78 * f64::from(place) / f64::from(count - 1);
+    let mut bends = Vec::new();
+    for lane in 0..LANES {
+        for bend in 0..BENDS {
+            let column = if lane % 2 == 0 { bend } else { BENDS - 1 - bend };
+            bends.push(sketch.near([spread(column, BENDS), spread(lane, LANES)], 0.06));
+        }
+    }
+    let width = sketch.between(0.08, 0.11);
+    sketch.passage(&bends, width);
+    for turn in (1..LANES).map(|lane| (lane * BENDS) as usize) {
+        let back = sketch.between(2.0, 6.0) as usize;
+        sketch.passage(&[bends[turn - 1 - back], bends[turn + back]], 0.8 * CHOKE);
+    }
+    for end in [bends[0], bends[bends.len() - 1]] {
+        sketch.room(end, 0.1);
+        sketch.resources(end, 0.04, if end[1] < 0.5 { 0.25 } else { 0.75 }, 3);
+    }
+}
+
+/// Half-open bays with resources round an open space, which two passageways join to the outside.
+fn extensions(sketch: &mut Sketch) {
+    const BAYS: u32 = 5;
+    sketch.field(0);
+    let (center, first) = (sketch.near(MIDDLE, 0.02), sketch.between(0.0, 1.0));
+    let turns = |bays: f64| first + bays / f64::from(BAYS);
+    sketch.rock(center, 0.42);
+    sketch.room(center, 0.19);
+    for way in (0..BAYS).map(|bay| turns(bay.into())) {
+        let (bay, radius) = (polar(center, 0.25, way), sketch.between(0.09, 0.11));
+        sketch.room(bay, radius);
+        sketch.resources(bay, 0.055, way, 4);
+    }
+    for way in [0.5, 2.5].map(turns) {
+        sketch.passage(&[center, polar(center, 0.46, way)], 0.7 * CHOKE);
+    }
+}
+
+fn halfway(a: Point, b: Point) -> Point {
+    [0, 1].map(|axis| (a[axis] + b[axis]) / 2.0)
+}
