@@ -6,13 +6,15 @@ use crate::error::Result;
 use crate::terminal;
 
 /// Each file's first line is a comment that says what it is.
-const EXAMPLES: [(&str, &str); 10] = [
+const EXAMPLES: [(&str, &str); 12] = [
     ("quick", include_str!("../../examples/quick.toml")),
     ("thesis", include_str!("../../examples/thesis.toml")),
     ("eight", include_str!("../../examples/eight.toml")),
     ("teams", include_str!("../../examples/teams.toml")),
     ("scout", include_str!("../../examples/scout.toml")),
     ("scout-tune", include_str!("../../examples/scout-tune.toml")),
+    ("skirmish", include_str!("../../examples/skirmish.toml")),
+    ("skirmish-tune", include_str!("../../examples/skirmish-tune.toml")),
     ("python", include_str!("../../examples/python.toml")),
     ("sim.py", include_str!("../../examples/sim.py")),
     ("gymnasium", include_str!("../../examples/gymnasium.toml")),

@@ -15,6 +15,7 @@ mod replays;
 mod reports;
 mod results;
 mod simulators;
+mod skirmish;
 mod study_files;
 mod support;
 mod user_tables;
