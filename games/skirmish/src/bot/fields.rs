@@ -31,7 +31,7 @@ macro_rules! fields {
 
 fields! {
     strategic_pull = 1.0, to 100.0, "The pull of the army's goal";
-    post = 0.25, to 1.0, "Asymmetric: that goal, as a share of the way to the enemy's start";
+    post = 0.25, to 1.0, "Asymmetric: the first goal, as a share of the way to the enemy's start";
     leader_pull = 1.0, to 100.0, "The leader's pull on the others, before the fight";
     leader_reach = 96.0, to 512.0, "The radius of the disc that it pulls them into";
     front_push = 1.0, to 100.0, "Asymmetric: the leader's push on those in front of it";
@@ -42,7 +42,7 @@ fields! {
     enemy_pull = 1.0, to 100.0, "The pull of the nearest enemy, in the fight";
     enemy_reach = 0.9, to 2.0, "Where that pull ends, as a share of the unit's own range";
     retreat_push = 2.0, to 100.0, "Asymmetric: the enemies' push on the leader, in the fight";
-    retreat_reach = 1.25, to 4.0, "Asymmetric: how far that push reaches, as a share of their range";
+    retreat_reach = 1.25, to 4.0, "Asymmetric: its reach, as a share of their range";
     shelter_pull = 1.0, to 100.0, "Asymmetric: the pull of own units' backs on the leader";
     shelter_reach = 64.0, to 512.0, "Asymmetric: how far behind them it pulls the leader";
 }

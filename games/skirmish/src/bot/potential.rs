@@ -86,7 +86,7 @@ impl Plan<'_> {
         });
     }
 
-    /// The enemy field, as all but a retreating leader feel it. With no enemy in sight, the goal pulls.
+    /// The enemy field, for all but a retreating leader. With nobody in sight, the goal pulls.
     fn close_in(&self, terrain: &mut Terrain, situation: &Situation, unit: usize) {
         if let Some(enemy) = situation.nearest(situation.quarry(unit), unit) {
             let reach = TOUCHING + self.fields.enemy_reach * situation.weapon(unit).range;
