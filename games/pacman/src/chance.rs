@@ -45,6 +45,12 @@ impl Chance {
         self.draw(tick, 5 + ghost as u64)
     }
 
+    /// What an agent draws on for a random move. The rules never do.
+    #[inline]
+    pub fn whim(self, tick: u32) -> Draw {
+        self.draw(tick, 9)
+    }
+
     #[inline]
     fn draw(self, tick: u32, slot: u64) -> Draw {
         Draw(mix(self.after(tick).0.wrapping_add(GOLDEN_GAMMA.wrapping_mul(slot + 1))))
@@ -62,6 +68,12 @@ impl Draw {
     #[inline]
     pub fn attacks(self) -> bool {
         self.high() < ATTACK_ODDS
+    }
+
+    /// True of this share of all draws.
+    #[inline]
+    pub fn is_below(self, share: f64) -> bool {
+        f64::from(self.high()) < share * (1u64 << 32) as f64
     }
 
     #[inline]

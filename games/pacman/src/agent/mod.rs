@@ -1,6 +1,7 @@
 //! The players of Ms. Pac-Man. A new one is a file here and a line in [`AGENTS`].
 
 mod influence;
+pub mod lookahead;
 mod nearest;
 mod starter;
 
@@ -16,6 +17,7 @@ pub static AGENTS: &[AgentKind] = &[
     influence::KIND,
     nearest::KIND,
     starter::KIND,
+    lookahead::KIND,
 ];
 
 /// Plays her side of one game.

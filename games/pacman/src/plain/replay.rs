@@ -6,6 +6,7 @@ use uphill_game::BadLine;
 
 use super::state::{Events, State};
 use crate::maze::{Direction, Maze, Node};
+use crate::rules::{FIRST_BOUNTY, GHOSTS};
 
 const FIELDS: usize = 35;
 
@@ -32,15 +33,30 @@ impl State {
         fields.join(",")
     }
 
-    /// Reads a replay's states, of which there is at least one. A replay does not record the seed,
-    /// the bounty or the totals eaten, so those are as at the start of a game from seed 0.
+    /// Reads a replay's states, of which there is at least one.
     pub fn read_replay(text: &str) -> Result<Vec<Self>, BadLine> {
+        Self::replay_lines(text).map(|line| Ok(line?.1)).collect()
+    }
+
+    /// Each state of a replay, with its line's number. A replay does not record the seed or the
+    /// totals eaten, so those are as at the start of a game from seed 0.
+    pub fn replay_lines(text: &str) -> impl Iterator<Item = Result<(usize, Self), BadLine>> {
+        let empty = text.trim().is_empty().then(|| BadLine { line: 1, why: "it is empty".into() });
         let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
-        let read = |(line, text)| Self::from_replay_line(text).map_err(|why| BadLine { line, why });
-        match lines.map(read).collect::<Result<Vec<_>, _>>()? {
-            states if states.is_empty() => Err(BadLine { line: 1, why: "it is empty".into() }),
-            states => Ok(states),
-        }
+        let mut bounty = FIRST_BOUNTY;
+        empty.map(Err).into_iter().chain(lines.map(move |(line, text)| {
+            let mut state = Self::from_replay_line(text).map_err(|why| BadLine { line, why })?;
+            // Nor does it record the bounty, but that follows from what she ate.
+            let Events { lost_life, ate_ghost, ate_power_pill, .. } = state.events;
+            let before = if ate_power_pill { FIRST_BOUNTY } else { bounty };
+            bounty = match lost_life || state.level_ticks == 0 {
+                true => FIRST_BOUNTY,
+                false => before << ate_ghost.iter().filter(|&&ate| ate).count(),
+            };
+            bounty = bounty.min(FIRST_BOUNTY << GHOSTS);
+            state.bounty = bounty;
+            Ok((line, state))
+        }))
     }
 
     fn from_replay_line(line: &str) -> Result<Self, String> {

@@ -1,6 +1,6 @@
 //! Everything that there is to know about a game between two ticks.
 
-use crate::chance::Chance;
+use crate::chance::{Chance, Draw};
 use crate::maze::{Direction, Directions, Maze, Node};
 use crate::rules::{BY_POWER_PILL, FIRST_BOUNTY, GHOSTS, Timing};
 use crate::tally::Tally;
@@ -81,6 +81,11 @@ impl State {
         self.power_pills
             .iter()
             .any(|&node| self.maze.is_within(node, self.pacman, BY_POWER_PILL - 1))
+    }
+
+    /// This tick's random number for an agent. It tells nothing of the ghosts'.
+    pub(crate) fn whim(&self) -> Draw {
+        self.chance.whim(self.tally.ticks)
     }
 
     pub(super) fn timing(&self) -> Timing {

@@ -1,0 +1,95 @@
+//! What she weighs in a plan, and the choice among plans.
+
+use std::ops::{Index, IndexMut};
+
+use uphill_game::{Named, Setting};
+
+use crate::maze::Direction;
+
+const COUNT: usize = 9;
+const MAX_WEIGHT: f64 = 1_000_000.0;
+
+/// More of each is better, so risks and costs are negative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    Life,
+    Threat,
+    Hunt,
+    Ambush,
+    Thrift,
+    Lurk,
+    Nearness,
+    Density,
+    Inertia,
+}
+
+/// A number for each [`Feature`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Features(pub [f32; COUNT]);
+
+/// None is negative.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weights(pub Features);
+
+/// A path through the tree of her moves.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// Its first move.
+    pub way: Direction,
+    pub features: Features,
+}
+
+impl Feature {
+    pub const ALL: [Self; COUNT] = {
+        use Feature::*;
+        [Life, Threat, Hunt, Ambush, Thrift, Lurk, Nearness, Density, Inertia]
+    };
+
+    /// That of its weight.
+    pub fn setting(self) -> Setting {
+        let (name, about, default) = match self {
+            Self::Life => ("life", "The cost of risking her last life", 18_000.0),
+            Self::Threat => ("threat", "The cost of a ghost at her next junction", 160.0),
+            Self::Hunt => ("hunt", "The worth of edible ghosts", 2000.0),
+            Self::Ambush => ("ambush", "The worth of the ghosts that a power pill brings", 2000.0),
+            Self::Thrift => ("thrift", "The cost of using up a power pill", 250.0),
+            Self::Lurk => ("lurk", "The worth of leading ghosts to a power pill", 1400.0),
+            Self::Nearness => ("nearness", "The cost of each tile to her next pill", 5.0),
+            Self::Density => ("density", "The worth of each pill on her way", 12.0),
+            Self::Inertia => ("inertia", "The cost of turning back", 1.0),
+        };
+        Setting::real(name, about, 0.0..=MAX_WEIGHT, default)
+    }
+}
+
+impl Weights {
+    pub fn new(named: Named) -> Self {
+        Self(Features(Feature::ALL.map(|feature| named.real(&feature.setting().name) as f32)))
+    }
+
+    /// The first move of the best plan. The first plan wins a tie.
+    pub fn choose(&self, plans: &[Plan]) -> Direction {
+        let mut best = (f32::NEG_INFINITY, plans[0].way);
+        for Plan { way, features } in plans {
+            let utility = features.0.iter().zip(self.0.0).map(|(it, weight)| it * weight).sum();
+            if utility > best.0 {
+                best = (utility, *way);
+            }
+        }
+        best.1
+    }
+}
+
+impl Index<Feature> for Features {
+    type Output = f32;
+
+    fn index(&self, feature: Feature) -> &f32 {
+        &self.0[feature as usize]
+    }
+}
+
+impl IndexMut<Feature> for Features {
+    fn index_mut(&mut self, feature: Feature) -> &mut f32 {
+        &mut self.0[feature as usize]
+    }
+}
