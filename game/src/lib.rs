@@ -23,7 +23,7 @@ pub use schema::{Domain, Invalid, Outcome, Schema, Setting};
 pub use settings::{Named, Settings};
 pub use spelling::Unknown;
 pub use value::{Kind, Value};
-pub use viewer::{BadLine, Film, Frame, Label, Picture, Viewer};
+pub use viewer::{Arrow, BadLine, Film, Frame, Label, Live, Picture, Step, Viewer};
 
 /// A simulator. One game is a pure function of its settings and its seed, unless a [`Program`]
 /// says otherwise.

@@ -1,4 +1,5 @@
-//! The seam between a simulator and whoever wants to see it: films of games, and still pictures.
+//! The seam between a simulator and whoever wants to see it: films of games, games to play,
+//! and still pictures.
 
 use crate::{Color, Invalid, Outcomes, Scene, Settings, Spot};
 
@@ -9,6 +10,11 @@ pub trait Viewer {
 
     /// Reads what [`Film::text`] writes, if the game has such a format.
     fn open(&self, _text: &str) -> Option<Result<Box<dyn Film>, BadLine>> {
+        None
+    }
+
+    /// Starts a game in which a person takes the agent's place, if one can.
+    fn live(&self, _settings: &Settings, _seed: u64) -> Option<Result<Box<dyn Live>, Invalid>> {
         None
     }
 
@@ -37,6 +43,34 @@ pub trait Film {
     fn text(&self) -> Option<String> {
         None
     }
+}
+
+/// A game that a person is playing.
+pub trait Live {
+    /// Steps a second, at the game's own speed.
+    fn rate(&self) -> f64;
+
+    fn frame(&self) -> Frame;
+
+    /// Plays on for one frame, by the arrow key that was pressed last.
+    fn step(&mut self, arrow: Option<Arrow>) -> Step;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrow {
+    Up,
+    Right,
+    Down,
+    Left,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// What it adds to the game's recording, which [`Viewer::open`] reads after any step.
+    pub text: String,
+    /// Whether the player was put somewhere else, and needs a moment.
+    pub is_restart: bool,
+    pub is_last: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,12 +1,12 @@
 //! `uphill replay`.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use uphill_analysis::Finalist;
-use uphill_game::{Film, Game, Settings};
+use uphill_game::{Film, Game, Settings, Viewer};
 use uphill_replay::{Clip, Key, Screen};
 use uphill_report::Champion;
 use uphill_study::{Catalog, Offer};
@@ -35,6 +35,9 @@ pub struct Replay {
     /// Write a .gif, or the game's own replay text to a .txt or to `-`, and show nothing
     #[arg(long, value_name = "FILE", value_parser = output)]
     out: Option<Output>,
+    /// Play it yourself with the arrow keys, and record it in a new .txt file that --out names
+    #[arg(long, requires = "out", conflicts_with_all = ["from", "to", "zoom"])]
+    keyboard: bool,
     /// The first frame to show
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     from: u32,
@@ -58,6 +61,9 @@ enum Output {
 
 impl Replay {
     pub fn execute(self) -> Result {
+        if self.keyboard {
+            return self.record();
+        }
         let film = self.film()?;
         let clip = self.clip(&*film)?;
         match &self.out {
@@ -76,17 +82,27 @@ impl Replay {
     }
 
     fn film(&self) -> Result<Box<dyn Film>> {
-        let (path, changes) = (Path::new(&self.subject), assignments(&self.settings)?);
         let catalog = games::catalog()?;
-        let is_path = catalog.find(&self.subject).is_err();
-        if is_path && path.is_file() && path.extension().is_none_or(|it| it != "toml") {
-            if !changes.is_empty() || self.seed.is_some() {
-                return Err(Error::bad_input("a recorded game takes no settings and no seed"));
-            }
-            let named = |why| Error::bad_input(format_args!("{}: {why}", self.subject));
-            return recording(path, &catalog).map_err(named);
+        if !self.is_recording(&catalog) {
+            return self.start(|viewer, settings, seed| Ok(viewer.film(settings, seed)?));
         }
+        if !self.settings.is_empty() || self.seed.is_some() {
+            return Err(Error::bad_input("a recorded game takes no settings and no seed"));
+        }
+        let named = |why| Error::bad_input(format_args!("{}: {why}", self.subject));
+        recording(Path::new(&self.subject), &catalog).map_err(named)
+    }
 
+    fn is_recording(&self, catalog: &Catalog) -> bool {
+        let path = Path::new(&self.subject);
+        catalog.find(&self.subject).is_err()
+            && path.is_file()
+            && path.extension().is_none_or(|it| it != "toml")
+    }
+
+    /// Hands `begin` the game that the arguments name.
+    fn start<T>(&self, begin: impl FnOnce(&dyn Viewer, &Settings, u64) -> Result<T>) -> Result<T> {
+        let (path, changes) = (Path::new(&self.subject), assignments(&self.settings)?);
         let (game, plan) = subject(&self.subject)?;
         let game = with_typed_files(game, &changes, plan.as_ref())?;
         let schema = game.schema();
@@ -103,7 +119,35 @@ impl Replay {
         if let Some(plan) = plan {
             tracing::info!("this is: uphill replay {}", plan.game_words(&settings, seed));
         }
-        Ok(viewer.film(&settings, seed)?)
+        begin(viewer, &settings, seed)
+    }
+
+    /// The file is made before play and grows with it, so that no game is played and then lost.
+    fn record(&self) -> Result {
+        let Some(Output::Text(Some(path))) = &self.out else {
+            return Err(Error::bad_input("--keyboard records replay text, so --out needs a .txt"));
+        };
+        if self.is_recording(&games::catalog()?) {
+            return Err(Error::bad_input("--keyboard plays a new game, and not a recorded one"));
+        }
+        let mut game = self.start(|viewer, settings, seed| {
+            let live = viewer.live(settings, seed);
+            Ok(live.ok_or_else(|| Error::bad_input("people cannot play this game"))??)
+        })?;
+        let name = path.display();
+        let mut file = File::create_new(path).map_err(|why| match why.kind() {
+            ErrorKind::AlreadyExists => Error::bad_input(format_args!(
+                "{name} exists, and a recording is never written over; choose another name"
+            )),
+            _ => Error::bad_input(format_args!("{name}: cannot write: {why}")),
+        })?;
+        let played = Screen::open()
+            .map(|screen| uphill_replay::play(&mut *game, self.speed, screen, &mut file));
+        match file.metadata()?.len() {
+            0 => fs::remove_file(path)?,
+            _ => tracing::info!("recorded in {name}, to {}", game.frame().status),
+        }
+        ending(played.ok_or_else(|| Error::bad_input("playing needs a terminal"))??)
     }
 
     fn clip(&self, film: &dyn Film) -> Result<Clip> {
@@ -143,15 +187,19 @@ fn champion(
     Ok((champion.settings, seed))
 }
 
-/// The film in a file of any game's. If none reads it, the one that read furthest says why.
-fn recording(path: &Path, catalog: &Catalog) -> std::result::Result<Box<dyn Film>, String> {
+pub fn recorded_text(path: &Path) -> std::result::Result<String, String> {
     let mut bytes = Vec::new();
     let read =
         File::open(path).and_then(|it| it.take(MOST_RECORDING_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(|why| why.to_string())? as u64 > MOST_RECORDING_BYTES {
         return Err(format!("a recorded game may have up to {} MiB", MOST_RECORDING_BYTES >> 20));
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// The film in a file of any game's. If none reads it, the one that read furthest says why.
+fn recording(path: &Path, catalog: &Catalog) -> std::result::Result<Box<dyn Film>, String> {
+    let text = recorded_text(path)?;
     let readings = catalog.offers().filter_map(|offer| match offer {
         Offer::BuiltIn(game) => game.viewer()?.open(&text),
         Offer::Described(_) => None,
@@ -165,10 +213,11 @@ fn watch(film: &dyn Film, clip: &Clip) -> Result {
     let screen = Screen::open().ok_or_else(|| {
         Error::bad_input("watching needs a terminal; to write a file, add --out game.gif")
     })?;
-    match uphill_replay::watch(film, clip, screen)? {
-        Key::CtrlC => Err(Error::Interrupted),
-        _ => Ok(()),
-    }
+    ending(uphill_replay::watch(film, clip, screen)?)
+}
+
+fn ending(quit: Key) -> Result {
+    if quit == Key::CtrlC { Err(Error::Interrupted) } else { Ok(()) }
 }
 
 fn save(path: &Path, contents: &[u8]) -> Result {

@@ -8,8 +8,8 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 
 use uphill_game::{
-    BadLine, Engine, Fetch, File, Film, Finished, Game, Invalid, Job, JobId, Outcomes, Picture,
-    Schema, Settings, Viewer,
+    BadLine, Engine, Fetch, File, Film, Finished, Game, Invalid, Job, JobId, Live, Outcomes,
+    Picture, Schema, Settings, Viewer,
 };
 use uphill_search::{SEED_LIMIT, Seeds};
 
@@ -183,6 +183,11 @@ impl Viewer for Supplied {
 
     fn open(&self, text: &str) -> Option<Result<Box<dyn Film>, BadLine>> {
         self.inner_viewer().open(text)
+    }
+
+    fn live(&self, settings: &Settings, seed: u64) -> Option<Result<Box<dyn Live>, Invalid>> {
+        let settings = self.supply.for_seed(&self.supply.with_inline(settings), seed);
+        self.inner_viewer().live(&settings, seed)
     }
 
     fn pictures(

@@ -76,6 +76,12 @@ fn a_bad_recording_or_request_is_refused_and_nothing_is_written() {
         ("pacman --from 99999 --out x.gif", "past the last frame"),
         ("pacman --to 9 --out x.txt", "a whole game"),
         ("pacman --out nowhere/x.txt", "cannot write"),
+        ("pacman --keyboard", "--out"),
+        ("pacman --keyboard --out x.gif", "needs a .txt"),
+        ("pacman --keyboard --out bad.txt", "never written over"),
+        ("pacman --keyboard --out nowhere/x.txt", "cannot write"),
+        ("pacman --keyboard --out x.txt", "needs a terminal"),
+        ("bad.txt --keyboard --out x.txt", "a new game"),
     ] {
         sandbox.uphill(&format!("replay {args}")).expect(2, why);
     }

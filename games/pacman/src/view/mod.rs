@@ -2,9 +2,10 @@
 
 mod board;
 mod deaths;
+mod live;
 mod sprites;
 
-use uphill_game::{BadLine, Film, Frame, Invalid, Outcomes, Picture, Settings, Viewer};
+use uphill_game::{BadLine, Film, Frame, Invalid, Live, Outcomes, Picture, Settings, Viewer};
 
 use crate::{Pacman, Play, Setup, State, Tally};
 
@@ -22,6 +23,11 @@ impl Viewer for Pacman {
 
     fn open(&self, text: &str) -> Option<Result<Box<dyn Film>, BadLine>> {
         Some(State::read_replay(text).map(|states| Box::new(Recording(states)) as _))
+    }
+
+    fn live(&self, settings: &Settings, seed: u64) -> Option<Result<Box<dyn Live>, Invalid>> {
+        let start = |setup: Setup| live::Steered { state: State::new(seed), team: setup.team };
+        Some(Setup::new(settings).map(|setup| Box::new(start(setup)) as _))
     }
 
     fn pictures(&self, _: &Settings, games: &mut dyn Iterator<Item = Outcomes>) -> Vec<Picture> {

@@ -1,0 +1,33 @@
+//! A game in which a person steers her.
+
+use uphill_game::{Arrow, Frame, Live, Step};
+
+use super::TICKS_PER_SECOND;
+use crate::maze::Direction;
+use crate::{State, Team};
+
+pub struct Steered {
+    pub state: State,
+    pub team: Team,
+}
+
+impl Live for Steered {
+    fn rate(&self) -> f64 {
+        TICKS_PER_SECOND
+    }
+
+    fn frame(&self) -> Frame {
+        self.state.frame()
+    }
+
+    /// An arrow that points at a wall waits for the next opening, as at the arcade.
+    fn step(&mut self, arrow: Option<Arrow>) -> Step {
+        let Self { state, team } = self;
+        state.tick(arrow.map(|arrow| Direction::ALL[arrow as usize]), *team);
+        Step {
+            text: state.replay_line() + "\n",
+            is_restart: state.events.lost_life || state.level_ticks == 0,
+            is_last: state.over,
+        }
+    }
+}
