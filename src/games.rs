@@ -4,6 +4,7 @@ use std::env;
 use std::sync::Arc;
 
 use uphill_pacman::Pacman;
+use uphill_player::Player;
 use uphill_study::Catalog;
 
 use crate::error::{Error, Result};
@@ -13,6 +14,7 @@ const ENGINE_VARIABLE: &str = "UPHILL_ENGINE";
 pub fn catalog() -> Result<Catalog> {
     let catalog = Catalog::new(vec![
         Arc::new(pacman()?),
+        Arc::new(Player::new()),
         Arc::new(uphill_skirmish::skirmish()),
         Arc::new(uphill_scout::Scout::new()),
     ]);

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::commands::{
-    analyze, check, example, launch, list_games, play, replay, run, status, worker,
+    analyze, check, example, launch, list_games, model, play, replay, run, status, worker,
 };
 
 /// Tunes and compares the settings of a noisy simulator, on a laptop or a cluster.
@@ -36,8 +36,10 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Play games at fixed settings
     Play(play::Play),
-    /// Watch one game in the terminal, or save it as a GIF or as replay text
+    /// Watch or play one game in the terminal, or save it as a GIF or as replay text
     Replay(replay::Replay),
+    /// Predict the moves in recorded games, fit weights to their player and name a style
+    Model(model::Model),
     /// Check a study file, and estimate its games, time and disk
     Check(check::Check),
     /// Write a study from another tuner's files
@@ -60,6 +62,7 @@ pub fn main() -> ExitCode {
         Command::Analyze(command) => command.execute(),
         Command::Play(command) => command.execute(),
         Command::Replay(command) => command.execute(),
+        Command::Model(command) => command.execute(),
         Command::Check(command) => command.execute(),
         #[cfg(unix)]
         Command::Import(command) => command.execute(),

@@ -6,11 +6,13 @@ use crate::error::Result;
 use crate::terminal;
 
 /// Each file's first line is a comment that says what it is.
-const EXAMPLES: [(&str, &str); 12] = [
+const EXAMPLES: [(&str, &str); 14] = [
     ("quick", include_str!("../../examples/quick.toml")),
     ("thesis", include_str!("../../examples/thesis.toml")),
     ("eight", include_str!("../../examples/eight.toml")),
     ("teams", include_str!("../../examples/teams.toml")),
+    ("lookahead", include_str!("../../examples/lookahead.toml")),
+    ("player", include_str!("../../examples/player.toml")),
     ("scout", include_str!("../../examples/scout.toml")),
     ("scout-tune", include_str!("../../examples/scout-tune.toml")),
     ("skirmish", include_str!("../../examples/skirmish.toml")),

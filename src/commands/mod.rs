@@ -7,6 +7,7 @@ pub mod example;
 pub mod import;
 pub mod launch;
 pub mod list_games;
+pub mod model;
 pub mod play;
 pub mod replay;
 pub mod run;

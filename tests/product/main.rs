@@ -10,6 +10,7 @@ mod irace;
 mod launch;
 mod methods;
 mod misbehaviour;
+mod model;
 mod refusals;
 mod replays;
 mod reports;

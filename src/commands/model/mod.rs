@@ -1,0 +1,159 @@
+//! `uphill model`.
+
+mod output;
+
+use std::ffi::OsStr;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::{fs, io, thread};
+
+use uphill_game::Game;
+use uphill_player::{CrossFit, Direction, Foresight, Move, Player, Recording, Style, Weights};
+use uphill_tables::Prediction;
+
+use super::Threads;
+use super::play::assignments;
+use super::replay::recorded_text;
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+#[command(after_help = "`uphill games player` lists the settings, such as depth=3")]
+pub struct Model {
+    /// One player's recorded games or folders of them, and any settings to change
+    #[arg(value_name = "REPLAY|KEY=VALUE", required = true)]
+    words: Vec<String>,
+    /// Write every prediction to a .parquet file
+    #[arg(long, value_name = "FILE", value_parser = parquet_path)]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+struct Recorded {
+    name: String,
+    moves: Vec<Move>,
+}
+
+enum Predictor {
+    KeepGoing,
+    /// A style's weights, or those on the command line.
+    Fixed(&'static str, Weights),
+    Fitted(CrossFit),
+}
+
+impl Model {
+    pub fn execute(self) -> Result {
+        let is_setting = |word: &String| word.contains('=') && !Path::new(word).exists();
+        let (changes, paths): (Vec<_>, Vec<_>) = self.words.into_iter().partition(is_setting);
+        let (player, changes) = (Player::new(), assignments(&changes)?);
+        if paths.is_empty() || changes.iter().any(|change| change.0 == "recording") {
+            return Err(Error::bad_input("name the recorded games, as in `uphill model game.txt`"));
+        }
+        let schema = player.schema();
+        let settings = schema.assign(schema.defaults(), changes)?;
+        let named = settings.named(&schema.settings);
+        let recorded = read(&files(&paths)?, &Foresight::new(named), self.threads.count())?;
+
+        let games: Vec<_> = recorded.iter().map(|game| &*game.moves).collect();
+        let given = Some(Weights::new(named)).filter(|it| *it != Style::Conqueror.weights());
+        let mut predictors = vec![Predictor::KeepGoing];
+        predictors.extend(Style::ALL.map(|style| Predictor::Fixed(style.name(), style.weights())));
+        predictors.extend(given.map(|weights| Predictor::Fixed("given", weights)));
+        predictors.push(Predictor::Fitted(CrossFit::new(&games)));
+        if let Some(path) = &self.out {
+            save(path, &recorded, &predictors)?;
+        }
+        let fitted = uphill_player::fit(games.iter().copied().flatten());
+        Ok(output::print(&recorded, &predictors, &fitted)?)
+    }
+}
+
+impl Predictor {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::KeepGoing => "keep going",
+            Self::Fixed(name, _) => name,
+            Self::Fitted(_) => "fitted",
+        }
+    }
+
+    fn predict(&self, place: usize, it: &Move) -> Direction {
+        match self {
+            Self::KeepGoing => it.onward,
+            Self::Fixed(_, weights) => it.predict(weights),
+            Self::Fitted(fit) => it.predict(fit.weights(place)),
+        }
+    }
+}
+
+/// A folder stands for the files in it that are not hidden.
+fn files(paths: &[String]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !Path::new(path).is_dir() {
+            files.push(path.into());
+            continue;
+        }
+        let list = || fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>();
+        let mut inside: Vec<PathBuf> =
+            list().map_err(|why| Error::bad_input(format_args!("{path}: {why}")))?;
+        let is_shown = |name: &OsStr| !name.as_encoded_bytes().starts_with(b".");
+        inside.retain(|it| it.is_file() && it.file_name().is_some_and(is_shown));
+        if inside.is_empty() {
+            return Err(Error::bad_input(format_args!("{path}: there is no file in it")));
+        }
+        inside.sort();
+        files.extend(inside);
+    }
+    Ok(files)
+}
+
+fn read(files: &[PathBuf], foresight: &Foresight, threads: NonZeroUsize) -> Result<Vec<Recorded>> {
+    let read = |path: &PathBuf| {
+        let name = path.display().to_string();
+        let parse = |text: String| Recording::read(&text).map_err(|why| why.to_string());
+        match recorded_text(path).and_then(parse) {
+            Ok(recording) => Ok(Recorded { name, moves: recording.moves(foresight) }),
+            Err(why) => Err(Error::bad_input(format_args!("{name}: {why}"))),
+        }
+    };
+    thread::scope(|scope| {
+        let shares = files.chunks(files.len().div_ceil(threads.get()));
+        let readers: Vec<_> = shares
+            .map(|share| scope.spawn(move || share.iter().map(read).collect::<Result<Vec<_>>>()))
+            .collect();
+        readers.into_iter().try_fold(Vec::new(), |mut all, reader| {
+            all.extend(reader.join().expect("reading does not panic")?);
+            Ok(all)
+        })
+    })
+}
+
+fn save(path: &Path, recorded: &[Recorded], predictors: &[Predictor]) -> Result {
+    let word = |way: Direction| ["up", "right", "down", "left"][way as usize];
+    let pairs = recorded.iter().flat_map(|game| predictors.iter().map(move |it| (game, it)));
+    let rows = pairs.flat_map(|(game, predictor)| {
+        game.moves.iter().enumerate().map(move |(place, it)| Prediction {
+            recording: &game.name,
+            predictor: predictor.name(),
+            tick: it.tick,
+            level: it.level,
+            from: [it.from.x, it.from.y],
+            is_at_junction: it.is_at_junction,
+            made: word(it.made),
+            predicted: word(predictor.predict(place, it)),
+        })
+    });
+    Prediction::write_all(path, rows).map_err(Error::failed)
+}
+
+/// Holding to the extension keeps a slip of the hand from writing over a recording.
+fn parquet_path(text: &str) -> std::result::Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let is_parquet = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("parquet"));
+    match path.parent() {
+        _ if !is_parquet => Err("it must end in .parquet"),
+        Some(folder) if !Path::new(".").join(folder).is_dir() => Err("its folder does not exist"),
+        _ => Ok(path),
+    }
+}
