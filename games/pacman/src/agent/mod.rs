@@ -48,10 +48,14 @@ pub fn best_move(state: &State, merit: impl Fn(Node) -> i64) -> Option<Direction
     exits.min_by_key(|&(_, next)| -merit(next)).map(|(direction, _)| direction)
 }
 
+#[inline]
 pub fn toward(state: &State, target: Node) -> Option<Direction> {
-    best_move(state, |next| -i64::from(state.maze.path(target, next)))
+    let (maze, paths) = (state.maze, state.maze.paths_from(target));
+    maze.cheapest(state.pacman, maze.open(state.pacman), |next| paths[next.index()].into())
 }
 
+#[inline]
 pub fn away_from(state: &State, danger: Node) -> Option<Direction> {
-    best_move(state, |next| state.maze.path(danger, next).into())
+    let (maze, paths) = (state.maze, state.maze.paths_from(danger));
+    maze.cheapest(state.pacman, maze.open(state.pacman), |next| (!paths[next.index()]).into())
 }

@@ -32,9 +32,18 @@ impl Agent for Nearest {
 
 /// On a tie pills come before power pills, then the lowest number.
 fn nearest_food(state: &State) -> Option<Node> {
-    let paths = state.maze.paths_from(state.pacman);
-    let food = || state.pills.iter().chain(&state.power_pills).copied();
-    // Two passes are quicker than one that has to remember where the least was.
-    let least = food().fold(u8::MAX, |least, node| least.min(paths[node.index()]));
-    food().find(|node| paths[node.index()] == least)
+    let (maze, paths) = (state.maze, state.maze.paths_from(state.pacman));
+    let row = |node: Node| maze.point(node).y;
+    // No walk is shorter than the rows between its ends, and pills are in the order of their rows.
+    // So the search spreads up and down the list from her, and mostly ends after a few.
+    let (above, below) = state.pills.split_at(state.pills.partition_point(|&it| it < state.pacman));
+    let mut nearest = (u8::MAX, None);
+    let mut offer = |&pill: &Node| {
+        nearest = nearest.min((paths[pill.index()], Some(pill)));
+        row(pill).abs_diff(row(state.pacman)) <= nearest.0
+    };
+    above.iter().rev().all(&mut offer);
+    below.iter().all(&mut offer);
+    let power_pills = state.power_pills.iter().map(|&it| (paths[it.index()], Some(it)));
+    power_pills.fold(nearest, |nearest, it| if it.0 < nearest.0 { it } else { nearest }).1
 }

@@ -61,12 +61,13 @@ impl<S: Simd> Batch<S> {
         weights.power_now.store(block, power);
         weights.junction_now.store(block, junction);
 
-        let (power_slope, junction_slope) = her.landmarks.load_pairs(simd, block);
+        let (power_slope, junction_reading) = her.landmarks.load_pairs(simd, block);
+        let (junction_slope, tie_break) = (junction_reading >> 1, real(junction_reading & 1) - 0.5);
         let (power, junctions) = (power * real(power_slope), junction * real(junction_slope));
         let pill_slope = her.pill_reading.load(simd, block) >> 1;
         let pills = real(weights.pill.load(simd, block)) * real(pill_slope);
 
-        let lead = ghosts * UNIT_STRENGTH as f32 + (power + pills + junctions);
+        let lead = ghosts * UNIT_STRENGTH as f32 + (power + pills + junctions) + tie_break;
         let error = weights.ghosts.load(simd, block) * GHOST_ERROR
             + (power.abs() + pills.abs() + junctions.abs()) * FIELD_ERROR;
         (lead, error)

@@ -1,6 +1,6 @@
 //! Her exact move, one lane at a time, at junctions and wherever the estimate will not do.
 
-use fearless_simd::{Simd, f64x4, i16x16, i32x4, i32x8, prelude::*};
+use fearless_simd::{Simd, f32x16, f64x4, f64x8, i16x16, i32x4, i32x8, i32x16, i64x4, prelude::*};
 
 use super::for_each_metric;
 use super::lanes::{Lane, LaneSet};
@@ -41,45 +41,48 @@ impl<S: Simd> Batch<S> {
         let fields = real(i32x4::load_array_ref(simd, readings) >> 1)
             * f64::from(weights.pill[lane])
             + real(power) * f64::from(weights.power_now[lane])
-            + real(junctions) * f64::from(weights.junction_now[lane]);
+            + real(junctions >> 1) * f64::from(weights.junction_now[lane]);
 
         let has_slope = f64x4::load_array(simd, moves.has_slope.map(f64::from));
         let order = f64x4::load_array(simd, moves.order.map(f64::from));
-        let mut merits = fields * has_slope - order * 0.25;
-        for (ghost, gaps) in self.ghosts.iter().zip(self.gaps(metric, lane, moves)) {
-            merits += strength(metric, gaps) * f64::from(ghost.weight[lane]);
-        }
+        let (low, high) = strengths(metric, self.gaps(metric, lane, moves));
+        let ((blinky, pinky), (inky, sue)) = (low.split(), high.split());
+        let pull = |strengths: f64x4<S>, number: usize| strengths * f64::from(self.ghosts[number].weight[lane]);
+        let ghosts = (pull(blinky, 0) + pull(pinky, 1)) + (pull(inky, 2) + pull(sue, 3));
+        let merits = fields * has_slope - order * 0.25 + ghosts;
         let best = merits.simd_eq(merits.reduce_max()).to_bitmask().trailing_zeros();
         moves.targets.spot(best as usize)
     }
 
     /// For each ghost, its gap to where each of her moves leads.
     #[inline(always)]
-    fn gaps(&self, metric: Metric, lane: Lane, moves: &Moves) -> [i32x4<S>; GHOSTS] {
+    fn gaps(&self, metric: Metric, lane: Lane, moves: &Moves) -> i32x16<S> {
         let (simd, terrain) = (self.simd, self.terrain[lane]);
         if metric == Metric::Path {
-            let mut gaps = [i32x4::splat(simd, 0); GHOSTS];
-            for (gaps, ghost) in gaps.iter_mut().zip(&self.ghosts) {
+            let mut paths = [i64x4::splat(simd, 0); GHOSTS];
+            for (paths, ghost) in paths.iter_mut().zip(&self.ghosts) {
                 let spot = Spot(ghost.was[lane]);
                 let row = terrain.routes.from(terrain.track.corridor(spot).number);
-                let (low, high) = moves.targets.paths(simd, row, spot).split();
-                *gaps = low.narrow(high);
+                *paths = moves.targets.paths(simd, row, spot);
             }
-            return gaps;
+            return paths[0].combine(paths[1]).narrow(paths[2].combine(paths[3]));
         }
         let hers = i16x16::from_fn(simd, |pair| moves.points[pair % MOST_EXITS]);
         let ghosts = i16x16::from_fn(simd, |pair| self.ghosts[pair / MOST_EXITS].point[lane]);
         let (low, high) = Marks::unpack(hers).gap(metric, Marks::unpack(ghosts)).widen();
-        let ((blinky, pinky), (inky, sue)) = (low.split(), high.split());
-        [blinky, pinky, inky, sue]
+        low.combine(high)
     }
 }
 
 /// The same as [`Metric::strengths`]: no quotient is so near a whole number as to round past it.
 #[inline(always)]
-fn strength<S: Simd>(metric: Metric, gaps: i32x4<S>) -> f64x4<S> {
-    let distance = if metric == Metric::Euclidean { real(gaps).sqrt() } else { real(gaps) };
-    (f64x4::splat(gaps.token(), UNIT_STRENGTH.into()) / distance.max(0.5)).floor()
+fn strengths<S: Simd>(metric: Metric, gaps: i32x16<S>) -> (f64x8<S>, f64x8<S>) {
+    let (simd, gaps) = (gaps.token(), gaps.to_float::<f32x16<S>>());
+    if metric != Metric::Euclidean {
+        return (f32x16::splat(simd, UNIT_STRENGTH as f32) / gaps.max(0.5)).floor().widen();
+    }
+    let (unit, (low, high)) = (f64x8::splat(simd, UNIT_STRENGTH.into()), gaps.widen());
+    ((unit / low.sqrt().max(0.5)).floor(), (unit / high.sqrt().max(0.5)).floor())
 }
 
 #[inline(always)]
@@ -94,11 +97,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn doubles_give_every_strength_exactly() {
+    fn floats_give_every_strength_exactly() {
         for (_, metric) in Metric::NAMED {
             for (gap, &expected) in (0..).zip(metric.strengths()) {
-                let gaps = i32x4::splat(Fallback::new(), gap);
-                assert_eq!(strength(metric, gaps)[0], expected.into());
+                let gaps = i32x16::splat(Fallback::new(), gap);
+                assert_eq!(strengths(metric, gaps).0[0], expected.into());
             }
         }
     }

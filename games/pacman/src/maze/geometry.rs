@@ -32,10 +32,19 @@ impl Point {
         }
     }
 
+    #[inline]
     pub fn manhattan(self, other: Self) -> u32 {
         u32::from(self.x.abs_diff(other.x)) + u32::from(self.y.abs_diff(other.y))
     }
 
+    /// No walk is shorter, even through a tunnel.
+    #[inline]
+    pub fn walk_without_walls(self, other: Self) -> u8 {
+        let across = self.x.abs_diff(other.x);
+        across.min(RIGHT_EDGE + 1 - across) + self.y.abs_diff(other.y)
+    }
+
+    #[inline]
     pub fn euclidean_squared(self, other: Self) -> u32 {
         u32::from(self.x.abs_diff(other.x)).pow(2) + u32::from(self.y.abs_diff(other.y)).pow(2)
     }
@@ -45,6 +54,7 @@ impl Direction {
     /// In the order in which they are tried. The first wins every tie.
     pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
 
+    #[inline]
     pub fn reverse(self) -> Self {
         Self::ALL[(self as usize + 2) % 4]
     }
@@ -55,10 +65,12 @@ impl Direction {
 pub struct Directions(u8);
 
 impl Directions {
+    #[inline]
     pub fn contains(self, direction: Direction) -> bool {
         self.0 >> direction as u8 & 1 == 1
     }
 
+    #[inline]
     pub fn without(self, direction: Option<Direction>) -> Self {
         Self(self.0 & !direction.map_or(0, |direction| 1 << direction as u8))
     }
@@ -67,12 +79,14 @@ impl Directions {
 impl Iterator for Directions {
     type Item = Direction;
 
+    #[inline]
     fn next(&mut self) -> Option<Direction> {
         let first = *Direction::ALL.get(self.0.trailing_zeros() as usize)?;
         self.0 &= self.0 - 1;
         Some(first)
     }
 
+    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         let len = self.0.count_ones() as usize;
         (len, Some(len))

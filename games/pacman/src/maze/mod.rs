@@ -4,6 +4,7 @@ mod geometry;
 mod paths;
 mod picture;
 
+use std::hint::select_unpredictable;
 use std::sync::OnceLock;
 
 pub use geometry::{BOTTOM_EDGE, Direction, Directions, Point, RIGHT_EDGE};
@@ -14,6 +15,9 @@ use picture::{PICTURES, Picture};
 use crate::rules::POWER_PILLS;
 
 pub const MAZES: usize = 4;
+
+/// No maze has as many nodes, and a power of two spares the bounds checks.
+pub(crate) const MOST_NODES: usize = 2048;
 
 const START: Point = Point { x: 54, y: 92 };
 const DOOR: Point = Point { x: 54, y: 44 };
@@ -30,12 +34,21 @@ impl Node {
     }
 }
 
-pub struct Maze {
-    points: Vec<Point>,
-    tiles: Vec<Tile>,
+/// All that is known of one node, together, since a tick asks for most of it.
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+struct Cell {
     /// Only those in open directions mean anything.
-    neighbours: Vec<[Node; 4]>,
-    open: Vec<Directions>,
+    neighbours: [Node; 4],
+    open: Directions,
+    is_junction: bool,
+    point: Point,
+    tile: Tile,
+}
+
+pub struct Maze {
+    cells: [Cell; MOST_NODES],
+    lair: Node,
     pills: Vec<Node>,
     power_pills: [Node; POWER_PILLS],
     junctions: Vec<Node>,
@@ -51,9 +64,9 @@ impl Maze {
     }
 
     pub fn of_level(level: u32) -> &'static Self {
-        static BUILT: [OnceLock<Maze>; MAZES] = [const { OnceLock::new() }; MAZES];
+        static BUILT: [OnceLock<Box<Maze>>; MAZES] = [const { OnceLock::new() }; MAZES];
         let number = Self::number(level);
-        BUILT[number].get_or_init(|| Self::new(&PICTURES[number]))
+        BUILT[number].get_or_init(|| Self::new(&PICTURES[number]).into())
     }
 
     fn new(picture: &Picture) -> Self {
@@ -66,17 +79,20 @@ impl Maze {
             let numbered = (0..).map(Node).zip(&nodes);
             numbered.filter(|(_, (_, tile))| *tile == wanted).map(|(node, _)| node).collect()
         };
-        let points = nodes.iter().map(|&(point, _)| point);
-        let neighbours = points.clone().map(|at| Direction::ALL.map(|way| find(at.step(way))));
-        let neighbours: Vec<_> = neighbours.chain([[None; 4]]).collect();
-        let open = |ways: &[Option<Node>; 4]| {
-            Direction::ALL.into_iter().filter(|&way| ways[way as usize].is_some()).collect()
+        let cell = |(point, tile): (Point, Tile), ways: [Option<Node>; 4]| Cell {
+            neighbours: ways.map(Option::unwrap_or_default),
+            open: Direction::ALL.into_iter().filter(|&way| ways[way as usize].is_some()).collect(),
+            is_junction: ways.iter().flatten().count() > 2,
+            point,
+            tile,
         };
+        let mut cells = [cell((LAIR, Tile::Empty), [None; 4]); MOST_NODES];
+        for (place, &node) in cells.iter_mut().zip(&nodes) {
+            *place = cell(node, Direction::ALL.map(|way| find(node.0.step(way))));
+        }
         let mut maze = Self {
-            points: points.chain([LAIR]).collect(),
-            tiles: nodes.iter().map(|&(_, tile)| tile).collect(),
-            open: neighbours.iter().map(open).collect(),
-            neighbours: neighbours.iter().map(|ways| ways.map(Option::unwrap_or_default)).collect(),
+            cells,
+            lair: Node(nodes.len() as u16),
             pills: holding(Tile::Pill),
             power_pills: holding(Tile::PowerPill).try_into().expect("four power pills"),
             junctions: Vec::new(),
@@ -122,41 +138,58 @@ impl Maze {
     }
 
     pub fn lair(&self) -> Node {
-        Node(self.points.len() as u16 - 1)
+        self.lair
+    }
+
+    #[inline]
+    fn cell(&self, node: Node) -> &Cell {
+        &self.cells[node.index() % MOST_NODES]
     }
 
     #[inline]
     pub fn point(&self, node: Node) -> Point {
-        self.points[node.index()]
+        self.cell(node).point
     }
 
     #[inline]
     pub fn neighbour(&self, node: Node, direction: Direction) -> Option<Node> {
-        let next = self.neighbours[node.index()][direction as usize];
+        let next = self.cell(node).neighbours[direction as usize];
         self.open(node).contains(direction).then_some(next)
     }
 
     #[inline]
     pub fn open(&self, node: Node) -> Directions {
-        self.open[node.index()]
+        self.cell(node).open
     }
 
     /// The open directions from a node, in order, each with the neighbour that it leads to.
     #[inline]
     pub fn exits(&self, node: Node) -> impl Iterator<Item = (Direction, Node)> + use<> {
-        let neighbours = self.neighbours[node.index()];
+        let neighbours = self.cell(node).neighbours;
         self.open(node).map(move |direction| (direction, neighbours[direction as usize]))
+    }
+
+    /// Of some open `ways` from a node, the one whose neighbour costs least. The first wins a tie.
+    /// Every direction is costed, as that is quicker than a branch on each.
+    #[inline]
+    pub fn cheapest(&self, node: Node, ways: Directions, cost: impl Fn(Node) -> u32) -> Option<Direction> {
+        let key = |way: Direction| {
+            let key = cost(self.cell(node).neighbours[way as usize]) << 2 | way as u32;
+            select_unpredictable(ways.contains(way), key, u32::MAX)
+        };
+        let least = Direction::ALL.map(key).into_iter().fold(u32::MAX, u32::min);
+        (least != u32::MAX).then_some(Direction::ALL[least as usize % 4])
     }
 
     #[inline]
     pub fn is_junction(&self, node: Node) -> bool {
-        self.open(node).len() > 2
+        self.cell(node).is_junction
     }
 
     /// What lies on a node when a level starts.
     #[inline]
     pub fn tile(&self, node: Node) -> Tile {
-        self.tiles[node.index()]
+        self.cell(node).tile
     }
 
     /// The length of the shortest walk between two nodes, neither of them the lair.
@@ -174,8 +207,8 @@ impl Maze {
     /// Whether the shortest walk between two nodes is `limit` or less.
     #[inline]
     pub fn is_within(&self, from: Node, to: Node, limit: u8) -> bool {
-        // Mostly the rows tell, which spares a look into a table that no near cache holds.
-        self.point(from).y.abs_diff(self.point(to).y) <= limit && self.path(from, to) <= limit
+        // Mostly the points tell, which spares a look into a table that no near cache holds.
+        self.point(from).walk_without_walls(self.point(to)) <= limit && self.path(from, to) <= limit
     }
 
     /// Each run of nodes from one junction to the next, both included, listed in one direction.

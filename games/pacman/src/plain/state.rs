@@ -124,7 +124,12 @@ impl Ghost {
 
     /// Whether it moves in this tick. An edible ghost moves in every other.
     pub fn is_due(&self) -> bool {
-        self.is_out() && (self.edible_time == 0 || self.edible_time % 2 == 1)
+        self.is_out() & ((self.edible_time == 0) | (self.edible_time % 2 == 1))
+    }
+
+    /// Whether it has more than one way to go.
+    pub fn has_choice(&self, maze: &Maze) -> bool {
+        self.heading.is_none() | maze.is_junction(self.node)
     }
 
     /// The ways that it may go: any but back.

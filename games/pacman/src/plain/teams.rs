@@ -2,26 +2,30 @@
 
 use super::state::{Ghost, State};
 use crate::chance::Draw;
-use crate::maze::{Direction, Maze, Node};
+use crate::maze::{Direction, Maze};
 use crate::metric::Metric;
 use crate::rules::{CROWDED, GHOSTS, SCATTER_CORNERS, SCATTER_DISTANCE};
 use crate::setup::Team;
 
 /// Where each ghost is told to go. It gets an order only when it is due and has a choice to make.
+#[inline]
 pub fn orders(team: Team, state: &State) -> [Option<Direction>; GHOSTS] {
-    std::array::from_fn(|number| {
-        let ghost = &state.ghosts[number];
-        let has_choice = ghost.heading.is_none() || state.maze.is_junction(ghost.node);
-        if has_choice && ghost.is_due() { order(team, state, number) } else { None }
-    })
+    let mut orders = [None; GHOSTS];
+    for (number, ghost) in state.ghosts.iter().enumerate() {
+        if ghost.has_choice(state.maze) & ghost.is_due() {
+            orders[number] = order(team, state, number);
+        }
+    }
+    orders
 }
 
+#[inline(never)]
 fn order(team: Team, state: &State, number: usize) -> Option<Direction> {
     let (maze, ghost) = (state.maze, &state.ghosts[number]);
-    let toward =
-        |target, metric: Metric| least(maze, ghost, |next| metric.gap(maze, target, next).into());
+    let options = ghost.options(maze);
+    let toward = |target, metric: Metric| maze.cheapest(ghost.node, options, |next| metric.gap(maze, target, next));
     let chase = |metric| toward(state.pacman, metric);
-    let flee = || least(maze, ghost, |next| -i64::from(state.path_to(next)));
+    let flee = || maze.cheapest(ghost.node, options, |next| (!state.path_to(next)).into());
     let afraid = || ghost.is_edible() || state.is_by_power_pill();
     let draw = state.chance.choice(state.tally.ticks, number);
     // One wild order in five is no direction at all.
@@ -50,12 +54,6 @@ fn order(team: Team, state: &State, number: usize) -> Option<Direction> {
 pub fn random_option(maze: &Maze, ghost: &Ghost, draw: Draw) -> Direction {
     let mut options = ghost.options(maze);
     options.nth(draw.pick(options.len())).expect("no maze has a dead end")
-}
-
-/// The option whose neighbour costs least. The first wins a tie.
-fn least(maze: &Maze, ghost: &Ghost, cost: impl Fn(Node) -> i64) -> Option<Direction> {
-    let options = maze.exits(ghost.node).filter(|&(way, _)| ghost.options(maze).contains(way));
-    options.min_by_key(|&(_, next)| cost(next)).map(|(direction, _)| direction)
 }
 
 fn is_crowded(state: &State) -> bool {

@@ -42,7 +42,8 @@ pub struct Terrain {
     pub door: Spot,
 }
 
-/// The slopes of the power pills' field and of the junctions'.
+/// The slope of the power pills' field, and twice that of the junctions' plus one if the slope's
+/// move wins a tie with the baseline.
 pub type Landmarks = [i32; 2];
 
 /// The slopes of a maze's fields by one metric.
@@ -102,7 +103,8 @@ impl Fields {
             }
             sums
         };
-        let junctions = slopes_of(track.maze.junctions());
+        let junctions = slopes_of(track.maze.junctions()).into_iter().zip(&moves.wins_tie);
+        let junctions = Vec::from_iter(junctions.map(|(slope, &wins)| 2 * slope + i32::from(wins)));
         let landmarks = from_fn(|uneaten| {
             let bits = (0..POWER_PILLS).filter(|bit| uneaten >> bit & 1 == 1);
             let power = slopes_of(&Vec::from_iter(bits.map(|bit| track.maze.power_pills()[bit])));

@@ -8,7 +8,7 @@
 use super::chart::{Packed, pack};
 use super::routes::Targets;
 use super::track::{MOST_EXITS, PAGE, Spot, Track};
-use crate::maze::Node;
+use crate::maze::{MOST_NODES, Node};
 use crate::metric::Metric;
 
 /// The moves from one spot, one for each of four slots in a row on its page. Those that hold no
@@ -29,12 +29,15 @@ pub struct MoveTable {
     by_spot: Vec<Moves>,
     /// For each spot, the baseline's node and the node that its slope compares with that.
     compared: Vec<[Node; 2]>,
+    /// For each spot inside a corridor, whether that node's direction comes before the baseline's.
+    pub wins_tie: Vec<bool>,
 }
 
 impl MoveTable {
     pub fn new(track: &Track) -> Self {
         let mut by_spot = vec![Moves::default(); track.nodes.len()];
         let mut compared = vec![[Node::default(); 2]; track.nodes.len()];
+        let mut wins_tie = vec![false; track.nodes.len()];
         for spot in track.spots() {
             let outward = if spot == track.corridor(spot).first { -1 } else { 1 };
             let baseline = spot.plus(-outward);
@@ -51,6 +54,7 @@ impl MoveTable {
                 to[at.index() % PAGE - first_slot] = track.step(spot, next).0;
             }
             let order = |to| exits.iter().take_while(|&&next| next != track.node(to)).count() as u8;
+            wins_tie[spot.index()] = exits[0] != track.node(baseline);
             by_spot[spot.index()] = Moves {
                 targets: Targets::new(track, to),
                 points: to.map(|to| pack(track.maze.point(track.node(to)))),
@@ -59,7 +63,7 @@ impl MoveTable {
                 first_slot: first_slot as u8,
             };
         }
-        Self { by_spot, compared }
+        Self { by_spot, compared, wins_tie }
     }
 
     #[inline(always)]
@@ -70,8 +74,7 @@ impl MoveTable {
     /// The slope of one source's field at each spot.
     #[inline]
     pub fn slopes(&self, track: &Track, metric: Metric, source: Node) -> impl Iterator<Item = i32> {
-        // No maze has as many nodes, and a power of two spares the bounds checks.
-        let mut field = [0; 2048];
+        let mut field = [0; MOST_NODES];
         metric.spread(track.maze, source, &mut field);
         let at = move |node: &Node| field[node.index() % field.len()] as i32;
         self.compared.iter().map(move |[baseline, other]| at(other) - at(baseline))
