@@ -62,7 +62,7 @@ impl Error {
                 | Self::NoStudy(_)
                 | Self::BadAddress(_)
                 | Self::Listen { .. }
-                | Self::Journal(uphill_store::Error::Locked | uphill_store::Error::Newer(_))
+                | Self::Journal(uphill_store::Error::Locked | uphill_store::Error::OtherFormat(_))
         )
     }
 

@@ -5,6 +5,16 @@ use std::f64::consts::TAU;
 
 use rand::{Rng, RngExt};
 
+/// Runs `work`, and all that is inlined into it, on the widest vectors that the processor has.
+/// They change no operation and no order, and so no bit of a result.
+macro_rules! widely {
+    ($work:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _ => $work)
+    };
+}
+
+pub(crate) use widely;
+
 /// A symmetric or a lower triangular matrix, by the rows of its lower triangle.
 #[derive(Clone, Debug, Default)]
 pub struct Triangle {
@@ -13,6 +23,7 @@ pub struct Triangle {
 }
 
 impl Triangle {
+    #[inline(always)]
     pub fn from_fn(size: usize, mut value: impl FnMut(usize, usize) -> f64) -> Self {
         let mut values = Vec::with_capacity(size * (size + 1) / 2);
         for row in 0..size {
@@ -26,19 +37,23 @@ impl Triangle {
     }
 
     /// A row, up to and with its diagonal.
+    #[inline(always)]
     pub fn row(&self, row: usize) -> &[f64] {
         &self.values[row * (row + 1) / 2..][..=row]
     }
 
+    #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
         &mut self.values[row * (row + 1) / 2..][..=row]
     }
 
+    #[inline(always)]
     pub fn scale(&mut self, factor: f64) {
         self.values.iter_mut().for_each(|value| *value *= factor);
     }
 
     /// Adds `weight` times the outer product of `vector` with itself.
+    #[inline(always)]
     pub fn add_outer(&mut self, weight: f64, vector: &[f64]) {
         for (row, value) in vector.iter().enumerate() {
             add_scaled(self.row_mut(row), weight * value, vector);
@@ -46,6 +61,7 @@ impl Triangle {
     }
 
     /// The lower triangle L for which L Lᵀ is this symmetric matrix, or a regular one near it.
+    #[inline(always)]
     pub fn cholesky(mut self) -> Self {
         for row in 0..self.size {
             let (above, current) = self.values.split_at_mut(row * (row + 1) / 2);
@@ -61,6 +77,7 @@ impl Triangle {
     }
 
     /// (L Lᵀ)⁻¹, as the sum of the outer products of the rows of L⁻¹.
+    #[inline(always)]
     pub fn inverse_of_square(&self) -> Self {
         let mut inverse = Self::from_fn(self.size, |_, _| 0.0);
         for row in 0..self.size {
@@ -71,11 +88,13 @@ impl Triangle {
     }
 
     /// L `vector`.
+    #[inline(always)]
     pub fn times(&self, vector: &[f64]) -> Vec<f64> {
         (0..self.size).map(|row| dot(self.row(row), vector)).collect()
     }
 
     /// L⁻¹ `vector`.
+    #[inline(always)]
     pub fn solve(&self, mut vector: Vec<f64>) -> Vec<f64> {
         for index in 0..self.size {
             let row = self.row(index);
@@ -85,6 +104,7 @@ impl Triangle {
     }
 
     /// L⁻ᵀ `vector`, over as many rows as it has.
+    #[inline(always)]
     pub fn solve_transposed(&self, mut vector: Vec<f64>) -> Vec<f64> {
         for index in (0..vector.len()).rev() {
             let row = self.row(index);
@@ -97,6 +117,7 @@ impl Triangle {
 }
 
 /// Over the length of the shorter. Four running sums let the compiler use vector instructions.
+#[inline(always)]
 pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let length = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<4>(), b[..length].as_chunks::<4>());
@@ -108,10 +129,12 @@ pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
 }
 
+#[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     sum_pairs(a, b, |a, b| a * b)
 }
 
+#[inline(always)]
 pub fn add_scaled(sum: &mut [f64], factor: f64, vector: &[f64]) {
     sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
 }

@@ -17,8 +17,8 @@ pub enum Error {
          Once there is room, the same command will resume"
     )]
     Unwritten,
-    #[error("the journal has format {0}, which needs a newer uphill")]
-    Newer(u32),
+    #[error("the journal has format {0}, which needs the version of uphill that wrote it")]
+    OtherFormat(u32),
     #[error("the journal is damaged: {0}")]
     Damaged(String),
     #[error("cannot use the journal: {0}")]

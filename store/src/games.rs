@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use prost::Message;
+use sha2::{Digest, Sha256};
 use uphill_game::{Outcomes, Settings};
 use uphill_proto::wire;
 
@@ -22,8 +23,15 @@ pub struct Stretch {
     pub stored: bool,
 }
 
-fn key(settings: &Settings) -> Vec<u8> {
+fn encode(settings: &Settings) -> Vec<u8> {
     wire::Row::from(&**settings).encode_to_vec()
+}
+
+/// Settings can be long, as an evolved network is, so the index holds a hash of them.
+type Key = [u8; 16];
+
+fn key(encoded: &[u8]) -> Key {
+    *Sha256::digest(encoded).first_chunk().expect("a hash is longer")
 }
 
 fn decode_games(data: &[u8]) -> Result<Vec<Outcomes>> {
@@ -33,18 +41,21 @@ fn decode_games(data: &[u8]) -> Result<Vec<Outcomes>> {
 impl Journal {
     /// The stretch that `seeds` begin with. `seeds` must not be empty.
     pub fn stretch(&self, settings: &Settings, seeds: Range<u64>) -> Result<Stretch> {
-        let params = (key(settings), seeds.start);
-        let edge = |sql| self.one(sql, (&params.0, params.1), |row| row.get::<_, u64>(0));
+        self.stretch_of(key(&encode(settings)), seeds)
+    }
+
+    fn stretch_of(&self, key: Key, seeds: Range<u64>) -> Result<Stretch> {
+        let edge = |sql| self.one(sql, (key, seeds.start), |row| row.get::<_, u64>(0));
         let covered = edge(
-            "SELECT seed + games FROM batches WHERE settings = ? AND seed <= ?
+            "SELECT seed + games FROM batches WHERE key = ? AND seed <= ?
              ORDER BY seed DESC LIMIT 1",
         )?;
         let covered = covered.filter(|end| *end > seeds.start);
         let end = match covered {
             Some(end) => Some(end),
-            None => edge(
-                "SELECT seed FROM batches WHERE settings = ? AND seed > ? ORDER BY seed LIMIT 1",
-            )?,
+            None => {
+                edge("SELECT seed FROM batches WHERE key = ? AND seed > ? ORDER BY seed LIMIT 1")?
+            }
         };
         let end = end.map_or(seeds.end, |end| end.min(seeds.end));
         Ok(Stretch { seeds: seeds.start..end, stored: covered.is_some() })
@@ -59,14 +70,16 @@ impl Journal {
         by: WorkerId,
     ) -> Result<Option<ResultId>> {
         let (mut rest, mut id) = (seed..seed + games.len() as u64, None);
+        let settings = encode(settings);
+        let key = key(&settings);
         while !rest.is_empty() {
-            let Stretch { seeds, stored } = self.stretch(settings, rest.clone())?;
+            let Stretch { seeds, stored } = self.stretch_of(key, rest.clone())?;
             if !stored {
                 let part = &games[(seeds.start - seed) as usize..(seeds.end - seed) as usize];
                 let data = wire::Batch::from(part).encode_to_vec();
                 id = self.execute(
-                    "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?)",
-                    (key(settings), seeds.start, part.len(), by.0, data),
+                    "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                    (key, seeds.start, part.len(), by.0, &settings, data),
                 )?;
             }
             rest.start = seeds.end;
@@ -80,11 +93,11 @@ impl Journal {
         settings: &Settings,
         seeds: Range<u64>,
     ) -> impl Iterator<Item = Result<Outcomes>> + use<'a> {
-        let key = key(settings);
+        let key = key(&encode(settings));
         let mut batch = Vec::new().into_iter();
         seeds.map_while(move |seed| {
             if batch.len() == 0 {
-                match self.games_from(&key, seed) {
+                match self.games_from(key, seed) {
                     Ok(games) => batch = games.into_iter(),
                     Err(error) => return Some(Err(error)),
                 }
@@ -94,8 +107,8 @@ impl Journal {
     }
 
     /// The rest of the batch that holds `seed`.
-    fn games_from(&self, key: &[u8], seed: u64) -> Result<Vec<Outcomes>> {
-        let sql = "SELECT seed, data FROM batches WHERE settings = ? AND seed <= ?
+    fn games_from(&self, key: Key, seed: u64) -> Result<Vec<Outcomes>> {
+        let sql = "SELECT seed, data FROM batches WHERE key = ? AND seed <= ?
                    ORDER BY seed DESC LIMIT 1";
         let row = self.one(sql, (key, seed), |row| <(u64, Vec<u8>)>::try_from(row))?;
         let Some((first, data)) = row else { return Ok(Vec::new()) };

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 use crate::{Error, Result};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// Long enough for `uphill status` to glance at a stopped study, or a killed coordinator to die.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -82,7 +82,7 @@ impl Journal {
                 db.pragma_update(None, "user_version", FORMAT_VERSION)?;
             }
             FORMAT_VERSION => {}
-            newer => return Err(Error::Newer(newer)),
+            other => return Err(Error::OtherFormat(other)),
         }
         Ok(Self { db })
     }

@@ -32,12 +32,13 @@ CREATE TABLE searches (
 -- Games on consecutive seeds. Batches with the same settings never overlap.
 CREATE TABLE batches (
     id INTEGER PRIMARY KEY,
-    settings BLOB NOT NULL,
+    key BLOB NOT NULL, -- a hash of the settings
     seed INTEGER NOT NULL,
     games INTEGER NOT NULL,
     worker INTEGER NOT NULL,
+    settings BLOB NOT NULL,
     data BLOB NOT NULL,
-    UNIQUE (settings, seed)
+    UNIQUE (key, seed)
 );
 CREATE INDEX batches_by_worker ON batches (worker);
 

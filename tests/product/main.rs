@@ -11,6 +11,7 @@ mod launch;
 mod methods;
 mod misbehaviour;
 mod model;
+mod named_files;
 mod refusals;
 mod replays;
 mod reports;

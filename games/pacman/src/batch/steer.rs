@@ -47,7 +47,9 @@ impl<S: Simd> Batch<S> {
         let order = f64x4::load_array(simd, moves.order.map(f64::from));
         let (low, high) = strengths(metric, self.gaps(metric, lane, moves));
         let ((blinky, pinky), (inky, sue)) = (low.split(), high.split());
-        let pull = |strengths: f64x4<S>, number: usize| strengths * f64::from(self.ghosts[number].weight[lane]);
+        let pull = |strengths: f64x4<S>, number: usize| {
+            strengths * f64::from(self.ghosts[number].weight[lane])
+        };
         let ghosts = (pull(blinky, 0) + pull(pinky, 1)) + (pull(inky, 2) + pull(sue, 3));
         let merits = fields * has_slope - order * 0.25 + ghosts;
         let best = merits.simd_eq(merits.reduce_max()).to_bitmask().trailing_zeros();

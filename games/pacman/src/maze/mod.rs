@@ -172,7 +172,12 @@ impl Maze {
     /// Of some open `ways` from a node, the one whose neighbour costs least. The first wins a tie.
     /// Every direction is costed, as that is quicker than a branch on each.
     #[inline]
-    pub fn cheapest(&self, node: Node, ways: Directions, cost: impl Fn(Node) -> u32) -> Option<Direction> {
+    pub fn cheapest(
+        &self,
+        node: Node,
+        ways: Directions,
+        cost: impl Fn(Node) -> u32,
+    ) -> Option<Direction> {
         let key = |way: Direction| {
             let key = cost(self.cell(node).neighbours[way as usize]) << 2 | way as u32;
             select_unpredictable(ways.contains(way), key, u32::MAX)

@@ -23,7 +23,9 @@ pub fn orders(team: Team, state: &State) -> [Option<Direction>; GHOSTS] {
 fn order(team: Team, state: &State, number: usize) -> Option<Direction> {
     let (maze, ghost) = (state.maze, &state.ghosts[number]);
     let options = ghost.options(maze);
-    let toward = |target, metric: Metric| maze.cheapest(ghost.node, options, |next| metric.gap(maze, target, next));
+    let toward = |target, metric: Metric| {
+        maze.cheapest(ghost.node, options, |next| metric.gap(maze, target, next))
+    };
     let chase = |metric| toward(state.pacman, metric);
     let flee = || maze.cheapest(ghost.node, options, |next| (!state.path_to(next)).into());
     let afraid = || ghost.is_edible() || state.is_by_power_pill();

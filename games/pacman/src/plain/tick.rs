@@ -72,12 +72,15 @@ impl State {
             if !ghost.is_due() {
                 continue;
             }
-            if !ghost.has_choice(self.maze) && let Some(only) = ghost.options(self.maze).next() {
+            if !ghost.has_choice(self.maze)
+                && let Some(only) = ghost.options(self.maze).next()
+            {
                 ghost.step(self.maze, only);
                 continue;
             }
             let is_option = |&way: &Direction| ghost.options(self.maze).contains(way);
-            let direction = orders[number].filter(is_option).or_else(|| ghost.heading.filter(is_option));
+            let direction =
+                orders[number].filter(is_option).or_else(|| ghost.heading.filter(is_option));
             let fallback =
                 || random_option(self.maze, ghost, self.chance.fallback(self.tally.ticks, number));
             ghost.step(self.maze, direction.unwrap_or_else(fallback));

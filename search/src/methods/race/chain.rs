@@ -5,6 +5,7 @@
 use rand::{Rng, RngExt};
 
 use super::model::Model;
+use crate::linear::widely;
 
 /// The temperature is this much of the signal, shared out among the axes, so that new points close
 /// in on the model's best at a steady pace...
@@ -48,6 +49,7 @@ struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
+    #[inline(always)]
     fn new(model: &'a Model, place: Vec<f64>) -> Self {
         let distances = model.distances(&place);
         Self { model, place, height: model.height(&distances), tried: distances.clone(), distances }
@@ -63,11 +65,16 @@ impl<'a> Chain<'a> {
     fn walk(&mut self, temperature: f64, rng: &mut impl Rng) {
         let axes = self.place.len();
         for _ in 0..FEWEST_STEPS.div_ceil(axes).max(FEWEST_SWEEPS) {
-            (0..axes).for_each(|axis| self.try_step(axis, temperature, rng));
-            self.try_leap(temperature, rng);
+            widely!({
+                for axis in 0..axes {
+                    self.try_step(axis, temperature, rng);
+                }
+                self.try_leap(temperature, rng);
+            });
         }
     }
 
+    #[inline(always)]
     fn try_step(&mut self, index: usize, temperature: f64, rng: &mut impl Rng) {
         let (axis, from) = (&self.model.axes[index], self.place[index]);
         let to = axis.step(from, rng);
@@ -83,6 +90,7 @@ impl<'a> Chain<'a> {
     }
 
     /// Moves by part of the way from one good site to another, which tends to lie along any ridge.
+    #[inline(always)]
     fn try_leap(&mut self, temperature: f64, rng: &mut impl Rng) {
         let ranking = &self.model.ranking;
         let [a, b] = [(); 2].map(|()| ranking[rng.random_range(0..ranking.len().div_ceil(2))]);

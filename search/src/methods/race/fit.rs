@@ -5,7 +5,7 @@
 //! are parameters that every fit moves a little toward their most probable values.
 
 use super::model::{Axis, Model, likeness};
-use crate::linear::{Triangle, add_scaled, dot, sum_pairs};
+use crate::linear::{Triangle, add_scaled, dot, sum_pairs, widely};
 use crate::{Moments, Space};
 
 /// Heights beyond this are drawn in, so that a few awful scores do not flatten all the rest.
@@ -67,13 +67,15 @@ impl Fitter {
             let spread = Moments::of(&axis.sites).sd().unwrap_or(1.0);
             axis.spread = spread.max(axis.grain / 2.0).max(1e-12);
         }
+        let mut step = || widely!(self.step(sites));
         for _ in 0..(FEW_SITES / sites.len()).pow(2).min(MOST_STEPS - 1) {
-            self.step(sites);
+            step();
         }
-        self.step(sites)
+        step()
     }
 
     /// The model with the present parameters, which then take one step.
+    #[inline(always)]
     fn step(&mut self, sites: &[Site]) -> Model {
         let value = |index: usize| libm::exp(self.parameters[index].logarithm);
         let [strength, noise, luck, weight] = [STRENGTH, NOISE, LUCK, WEIGHT].map(value);
@@ -95,7 +97,9 @@ impl Fitter {
         let mut alike = Triangle::from_fn(count, |_, _| 0.0);
         for site in 0..count {
             let row = alike.row_mut(site);
-            axes.iter().for_each(|axis| axis.add_distances(axis.sites[site], row));
+            for axis in axes {
+                axis.add_distances(axis.sites[site], row);
+            }
             row.iter_mut().for_each(|distance| *distance = likeness(*distance));
         }
         // The 1 is for the unknown level of all the heights.

@@ -41,13 +41,17 @@ pub struct Axis {
 
 impl Model {
     /// To each site, squared.
+    #[inline(always)]
     pub fn distances(&self, place: &[f64]) -> Vec<f64> {
         let mut distances = vec![0.0; self.hills.len()];
-        self.axes.iter().zip(place).for_each(|(axis, at)| axis.add_distances(*at, &mut distances));
+        for (axis, at) in self.axes.iter().zip(place) {
+            axis.add_distances(*at, &mut distances);
+        }
         distances
     }
 
     /// The height of the place that has these distances.
+    #[inline(always)]
     pub fn height(&self, distances: &[f64]) -> f64 {
         sum_pairs(&self.hills, distances, |hill, distance| hill * likeness(distance))
     }
@@ -60,11 +64,13 @@ pub fn likeness(distance: f64) -> f64 {
 
 impl Axis {
     /// Squared. Any two names are equally far apart.
+    #[inline(always)]
     pub fn distance(&self, a: f64, b: f64) -> f64 {
         let gap = (a - b).abs();
         self.weight * if self.is_ordered { gap * gap } else { f64::from(gap > self.grain / 2.0) }
     }
 
+    #[inline(always)]
     pub fn add_distances(&self, from: f64, sums: &mut [f64]) {
         sums.iter_mut().zip(&self.sites).for_each(|(sum, site)| *sum += self.distance(from, *site));
     }

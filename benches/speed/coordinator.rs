@@ -1,11 +1,6 @@
 //! How many small results a real coordinator takes each second, over TLS and synced to disk, from
 //! workers that answer at once. Each result is a whole search of one evaluation.
-//!
-//! `cargo bench --bench coordinator -- WORKERS` connects other than 1,000 workers.
 
-mod common;
-
-use std::fs;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,14 +8,14 @@ use tokio::sync::{Barrier, mpsc};
 use tokio::task::JoinSet;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use uphill_game::play_all;
-use uphill_pacman::Pacman;
 use uphill_proto::wire::{self, from_worker, task, task_result, to_worker};
 use uphill_proto::{Access, Ticket};
-use uphill_study::{Catalog, Plan};
+use uphill_study::Plan;
 use uphill_tables::{Table, Tables};
 
-use crate::common::{Usage, argument, uphill, watch};
+use crate::support::{Study, Usage, header, or_missing, python, watch};
 
+const WORKERS: u64 = 1000;
 const RESULTS: u64 = 500_000;
 
 /// The tasks that each worker holds, as one with a few threads would.
@@ -35,45 +30,41 @@ fn study() -> String {
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn main() {
-    let workers = argument(1000);
+pub async fn report() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
-    let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let (file, out) = (dir.path().join("study.toml"), dir.path().join("run"));
-    fs::write(&file, study()).unwrap();
-    let plan = Arc::new(Plan::load(&file, &Catalog::new(vec![Arc::new(Pacman::new())])).unwrap());
-
-    let coordinator =
-        uphill().arg("coordinator").arg(&file).arg("--out").arg(&out).spawn().unwrap();
+    let study = Study::new(&study());
+    let (plan, out) = (Arc::new(study.plan()), study.out());
+    let coordinator = study.command("coordinator s.toml").spawn().unwrap();
     let access = loop {
         match Ticket::read(&out) {
             Ok(Ticket::Open(access)) => break access,
             _ => tokio::time::sleep(Duration::from_millis(10)).await,
         }
     };
-    let joined = Arc::new(Barrier::new(workers as usize + 1));
+    let joined = Arc::new(Barrier::new(WORKERS as usize + 1));
     let worker =
         |id| work(2 * id as i64 + 1, access.clone(), Arc::clone(&plan), Arc::clone(&joined));
-    let crowd: JoinSet<()> = (1..=workers).map(worker).collect();
+    let crowd: JoinSet<()> = (1..=WORKERS).map(worker).collect();
     joined.wait().await;
 
     let (began, before) = (Instant::now(), Usage::of(&coordinator).unwrap_or_default());
     crowd.join_all().await;
     let (seconds, after) =
         (began.elapsed().as_secs_f64(), Usage::of(&coordinator).unwrap_or_default());
-    let (writing, usage) = watch(coordinator);
+    let usage = watch(coordinator);
     assert_eq!(Tables::open(&out).unwrap().rows(Table::Starts), RESULTS);
 
     let cost = (after.cpu_seconds - before.cpu_seconds) / RESULTS as f64;
-    println!(
-        "| workers | results a second | coordinator's CPU for each | peak memory | tables and analysis |"
+    header(
+        "results a second | CPU time for each | peak memory | then the tables and the report | Optuna over gRPC",
     );
-    println!("| --- | --- | --- | --- | --- |");
     println!(
-        "| {workers} | {:.0} | {:.1} µs | {:.0} MB | {writing:.1} s |",
+        "| {:.0} | {:.1} µs | {:.0} MB | {:.1} s | {} |",
         RESULTS as f64 / seconds,
         cost * 1e6,
-        usage.peak_megabytes
+        usage.peak_megabytes,
+        usage.seconds,
+        or_missing(python("optuna_rate.py", "grpc"), |rate| format!("{rate:.0} trials a second"))
     );
 }
 

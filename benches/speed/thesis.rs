@@ -1,0 +1,102 @@
+//! Whole studies against the bare engine and `uphill play`, in ticks a second on every core.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use uphill_game::{Settings, Value, play_all};
+use uphill_study::Plan;
+use uphill_tables::{Field, Table, Tables};
+
+use crate::support::{Study, cores, header, play_rate};
+use crate::ticks::METRICS;
+
+/// The tables keep no ticks of a search's games, so about this many games are played again.
+const SAMPLED_GAMES: f64 = 200_000.0;
+
+const THESIS: &str = include_str!("../../examples/thesis.toml");
+
+type Games = Vec<(Arc<Settings>, u64)>;
+
+pub fn report() {
+    header("study | games | time | peak memory | ticks a second | of `play` | of the bare engine");
+    row("the thesis", THESIS);
+    let tuned = THESIS.split("[search]").next().unwrap();
+    let tuned = tuned.replace(r#", "euclidean", "manhattan""#, "");
+    for search in ["budget = 300000", "budget = 300000, parallel = 2048"] {
+        let text = format!("search = {{ {search} }}\n{tuned}");
+        row(&format!("one `race`, `{search}`"), &text);
+    }
+}
+
+fn row(label: &str, text: &str) {
+    let study = Study::new(text);
+    let (plan, usage, games) = (study.plan(), study.watch("run s.toml"), study.games_done());
+
+    // Arms play about as many games each, but not as many ticks.
+    let (mut sampled, mut ticks, mut engine_seconds, mut play_seconds) = (0.0, 0.0, 0.0, 0.0);
+    for (arm, arm_games) in plan.arms.iter().zip(sample(&plan, &study.out(), games)) {
+        let (arm_ticks, took) = replay(&plan, &arm_games);
+        let metric = format!("metric={}", arm.values[0]);
+        let (_, weights) = METRICS.iter().find(|it| it.1.starts_with(&metric)).unwrap();
+        sampled += arm_games.len() as f64;
+        ticks += arm_ticks;
+        engine_seconds += took;
+        play_seconds += arm_ticks / play_rate(&format!("{weights} --games 100000"));
+    }
+    let rate = ticks / sampled * games / usage.seconds;
+    let [of_play, of_engine] = [play_seconds, engine_seconds].map(|it| 100.0 * rate * it / ticks);
+    println!(
+        "| {label} | {games} | {:.1} s | {:.0} MB | {:.0} million | {of_play:.0}% | {of_engine:.0}% |",
+        usage.seconds,
+        usage.peak_megabytes,
+        rate / 1e6
+    );
+}
+
+/// For each arm, the games of an even sample of the study's evaluations.
+fn sample(plan: &Plan, out: &Path, games: f64) -> Vec<Games> {
+    let tables = Tables::open(out).unwrap();
+    let settings = (0..plan.tuned.len()).map(Field::Setting);
+    let fields: Vec<_> =
+        [Field::Compare(0), Field::Seed, Field::Games].into_iter().chain(settings).collect();
+    let (rows, mut cursor) =
+        (tables.rows(Table::Evaluations), tables.cursor(Table::Evaluations, &fields));
+    let mut arms = vec![Games::new(); plan.arms.len()];
+    for row in (0..rows).step_by((games / SAMPLED_GAMES).ceil() as usize) {
+        let batch = cursor.read(row..row + 1).next().unwrap().unwrap();
+        let values: Vec<Value> =
+            fields.iter().map(|field| batch.value(*field, 0).unwrap()).collect();
+        let arm = plan.arms.iter().position(|arm| arm.values[0] == values[0]).unwrap();
+        let settings = Arc::new(plan.settings(arm, &values[3..]));
+        let [first, count] = [1, 2].map(|place| values[place].as_int().unwrap() as u64);
+        arms[arm].extend((first..first + count).map(|seed| (Arc::clone(&settings), seed)));
+    }
+    arms
+}
+
+/// The ticks in some games, and the seconds that engines on every core take for them.
+fn replay(plan: &Plan, games: &Games) -> (f64, f64) {
+    let column = plan.game.schema().outcome_index("ticks").unwrap();
+    let ticks = |games: &[_]| -> f64 {
+        let played = play_all(plan.game.engine(), games.iter().cloned());
+        played.map(|outcomes| outcomes.unwrap()[column].as_real().unwrap()).sum()
+    };
+    // The engine builds its tables on first use.
+    ticks(&games[..games.len().min(2000)]);
+    let threads = cores();
+    let timed = |thread| {
+        let own: Games =
+            games.chunks(10).skip(thread).step_by(threads).flatten().cloned().collect();
+        let began = Instant::now();
+        (ticks(&own), began.elapsed().as_secs_f64() / threads as f64)
+    };
+    std::thread::scope(|scope| {
+        let shares: Vec<_> =
+            (0..threads).map(|thread| scope.spawn(move || timed(thread))).collect();
+        shares
+            .into_iter()
+            .map(|share| share.join().unwrap())
+            .fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1))
+    })
+}
