@@ -75,8 +75,8 @@ impl Vertices {
         }
     }
 
-    /// Forgets the worth of the vertices that have any of the words in `news` within `sight`.
-    pub fn forget(&mut self, map: Layout, news: &[usize], sight: i32) {
+    /// Forgets the worth of the vertices that have any of the words in `news` within `radius`.
+    pub fn forget(&mut self, map: Layout, news: &[usize], radius: i32) {
         // Words in one column and one row of tiles disturb much the same vertices.
         let corner = |&word| map.first(word);
         let mut strips: Vec<_> =
@@ -85,14 +85,14 @@ impl Vertices {
         strips.dedup();
         for (x, row) in strips {
             // News moves the outline one cell further out.
-            let [low, _] = Cell::new(x, row * self.spacing).square(sight + 1);
-            let [_, high] = Cell::new(x + 63, (row + 1) * self.spacing - 1).square(sight + 1);
+            let [low, _] = Cell::new(x, row * self.spacing).square(radius + 1);
+            let [_, high] = Cell::new(x + 63, (row + 1) * self.spacing - 1).square(radius + 1);
             let (corners, layout) = ([low, high].map(|it| self.tile_of(it)), self.tiles.layout);
             self.tiles.each_in(corners, |tile| self.all[layout.place(tile)].worth = None);
         }
     }
 
-    /// The vertices within `radius` of `center`, or all. `appraise` is asked only for the worth of
+    /// The vertices within a radius of a cell, or all. `appraise` is asked only for the worth of
     /// those that have none. To `thin` them leaves out every second one along a stretch of frontier.
     pub fn appraised(
         &mut self,
@@ -129,10 +129,11 @@ mod tests {
 
     use super::*;
     use crate::map::patterns::{self, PATTERNS};
-    use crate::utility::View;
+    use crate::utility::{Utilities, View};
 
     #[test]
     fn redrawing_only_the_news_gives_what_a_fresh_look_would() {
+        let weights = Utilities { grid: 1.0, segment: 1.0, feature: 1.0, openness: 0.0 };
         for (spacing, (_, pattern)) in [3, 7, 16, 20, 64].into_iter().zip(PATTERNS) {
             let (layout, mut rng) = (Layout::new(256, 150), ChaCha8Rng::seed_from_u64(1));
             let map = patterns::draw(pattern, layout, &mut rng);
@@ -159,8 +160,13 @@ mod tests {
                 let mut fresh = Vertices::new(layout, spacing);
                 fresh.update(&outline.frontier, &frontier);
 
-                let view = View { knowledge: &knowledge, outline: &outline, recognition: 0.9 };
-                let appraise = |cell| view.utilities(cell).weighted([1.0, 1.0, 1.0]);
+                let view = View {
+                    knowledge: &knowledge,
+                    outline: &outline,
+                    recognition: 0.9,
+                    horizon: None,
+                };
+                let appraise = |cell| view.utilities(cell).weighted(weights);
                 let [kept, fresh] =
                     [&mut kept, &mut fresh].map(|it| it.appraised(None, false, appraise));
                 assert!(kept == fresh && !kept.is_empty());

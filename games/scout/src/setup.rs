@@ -10,6 +10,7 @@ use crate::map::LONGEST_SIDE;
 use crate::map::moving_ai::{MapFile, Trip, parse_trips};
 use crate::map::patterns::{PATTERNS, Pattern};
 use crate::strategy::Strategy;
+use crate::utility::Utilities;
 
 /// The most cells that a unit may have time to walk.
 const LONGEST_WALK: f64 = 1e8;
@@ -27,8 +28,9 @@ pub struct Setup {
     pub alpha: f64,
     pub beta: f64,
     pub falloff: f64,
-    /// Of the grid, segment and feature utilities.
-    pub weights: [f64; 3],
+    pub weights: Utilities,
+    pub horizon: i32,
+    pub toll: f64,
     pub lambda: f64,
     pub levels: [i32; 3],
     pub thin: bool,
@@ -62,7 +64,14 @@ impl Setup {
             alpha: real("alpha"),
             beta: real("beta"),
             falloff: real("falloff"),
-            weights: ["grid", "segment", "feature"].map(real),
+            weights: Utilities {
+                grid: real("grid"),
+                segment: real("segment"),
+                feature: real("feature"),
+                openness: real("openness"),
+            },
+            horizon: int("horizon"),
+            toll: real("toll"),
             lambda: real("lambda"),
             levels: ["level1", "level2", "level3"].map(int),
             thin: named.flag("thin"),
@@ -139,5 +148,13 @@ pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
         Setting::new("thin", "Local levels hold only every second vertex", Domain::Bool, true),
         int("spacing", "The frontier has a vertex about every so many cells", 2..=256, 16),
         int("rays", "The directions that it weighs (visual)", 4..=360, 16),
+        weight("openness", "Not in the paper: the utility of unknown cells within `horizon`", 0.0),
+        int("horizon", "The radius that `openness` looks at", 2..=500, 80),
+        real(
+            "toll",
+            "Not in the paper: what 100 cells of path take off a rating",
+            0.0..=100.0,
+            0.0,
+        ),
     ]
 });

@@ -1,6 +1,6 @@
 //! What the unit expects to gain by looking from a cell: the paper's equations 2 to 5.
 
-use crate::cell::Cell;
+use crate::cell::{Cell, Disc};
 use crate::frontier::Outline;
 use crate::knowledge::Knowledge;
 use crate::map::Resource;
@@ -12,17 +12,22 @@ pub struct View<'a> {
     pub outline: &'a Outline,
     /// A resource is found once more than this share of it has been seen.
     pub recognition: f64,
+    /// What [`Utilities::openness`] looks at, if that is wanted.
+    pub horizon: Option<&'a Disc>,
 }
 
-/// Each from 0 to 1, and of what lies in sight of the cell.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A cell's utilities, each from 0 to 1, or their weights.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Utilities {
-    /// The share that is unknown.
+    /// The share of the cells in sight that are unknown.
     pub grid: f64,
-    /// The share of the outline that is frontier, and not wall.
+    /// The share of the outline in sight that is frontier, and not wall.
     pub segment: f64,
     /// How much it would show of resources that have been glimpsed.
     pub feature: f64,
+    /// The share of the cells within the horizon that are unknown. It is not in the paper. With a
+    /// negative weight the unit clears up pockets, and keeps alongside the ground that it knows.
+    pub openness: f64,
 }
 
 impl View<'_> {
@@ -40,6 +45,7 @@ impl View<'_> {
             grid: ratio(hidden, sight.area),
             segment: ratio(frontier, frontier + walls),
             feature: map.resources.iter().map(|it| self.feature(it, cell)).fold(0.0, f64::max),
+            openness: self.horizon.map_or(0.0, |it| ratio(unknown.count_in(it, cell), it.area)),
         }
     }
 
@@ -66,8 +72,11 @@ impl View<'_> {
 }
 
 impl Utilities {
-    pub fn weighted(self, [grid, segment, feature]: [f64; 3]) -> f64 {
-        grid * self.grid + segment * self.segment + feature * self.feature
+    pub fn weighted(self, Self { grid, segment, feature, openness }: Self) -> f64 {
+        grid * self.grid
+            + segment * self.segment
+            + feature * self.feature
+            + openness * self.openness
     }
 }
 
@@ -79,11 +88,10 @@ fn ratio(part: u32, whole: u32) -> f64 {
 mod tests {
     use super::*;
     use crate::bits::{Bits, Layout};
-    use crate::cell::Disc;
     use crate::map::Map;
 
-    /// The unit has looked from `U` with a sight of 2, and seen what is in capitals or a dot. It
-    /// judges `P`. The resource is the five `r`.
+    /// The unit has looked from `U` with a sight of 2, and judges `P`. The resource is the five `r`,
+    /// in capitals where it has been seen. Each `?` is unknown too.
     ///
     /// ```text
     /// ? ? . ? ? ? ?
@@ -104,8 +112,14 @@ mod tests {
         let news = knowledge.settle();
         outline.update(&knowledge, &news);
 
-        let view = View { knowledge: &knowledge, outline: &outline, recognition: 0.9 };
-        let counted = Utilities { grid: 4.0 / 13.0, segment: 4.0 / 5.0, feature: 1.0 / 3.0 };
+        let horizon = Some(&Disc::new(1));
+        let view = View { knowledge: &knowledge, outline: &outline, recognition: 0.9, horizon };
+        let counted = Utilities {
+            grid: 4.0 / 13.0,
+            segment: 4.0 / 5.0,
+            feature: 1.0 / 3.0,
+            openness: 2.0 / 5.0,
+        };
         assert_eq!(view.utilities(Cell::new(3, 3)), counted);
         assert_eq!(View { recognition: 0.3, ..view }.utilities(Cell::new(3, 3)).feature, 0.0);
     }

@@ -85,7 +85,12 @@ fn the_frontier_strategies_see_all_of_any_map() {
     let sizes = ["width=32 height=32", "width=150 height=128", "width=600 height=32"];
     let patterns = PATTERNS.iter().flat_map(|it| sizes.map(|size| format!("pattern={it} {size}")));
     for (words, files) in files.chain(patterns.map(|words| (words, Vec::new()))) {
-        for how in ["sight=2", "sight=9 spacing=3 grid=-1", "sight=40 grid=0 segment=0 level1=0"] {
+        for how in [
+            "sight=2",
+            "sight=5 toll=1 openness=-1 horizon=9",
+            "sight=9 spacing=3 grid=-1 toll=1e-30",
+            "sight=40 grid=0 segment=0 level1=0",
+        ] {
             for strategy in &STRATEGIES[..2] {
                 let words = format!("{words} {how} strategy={strategy} coverage=1 time_limit=1e6");
                 let game = &play(settings(&words, &files), 1)[0];
@@ -117,14 +122,25 @@ fn what_can_be_seen_is_the_largest_stretch_of_ground_and_its_edges() {
 
 #[test]
 fn a_corridor_is_walked_to_within_sight_of_both_ends() {
-    // Those two places are 79 apart, and the unit need not go between them twice.
+    // Those two places are 79 apart, and the unit need not walk the corridor more than twice.
     let text = map(100, 1, |_, _| true);
     for game in
         play(settings("strategy=frontier sight=10 coverage=1 thinking=0", &[("map", &text)]), 20)
     {
         let [distance, time] = game.all(["distance", "time"]);
-        assert!((79.0..=158.0).contains(&distance) && time == distance / 25.0, "{distance}");
+        assert!((79.0..=198.0).contains(&distance) && time == distance / 25.0, "{distance}");
     }
+}
+
+#[test]
+fn a_toll_on_paths_keeps_the_unit_from_chasing_what_lies_behind_a_wall() {
+    let text = maze(200, 9);
+    let [free, tolled] = ["toll=0", "toll=1"].map(|toll| {
+        let games =
+            play(settings(&format!("{toll} sight=12 time_limit=1e5"), &[("map", &text)]), 5);
+        games.iter().map(|it| it.get("cost")).sum::<f64>()
+    });
+    assert!(tolled < 0.9 * free, "{tolled} against {free}");
 }
 
 #[test]

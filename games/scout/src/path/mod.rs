@@ -10,10 +10,10 @@ pub use grid::Grid;
 use crate::cell::Cell;
 
 /// A length in whole units, so that equal paths tie exactly.
-pub type Cost = u64;
+type Cost = u64;
 
 /// Their ratio is within 10⁻⁹ of √2.
-pub const STRAIGHT: Cost = 33_461;
+const STRAIGHT: Cost = 33_461;
 const DIAGONAL: Cost = 47_321;
 
 /// A diagonal is followed this far before the queue decides whether it is worth going on.
@@ -24,8 +24,8 @@ const LEADERS: usize = 8;
 /// A place to go to. Among several, its handicap counts as so much more path.
 #[derive(Clone, Copy, Debug)]
 pub struct Goal {
-    pub cell: Cell,
-    pub handicap: Cost,
+    cell: Cell,
+    handicap: Cost,
 }
 
 /// The memory of a search, which serves one after another.
@@ -61,6 +61,11 @@ struct Estimate<'a> {
 impl Goal {
     pub fn at(cell: Cell) -> Self {
         Self { cell, handicap: 0 }
+    }
+
+    /// With a handicap of so many `cells`. One past any path's length is as good as a greater.
+    pub fn behind(cell: Cell, cells: f64) -> Self {
+        Self { cell, handicap: (cells.min(1e12) * STRAIGHT as f64) as Cost }
     }
 
     fn estimate(&self, from: Cell) -> Cost {
