@@ -18,7 +18,7 @@ use uphill_tables::Tables;
 pub use assignment::{Arm, Assignment};
 pub use families::{Family, Sample, Test};
 pub use finals::Finalist;
-pub use screen::{Finding, Inquiry, Wording, numbers, words};
+pub use screen::{Evolved, Finding, Inquiry, NETWORKS_DIR, Wording, numbers, words};
 pub use searches::{Histograms, Searches};
 pub use stats::{Figures, Histogram, Moments, Reason};
 pub use summary::{Goal, Summary};

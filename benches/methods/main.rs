@@ -52,6 +52,7 @@ fn ours(problem: &mut Problem, method: &MethodKind, games: u64, start: u64) -> P
         lap: 1,
         budget,
         parallel: 64,
+        evolution: Default::default(),
         rng: seeds.rng,
     };
     let mut driver = Driver::new(Search {

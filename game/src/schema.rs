@@ -46,6 +46,11 @@ pub enum Domain {
     /// The path of a text file, or of several that consecutive seeds take in turn. It may be empty.
     /// The game gets [the file](crate::Named::file) and never touches the disk.
     File,
+    /// A file with a neural network of this shape, which the method `neat` can evolve.
+    Network {
+        inputs: u32,
+        outputs: u32,
+    },
 }
 
 /// Why a game does not accept some settings.
@@ -129,7 +134,8 @@ impl Setting {
     /// Checks `value` against the domain, and returns it as the domain's kind.
     pub fn admit(&self, value: &Value) -> Result<Value, Invalid> {
         let admitted = match (&self.domain, value) {
-            (Domain::Bool, Value::Bool(_)) | (Domain::File, Value::Text(_)) => Some(value.clone()),
+            (Domain::Bool, Value::Bool(_)) => Some(value.clone()),
+            (domain, Value::Text(_)) if domain.is_file() => Some(value.clone()),
             (Domain::Int { min, max }, _) => {
                 value.as_int().filter(|int| (min..=max).contains(&int)).map(Value::Int)
             }
@@ -161,7 +167,7 @@ impl Setting {
             Domain::Int { .. } | Domain::Real { .. } => {
                 text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::Real)).ok()
             }
-            Domain::Choice(_) | Domain::File => None,
+            Domain::Choice(_) | Domain::File | Domain::Network { .. } => None,
         };
         self.admit(&typed.unwrap_or_else(|| text.into()))
     }
@@ -175,7 +181,7 @@ impl Outcome {
 
 impl Domain {
     pub fn is_file(&self) -> bool {
-        matches!(self, Self::File)
+        matches!(self, Self::File | Self::Network { .. })
     }
 
     pub fn kind(&self) -> Kind {
@@ -183,7 +189,7 @@ impl Domain {
             Self::Bool => Kind::Bool,
             Self::Int { .. } => Kind::Int,
             Self::Real { .. } => Kind::Real,
-            Self::Choice(_) | Self::File => Kind::Text,
+            Self::Choice(_) | Self::File | Self::Network { .. } => Kind::Text,
         }
     }
 }
@@ -198,6 +204,9 @@ impl fmt::Display for Domain {
             Self::Real { min, max } => write!(f, "a number from {min} to {max}"),
             Self::Choice(choices) => write!(f, "one of {}", choices.join(", ")),
             Self::File => write!(f, "the path of a file, a folder or a glob"),
+            Self::Network { inputs, outputs } => {
+                write!(f, "the path of a network with {inputs} inputs and {outputs} outputs")
+            }
         }
     }
 }

@@ -109,8 +109,8 @@ pub fn digest(parts: &[&[u8]]) -> String {
 }
 
 fn sealed(name: &str, mut contents: Vec<u8>) -> Vec<u8> {
-    if name.ends_with(".gif") {
-        // The byte that ends a GIF comes after the seal.
+    if name.ends_with(".gif") || name.ends_with(".json") {
+        // The byte that ends a GIF or an object comes after the seal.
         contents.pop();
     }
     contents.extend(seal(name, &contents).expect("our files are of kinds that take a seal"));
@@ -122,6 +122,7 @@ fn seal(name: &str, body: &[u8]) -> Option<Vec<u8>> {
     Some(match name.rsplit_once('.')?.1 {
         "html" | "svg" => format!("\n<!-- {text} -->\n").into(),
         "toml" => format!("\n# {text}\n").into(),
+        "json" => format!(",\"seal\":\"{text}\"}}\n").into(),
         "gif" => [&[0x21, 0xfe, text.len() as u8], text.as_bytes(), &[0, 0x3b]].concat(),
         _ => return None,
     })

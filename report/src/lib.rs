@@ -16,7 +16,7 @@ mod subject;
 
 use std::path::Path;
 
-use uphill_analysis::Summary;
+use uphill_analysis::{NETWORKS_DIR, Summary};
 use uphill_tables::Tables;
 
 pub use champion::Champion;
@@ -32,10 +32,13 @@ const PLOTS_DIR: &str = "plots";
 /// Pictures may fill the page up to this, which leaves it under 3 MB with their captions.
 const MOST_BYTES: usize = 2_900_000;
 
-/// Writes the report and the plots of the tables in `dir`, with the pictures that are there.
+/// Writes the report, the plots and any networks of the tables in `dir`, with the pictures that are there.
 pub fn write(dir: &Path, summary: &Summary) -> Result {
     let tables = Tables::open(dir)?;
     let subject = Subject::new(&tables, summary)?;
+    let networks = subject.wording.networks().values();
+    Folder::at(dir.join(NETWORKS_DIR))
+        .hold(networks.map(|it| (it.file.clone(), it.json.into())))?;
     let figures = figures::all(&subject)?;
     let plots = figures.iter().flat_map(|section| &section.figures);
     let plots = plots.map(|figure| (figure.file_name(), figure.svg().into_bytes()));
@@ -51,5 +54,6 @@ pub fn write(dir: &Path, summary: &Summary) -> Result {
 /// Removes all that this crate wrote in `dir` and nobody has changed since.
 pub fn remove(dir: &Path) -> Result {
     Folder::at(dir).remove(FILE_NAME)?;
-    [PLOTS_DIR, pictures::DIR].iter().try_for_each(|name| Folder::at(dir.join(name)).hold([]))
+    let folders = [PLOTS_DIR, NETWORKS_DIR, pictures::DIR];
+    folders.iter().try_for_each(|name| Folder::at(dir.join(name)).hold([]))
 }

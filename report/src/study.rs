@@ -31,6 +31,9 @@ pub struct Range {
 pub struct Search {
     pub games: Option<u64>,
     pub budget: Option<u64>,
+    /// These two are set if networks were evolved.
+    pub generations: Option<u64>,
+    pub population: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]

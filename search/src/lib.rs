@@ -17,7 +17,9 @@ mod space;
 
 pub use condition::Condition;
 pub use driver::{Driver, Games, Search, SearchId};
-pub use methods::{Ask, Context, DEFAULT_METHOD, METHODS, Method, MethodKind, Pace, Request};
+pub use methods::{
+    Ask, Context, DEFAULT_METHOD, Evolution, METHODS, Method, MethodKind, Pace, Request,
+};
 pub use moments::Moments;
 pub use playoff::Playoff;
 pub use range::{Range, Step};

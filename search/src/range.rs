@@ -2,6 +2,9 @@
 
 use rand::{Rng, RngExt};
 use uphill_game::{Kind, Value};
+use uphill_network::Shape;
+
+use crate::methods::neat;
 
 /// Both ends are included. On a `log` range, which lies above 0, equal ratios are equally wide.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +23,8 @@ pub enum Range {
     },
     /// Sorted, all of one kind, and at least one.
     Choices(Vec<Value>),
+    /// Every network of this shape, as JSON. They lie along no line, so only `neat` moves here.
+    Network(Shape),
 }
 
 /// The climber's stride.
@@ -43,6 +48,7 @@ impl Range {
             Self::Int { min, max, .. } => [min, max].map(Value::Int),
             Self::Real { min, max, .. } => [min, max].map(Value::Real),
             Self::Choices(ref all) => [all[0].clone(), all[all.len() - 1].clone()],
+            Self::Network(shape) => [shape; 2].map(neat::blank),
         }
     }
 
@@ -51,6 +57,7 @@ impl Range {
             (Self::Int { min, max, .. }, Value::Int(int)) => (min..=max).contains(&int),
             (Self::Real { min, max, .. }, Value::Real(real)) => (min..=max).contains(&real),
             (Self::Choices(all), _) => all.binary_search(value).is_ok(),
+            (Self::Network(_), Value::Text(text)) => text.starts_with('{'),
             _ => false,
         }
     }
@@ -76,6 +83,7 @@ impl Range {
             Self::Int { min, max, .. } => 1.0 / (max.abs_diff(min) as f64 + 1.0),
             Self::Real { min, max, .. } => f64::from(min == max),
             Self::Choices(ref all) => 1.0 / all.len() as f64,
+            Self::Network(_) => 0.0,
         }
     }
 
@@ -85,6 +93,7 @@ impl Range {
             Self::Real { min, max, log: false, .. } => {
                 Value::Real(rng.random_range(min..=max).clamp(min, max))
             }
+            Self::Network(shape) => neat::draw(shape, rng),
             _ => self.at(rng.random()),
         }
     }
@@ -99,6 +108,7 @@ impl Range {
             Self::Int { min, max, .. } => Value::Int((number.round() as i64).clamp(min, max)),
             Self::Real { min, max, .. } => Value::Real(number.clamp(min, max) + 0.0),
             Self::Choices(ref all) => all[(number.round() as usize).min(all.len() - 1)].clone(),
+            Self::Network(shape) => neat::blank(shape),
         }
     }
 
@@ -121,6 +131,7 @@ impl Range {
             Self::Int { min, max, log, .. } => ([min as f64 - 0.5, max as f64 + 0.5], log),
             Self::Real { min, max, log, .. } => ([min, max], log),
             Self::Choices(ref all) => ([-0.5, all.len() as f64 - 0.5], false),
+            Self::Network(_) => ([0.0; 2], false),
         };
         (if log { ends.map(libm::log) } else { ends }, log)
     }
@@ -161,6 +172,7 @@ impl Range {
                 let index = all.binary_search(origin).ok()?.checked_add_signed(steps as isize)?;
                 all.get(index)?.clone()
             }
+            Self::Network(_) => return None,
         };
         self.contains(&value).then_some(value)
     }

@@ -7,8 +7,8 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use uphill_game::{Direction, Value};
 use uphill_search::{
-    Context, Dimension, Driver, METHODS, MethodKind, Piece, Range, Run, Search, Seeds, Space, Step,
-    Summary,
+    Context, Dimension, Driver, METHODS, MethodKind, Pace, Piece, Range, Run, Search, Seeds, Space,
+    Step, Summary,
 };
 
 struct Setup {
@@ -47,6 +47,7 @@ impl Setup {
             games: self.games,
             budget: self.budget,
             parallel: 64,
+            evolution: Default::default(),
             rng: seeds.rng,
         };
         Driver::new(Search {
@@ -149,10 +150,14 @@ fn random_fixes_only_its_first_point_and_keeps_the_best() {
     assert_eq!((drawn, summary(&pieces).best_score), (vec![0, 1, 2, 3, 4], 4.0));
 }
 
+fn methods_of_numbers() -> impl Iterator<Item = &'static MethodKind> {
+    METHODS.iter().filter(|method| method.pace != Pace::Generational)
+}
+
 #[test]
 fn the_order_of_scores_changes_nothing() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    for method in METHODS {
+    for method in methods_of_numbers() {
         let setup = Setup { games: 50, ..Setup::long(method.name, 9000) };
         let (mut driver, mut playing) = (setup.driver(), Vec::new());
         while !driver.is_finished() {
@@ -171,7 +176,7 @@ fn the_order_of_scores_changes_nothing() {
 
 #[test]
 fn a_resumed_search_plays_only_what_is_missing() {
-    for method in METHODS {
+    for method in methods_of_numbers() {
         let setup = Setup::long(method.name, 20_000);
         let whole = finish(setup.driver(), noisy);
         assert!(whole.len() > 2);

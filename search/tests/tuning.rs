@@ -49,6 +49,7 @@ impl Setup {
             lap: 1,
             budget,
             parallel: self.parallel,
+            evolution: Default::default(),
             rng: seeds.rng,
         };
         let mut driver = Driver::new(Search {

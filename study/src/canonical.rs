@@ -9,7 +9,8 @@ use uphill_search::{Dimension, Range, Rules, Step};
 use crate::{Plan, Weight};
 
 /// Counts that a study may raise and still keep its finished work.
-const GROWING_COUNTS: [&str; 3] = ["search.starts", "search.budget", "validate.final_games"];
+const GROWING_COUNTS: [&str; 4] =
+    ["search.starts", "search.budget", "search.generations", "validate.final_games"];
 
 /// One key that differs between two studies.
 #[derive(Clone, Debug, PartialEq)]
@@ -147,7 +148,10 @@ impl Plan {
             search.push(count("starts", searches.starts));
             search.push(("sampling".into(), searches.sampling.name().into()));
             search.extend([count("games", searches.games), count("parallel", searches.parallel)]);
-            search.extend(searches.budget.map(|budget| count("budget", budget)));
+            match searches.breeding {
+                Some(breeding) => search.extend(breeding.keys()),
+                None => search.extend(searches.budget.map(|budget| count("budget", budget))),
+            }
             validate.push(count("holdout_games", searches.holdout_games));
         }
         validate.push(count("final_games", self.final_games));
@@ -191,6 +195,7 @@ fn range(dimension: &Dimension, place: usize, rules: &Rules) -> Toml {
     let mut keys = match dimension.range {
         Range::Int { log, step, .. } => numbers(true, log, stride(step)),
         Range::Real { log, step, .. } => numbers(false, log, stride(step)),
+        Range::Network(_) => Vec::new(),
         Range::Choices(ref all) => {
             vec![("choices", Toml::Array(all.iter().map(to_toml).collect()))]
         }

@@ -22,6 +22,9 @@ pub const EVALUATION_GAMES: u64 = 1_000_000;
 /// A search holds the games that it has asked for in memory too.
 pub const PARALLEL: u64 = 1_000_000;
 
+/// A search holds a generation's networks in memory.
+pub const POPULATION: u64 = 10_000;
+
 /// For `budget` and `final_games`.
 pub const GAMES: u64 = 1_000_000_000_000;
 const _: () = assert!(GAMES < MOST_TRIALS);

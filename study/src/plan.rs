@@ -141,6 +141,7 @@ impl Plan {
             lap: self.lap(),
             budget,
             parallel: self.searches.parallel,
+            evolution: self.searches.breeding.map(|it| it.evolution).unwrap_or_default(),
             rng: seeds.rng,
         };
         Driver::new(Search {
@@ -213,7 +214,7 @@ impl Plan {
         let own_games = |method: usize| match methods[method].pace {
             Pace::Stepwise => self.climb_games(),
             Pace::Table => self.sheet().map_or(0, |sheet| sheet.rows() as u64 * games),
-            Pace::Parallel | Pace::Adaptive => u64::MAX,
+            Pace::Parallel | Pace::Adaptive | Pace::Generational => u64::MAX,
         };
         let search_games = |method| {
             let leader = self.searches.leader_of(method).unwrap_or(method);

@@ -94,8 +94,13 @@ fn read(text: &str, file: &str, path: Option<&Path>, catalog: &Catalog) -> Resul
     }
     let arms = Arm::every(&axes, schema);
     let tune = tune.filter(|_| !tuned.is_empty());
-    let searches =
-        Searches::read(search.as_ref(), tune.as_ref(), arms.len() as u64, DEFAULT_HOLDOUT_GAMES)?;
+    let searches = Searches::read(
+        search.as_ref(),
+        tune.as_ref(),
+        &dimensions,
+        arms.len() as u64,
+        DEFAULT_HOLDOUT_GAMES,
+    )?;
     let seeds = Seeds::new(seed.map_or(Ok(0), |seed| seed.count(0..=i64::MAX as u64))?);
 
     let mut plan = Plan {

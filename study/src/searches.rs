@@ -1,15 +1,24 @@
 //! `[search]`: which searches each arm gets, how long they run, and who drives them.
 
 use uphill_game::Unknown;
-use uphill_search::{DEFAULT_METHOD, MethodKind, Pace};
+use uphill_search::{DEFAULT_METHOD, Dimension, MethodKind, Pace};
 
 use crate::entry::{Entry, Table};
 use crate::error::Mistake;
+use crate::evolution::{self, Breeding};
 use crate::read::count;
 use crate::{TableFile, limits};
 
 const DEFAULT_GAMES: u64 = 10;
 const DEFAULT_PARALLEL: u64 = 64;
+
+/// Those from `generations` on are `neat`'s.
+#[rustfmt::skip]
+pub(crate) const KEYS: [&str; 16] = [
+    "methods", "starts", "sampling", "games", "budget", "parallel", "table",
+    "generations", "population", "species",
+    "weight_rate", "node_rate", "link_rate", "crossover_rate", "elitism", "selection",
+];
 
 #[derive(Clone, Debug)]
 pub struct Searches {
@@ -22,6 +31,8 @@ pub struct Searches {
     /// How many games a search may ask for ahead of their scores.
     pub parallel: u64,
     pub table: Option<TableFile>,
+    /// Set if a network is evolved. The `budget` is then that of its generations.
+    pub breeding: Option<Breeding>,
     pub holdout_games: u64,
 }
 
@@ -63,7 +74,7 @@ impl Searches {
             Pace::Stepwise => self.games >= games,
             Pace::Parallel => self.games.max(self.parallel) >= games,
             Pace::Adaptive => self.parallel >= games,
-            Pace::Table => true,
+            Pace::Table | Pace::Generational => true,
         }
     }
 
@@ -71,13 +82,22 @@ impl Searches {
     pub(crate) fn read(
         section: Option<&Entry>,
         tune: Option<&Entry>,
+        dimensions: &[Dimension],
         arms: u64,
         holdout_games: u64,
     ) -> Result<Self, Mistake> {
-        let keys = ["methods", "starts", "sampling", "games", "budget", "parallel", "table"];
-        let [methods_entry, starts_entry, sampling, games, budget_entry, parallel, table] =
-            Table::of(section)?.keys(keys)?;
-        let methods = methods(methods_entry.as_ref(), table.as_ref())?;
+        let [
+            methods_entry,
+            starts_entry,
+            sampling,
+            games,
+            budget_entry,
+            parallel,
+            table,
+            of_neat @ ..,
+        ] = Table::of(section)?.keys(KEYS)?;
+        let is_network = evolution::is_asked(tune, dimensions)?;
+        let methods = methods(methods_entry.as_ref(), table.as_ref(), is_network)?;
 
         let starts = count(starts_entry.clone(), limits::SEARCHES, 1)?;
         let total = arms * methods.len() as u64 * starts;
@@ -88,6 +108,16 @@ impl Searches {
         }
 
         let games = count(games, limits::EVALUATION_GAMES, DEFAULT_GAMES)?;
+        let breeding = match (section.or(tune).filter(|_| is_network), &budget_entry) {
+            (Some(_), Some(budget)) => {
+                return Err(budget.bad_key("`neat` takes `generations` in place of this"));
+            }
+            (Some(section), None) => Some(Breeding::read(of_neat, games, section)?),
+            (None, _) => match of_neat.iter().flatten().next() {
+                Some(key) => return Err(key.bad_key("`neat` is not among the `methods`")),
+                None => None,
+            },
+        };
         let evaluates = methods.iter().any(|method| method.pace != Pace::Adaptive);
         let budget = budget_entry.map(|entry| match entry.count(1..=limits::GAMES)? {
             budget if evaluates && budget < games => {
@@ -96,7 +126,7 @@ impl Searches {
             }
             budget => Ok(budget),
         });
-        let budget = budget.transpose()?;
+        let budget = budget.transpose()?.or(breeding.map(|it| it.budget(games)));
         if let Some(tune) = tune
             && budget.is_none()
             && !methods.iter().any(|method| method.pace.stops_by_itself())
@@ -120,20 +150,28 @@ impl Searches {
             budget,
             parallel: count(parallel, limits::PARALLEL, DEFAULT_PARALLEL)?,
             table: table.transpose()?,
+            breeding,
             holdout_games,
         })
     }
 }
 
-fn methods(
-    listed: Option<&Entry>,
+fn methods<'a>(
+    listed: Option<&Entry<'a>>,
     table: Option<&Entry>,
+    is_network: bool,
 ) -> Result<Vec<&'static MethodKind>, Mistake> {
-    let Some(listed) = listed else {
-        let name = if table.is_some() { "table" } else { DEFAULT_METHOD };
-        return Ok(MethodKind::find(name).into_iter().collect());
+    let find = |name, entry: &Entry| {
+        let method = MethodKind::find(name).map_err(|why| entry.bad_value(why))?;
+        evolution::check_method(method, is_network).map_err(|why| entry.bad_value(why))?;
+        Ok(method)
     };
-    let method = |item: &Entry| MethodKind::find(item.text()?).map_err(|why| item.bad_value(why));
+    let Some(listed) = listed else {
+        let name = if is_network { evolution::METHOD } else { DEFAULT_METHOD };
+        let usual = || Ok(MethodKind::find(name).into_iter().collect());
+        return table.map_or_else(usual, |table| Ok(vec![find("table", table)?]));
+    };
+    let method = |item: &Entry<'a>| find(item.text()?, item);
     let methods = listed.set(method, |method| method.name)?;
     match (methods.iter().any(|method| method.pace == Pace::Table), table) {
         (true, None) => Err(listed.bad_value("`table` needs a file, as in table = \"sets.csv\"")),

@@ -1,6 +1,7 @@
 //! Reads one line of `[tune]`.
 
-use uphill_game::{Kind, Setting, Value};
+use uphill_game::{Domain, Kind, Setting, Value};
+use uphill_network::Shape;
 use uphill_search::{Dimension, Range, Step};
 
 use crate::entry::Entry;
@@ -13,7 +14,12 @@ const STRIDES: f64 = 100.0;
 const MOST_LISTED: usize = 16;
 
 pub fn dimension(entry: &Entry, setting: &Setting) -> Result<Dimension, Mistake> {
-    let forms = "a range like { min = 0, max = 9 }, or { choices = [1, 2, 4] }";
+    let forms = match setting.domain {
+        Domain::Network { .. } => {
+            "{} to evolve a network, or { choices = [\"a.json\", \"b.json\"] }"
+        }
+        _ => "a range like { min = 0, max = 9 }, or { choices = [1, 2, 4] }",
+    };
     let table = entry.table().map_err(|_| match entry.name {
         "forbid" => entry.bad_key("this goes at the top of the file, before any [table]"),
         _ => entry.expected(forms),
@@ -27,7 +33,15 @@ pub fn dimension(entry: &Entry, setting: &Setting) -> Result<Dimension, Mistake>
                 |item: &Entry| setting.admit(&item.value()?).map_err(|e| item.bad_value(e));
             Range::Choices(choices.set(choice, Value::clone)?)
         }
-        (None, _) => numbers(entry, setting, of_a_range)?,
+        (None, _) => match (&setting.domain, entry.table()?.0.first()) {
+            (&Domain::Network { inputs, outputs }, None) => {
+                Range::Network(Shape { inputs, outputs })
+            }
+            (Domain::Network { .. }, Some(key)) => {
+                return Err(key.bad_key("a network to evolve takes no keys: write {}"));
+            }
+            _ => numbers(entry, setting, of_a_range)?,
+        },
     };
     let start = start.map(|it| admit(&range, &it.value()?).map_err(|why| it.bad_value(why)));
     Ok(Dimension { name: setting.name.clone(), start: start.transpose()?, range })
@@ -40,6 +54,7 @@ pub fn admit(range: &Range, value: &Value) -> Result<Value, String> {
         let allowed = match range {
             Range::Int { .. } => format!("a whole number from {min} to {max}"),
             Range::Real { .. } => format!("a number from {min} to {max}"),
+            Range::Network(_) => "a network".to_owned(),
             Range::Choices(all) if all.len() > MOST_LISTED => "one of its `choices`".to_owned(),
             Range::Choices(all) => {
                 format!(

@@ -12,12 +12,17 @@ fn play_prints_games_in_seed_order_in_each_format() {
     let csv = sandbox.ok("play pacman --games 700 --threads 3 --format csv");
     assert_eq!(csv, sandbox.ok("play pacman --games 700 --threads 1 --format csv"));
     let lines: Vec<_> = csv.lines().collect();
-    assert_eq!(lines[0], "seed,score,ticks,level,lives,pills,power_pills,ghosts_eaten,end_x,end_y");
+    assert_eq!(
+        lines[0],
+        "seed,score,ticks,level,lives,pills,power_pills,ghosts_eaten,end_x,end_y,\
+         escape_decisions,path_decisions,network_decisions"
+    );
     assert_eq!((lines[1], lines.len()), ("0,2700,2007,0,0,220,2,2,89,4", 701));
     assert_eq!(
         sandbox.ok("play pacman --seed 3 --format json"),
         "{\"seed\":3,\"score\":18110,\"ticks\":4702,\"level\":2,\"lives\":0,\"pills\":571,\
-         \"power_pills\":8,\"ghosts_eaten\":23,\"end_x\":67,\"end_y\":116}\n"
+         \"power_pills\":8,\"ghosts_eaten\":23,\"end_x\":67,\"end_y\":116,\
+         \"escape_decisions\":0,\"path_decisions\":0,\"network_decisions\":0}\n"
     );
     assert!(sandbox.ok("play pacman --games 2").contains("4695.00"));
 }

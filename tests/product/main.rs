@@ -12,6 +12,7 @@ mod methods;
 mod misbehaviour;
 mod model;
 mod named_files;
+mod neat;
 mod refusals;
 mod replays;
 mod reports;

@@ -45,7 +45,7 @@ impl Screen<'_> {
             None if self.summary.by_instance => "one instance, so no interval".to_owned(),
             None => "one game, so no interval".to_owned(),
         };
-        let settings = [&leader.arm, &leader.settings].map(words::settings).join(" ");
+        let settings = [&leader.arm, &self.settings(leader)].map(words::settings).join(" ");
         let with = if settings.trim().is_empty() { "" } else { ", with\n" };
         format!("{mean} {outcome} in {game}: {score} ({interval}){with}{}", settings.trim())
     }
@@ -119,7 +119,7 @@ impl Screen<'_> {
                 scores.ci().map_or("-".to_owned(), |ci| self.scale.margin(ci)),
                 scores.sd().map_or("-".to_owned(), |sd| self.scale.show(sd)),
                 champion.method.as_deref().map(words::plain).unwrap_or_default(),
-                words::settings(&champion.settings),
+                words::settings(&self.settings(champion)),
             ]
         });
         let fits = [Fit::Wrap, Fit::Right, Fit::Right, Fit::Right, Fit::Left, Fit::Wrap];

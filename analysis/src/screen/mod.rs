@@ -2,6 +2,7 @@
 
 mod champions;
 mod grid;
+mod networks;
 pub mod numbers;
 mod outcomes;
 mod searches;
@@ -15,6 +16,7 @@ use std::fmt;
 use uphill_game::{Direction, Value};
 
 use crate::{Arm, Searches, Summary};
+pub use networks::{Evolved, NETWORKS_DIR};
 use numbers::Scale;
 pub use wording::{Finding, Inquiry, Wording};
 
@@ -47,6 +49,7 @@ struct Screen<'a> {
     /// The searches that there is room for, leading arms first.
     searches: Vec<&'a Searches>,
     scale: Scale,
+    networks: BTreeMap<&'a Arm, Evolved<'a>>,
 }
 
 impl<'a> Screen<'a> {
@@ -71,7 +74,7 @@ impl<'a> Screen<'a> {
         let finals = summary.champions.iter().take(room).map(|champion| &champion.scores);
         let starts = searches.iter().map(|searches| &searches.start_score);
         let scale = Scale::suiting(finals).max(Scale::spanning(starts));
-        Self { summary, ranks, searches, scale }
+        Self { summary, ranks, searches, scale, networks: networks::evolved(summary) }
     }
 
     fn is_tuned(&self) -> bool {

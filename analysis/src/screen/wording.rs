@@ -1,9 +1,11 @@
 //! The screen's own sentences and numbers, for whoever presents a summary in another form.
 
+use std::collections::BTreeMap;
+
 use super::numbers::Scale;
 use super::sentences::Question;
-use super::{Screen, outcomes, words};
-use crate::{Arm, Figures, Finalist, Moments, Summary, Test};
+use super::{Evolved, Screen, outcomes, words};
+use crate::{Arm, Assignment, Figures, Finalist, Moments, Summary, Test};
 
 pub struct Wording<'a>(Screen<'a>);
 
@@ -37,6 +39,16 @@ impl<'a> Wording<'a> {
         let mut arms: Vec<_> = self.0.ranks.keys().copied().collect();
         arms.sort_by_key(|arm| self.0.ranks[arm]);
         arms
+    }
+
+    /// The champions' networks, if they were evolved.
+    pub fn networks(&self) -> &BTreeMap<&'a Arm, Evolved<'a>> {
+        &self.0.networks
+    }
+
+    /// A champion's settings, as they are shown.
+    pub fn settings(&self, champion: &Finalist) -> Assignment {
+        self.0.settings(champion)
     }
 
     /// A score, with as many decimals as mean something in this study.

@@ -20,7 +20,7 @@ pub use metric::Metric;
 use plain::PlainEngine;
 pub use plain::{Events, Ghost, Play, State};
 pub use setup::{Influence, Setup, Team};
-pub use tally::Tally;
+pub use tally::{Decisions, Tally};
 use uphill_game::{Engine, Game, Invalid, Schema, Settings, Viewer};
 
 /// Raise this with any change that could alter an outcome.

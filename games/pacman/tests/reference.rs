@@ -20,13 +20,15 @@ fn recorded_games() -> Vec<((Arc<Settings>, u64), Outcomes)> {
     let mut table = csv::Reader::from_path("tests/data/games.csv").unwrap();
     let header = table.headers().unwrap().clone();
     let schema = game.schema();
-    let names = schema.settings.iter().map(|setting| &*setting.name).chain(["seed"]);
-    assert!(names.chain(schema.outcomes.iter().map(|outcome| &*outcome.name)).eq(&header));
+    let seed_column = header.iter().position(|name| name == "seed").unwrap();
+    let (recorded, decisions) = schema.outcomes.split_at(header.len() - seed_column - 1);
+    assert!(recorded.iter().map(|outcome| &*outcome.name).eq(header.iter().skip(seed_column + 1)));
 
-    let seed_column = schema.settings.len();
     let read = |row: csv::StringRecord| {
         let given = header.iter().zip(&row).take(seed_column).filter(|(_, text)| !text.is_empty());
         let outcomes = row.iter().skip(seed_column + 1).map(|x| Value::Int(x.parse().unwrap()));
+        // The recorded agents count no decisions.
+        let outcomes = outcomes.chain(decisions.iter().map(|_| Value::Int(0)));
         ((Arc::new(settings(given)), row[seed_column].parse().unwrap()), outcomes.collect())
     };
     table.records().map(|row| read(row.unwrap())).collect()

@@ -72,6 +72,7 @@ fn search(from: &Weights) -> Search {
         lap: 1,
         budget: Some(BUDGET),
         parallel: 8,
+        evolution: Default::default(),
         rng: seeds.rng,
     };
     Search {

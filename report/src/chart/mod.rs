@@ -7,6 +7,7 @@ mod axis;
 mod legend;
 mod plot;
 mod ranking;
+mod wiring;
 
 use maud::{Markup, html};
 
@@ -14,6 +15,7 @@ pub use axis::{Axis, span};
 pub use legend::{Glyph, Key};
 pub use plot::Plot;
 pub use ranking::{MOST_ROWS, Mark, Row, ranking};
+pub use wiring::{DRAWN_LINKS, wiring, wiring_keys};
 
 const PANEL_WIDTH: f64 = 360.0;
 const MOST_COLUMNS: usize = 3;

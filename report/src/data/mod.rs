@@ -4,5 +4,6 @@
 pub mod effects;
 pub mod evaluations;
 pub mod finals;
+pub mod generations;
 pub mod scale;
 pub mod starts;

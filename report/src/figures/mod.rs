@@ -1,5 +1,6 @@
 //! What to plot of a study, section by section. A plot that would say nothing is left out.
 
+mod evolution;
 mod finals;
 mod luck;
 mod searches;
@@ -26,7 +27,14 @@ pub struct Section {
 
 pub fn all(subject: &Subject) -> Result<Vec<Section>, Error> {
     let mut sections = vec![finals::section(subject)?];
-    if !subject.summary.searches.is_empty() {
+    let has_searches = !subject.summary.searches.is_empty();
+    if let Some(generations) = subject.study.search.generations.filter(|_| has_searches) {
+        // A network lies on no axis, and the generations show the searches' course.
+        let starts = starts::read(subject, &[])?;
+        sections.push(evolution::section(subject, generations)?);
+        sections.push(luck::section(subject, &starts));
+        sections.push(searches::section(subject, &starts, &[]));
+    } else if has_searches {
         let evaluations = evaluations::read(subject)?;
         let settings = settings::Settings::new(subject, &evaluations);
         let starts = starts::read(subject, settings.ranked())?;

@@ -55,8 +55,9 @@ fn leader(subject: &Subject, leader: &Finalist) -> Markup {
         (_, Direction::Maximize) => "Highest mean",
         (_, Direction::Minimize) => "Lowest mean",
     };
+    let tuned = wording.settings(leader);
     let settings: Vec<_> =
-        leader.arm.iter().chain(&*leader.settings).filter(|it| it.1 != Value::Absent).collect();
+        leader.arm.iter().chain(&*tuned).filter(|it| it.1 != Value::Absent).collect();
     html! {
         .answer {
             .score {
@@ -94,7 +95,8 @@ fn table(subject: &Subject, champions: &[Finalist]) -> Markup {
     let has_best_games = !subject.summary.by_instance && !champions[0].scores.is_rate();
     let has_methods = subject.methods.len() > 1;
     let setting = |champion: &Finalist, wanted: &str| {
-        let (_, value) = champion.settings.iter().find(|(name, _)| **name == *wanted)?;
+        let settings = wording.settings(champion);
+        let (_, value) = settings.iter().find(|(name, _)| **name == *wanted)?;
         Some(match value {
             Value::Real(real) => numbers::amount(*real),
             _ => clipped(&value.to_string()),

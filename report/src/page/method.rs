@@ -93,7 +93,14 @@ fn searches(subject: &Subject) -> Option<String> {
         let start = if fixed < subject.methods.len() { "Outside racing, an" } else { "An" };
         format!(" {start} evaluation was the mean of {}.", words::counted(games, "game", "games"))
     });
-    let rest = [games, budget].into_iter().flatten().collect::<String>();
+    let generations = search.generations.zip(search.population).map(|(generations, population)| {
+        let generations = words::counted(generations, "generation", "generations");
+        format!(
+            " A search had {generations} of {}.",
+            words::counted(population, "network", "networks")
+        )
+    });
+    let rest = [games, budget, generations].into_iter().flatten().collect::<String>();
     Some(format!("{place} ran {about}{searches} by {each}{}.{rest}", list(methods, "and")))
 }
 
@@ -103,6 +110,7 @@ fn method_name(method: &str) -> String {
         "random" => "random search".to_owned(),
         "race" => "racing points drawn from a Gaussian-process model".to_owned(),
         "cmaes" => "CMA-ES".to_owned(),
+        "neat" => "NEAT".to_owned(),
         "table" => "evaluating a given table of settings".to_owned(),
         other => format!("uphill's {} method", words::plain(other)),
     }

@@ -3,6 +3,7 @@
 mod climb;
 mod cmaes;
 mod listed;
+pub(crate) mod neat;
 mod race;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use rand_chacha::ChaCha8Rng;
 use uphill_game::Unknown;
 
 use crate::{Point, Space};
+pub use neat::Evolution;
 
 /// A search strategy: a pure machine that always seeks the highest merit.
 pub trait Method: Send {
@@ -58,6 +60,7 @@ pub struct Context {
     pub budget: Option<u64>,
     /// How many games to ask for ahead of their scores.
     pub parallel: u64,
+    pub evolution: Evolution,
     pub rng: ChaCha8Rng,
 }
 
@@ -82,6 +85,8 @@ pub enum Pace {
     Adaptive,
     /// One evaluation for each row of the user's table.
     Table,
+    /// A whole generation of networks at a time, until the budget is spent.
+    Generational,
 }
 
 pub const DEFAULT_METHOD: &str = "race";
@@ -89,6 +94,7 @@ pub const DEFAULT_METHOD: &str = "race";
 pub static METHODS: &[MethodKind] = &[
     MethodKind { name: "climb", version: 1, pace: Pace::Stepwise, build: climb::build },
     MethodKind { name: "cmaes", version: 1, pace: Pace::Parallel, build: cmaes::build },
+    MethodKind { name: "neat", version: 1, pace: Pace::Generational, build: neat::build },
     MethodKind { name: "race", version: 1, pace: Pace::Adaptive, build: race::build },
     MethodKind { name: "random", version: 1, pace: Pace::Parallel, build: listed::random },
     MethodKind { name: "table", version: 1, pace: Pace::Table, build: listed::table },

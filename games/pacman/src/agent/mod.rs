@@ -1,8 +1,11 @@
 //! The players of Ms. Pac-Man. A new one is a file here and a line in [`AGENTS`].
 
+mod dijkstra;
+mod hybrid;
 mod influence;
 pub mod lookahead;
 mod nearest;
+mod network;
 mod starter;
 
 use uphill_game::{Invalid, Setting};
@@ -10,6 +13,7 @@ use uphill_game::{Invalid, Setting};
 use crate::maze::{Direction, Node};
 use crate::plain::State;
 use crate::setup::Setup;
+use crate::tally::Decisions;
 
 /// Every agent, the default first.
 #[rustfmt::skip]
@@ -18,12 +22,20 @@ pub static AGENTS: &[AgentKind] = &[
     nearest::KIND,
     starter::KIND,
     lookahead::KIND,
+    dijkstra::KIND,
+    network::KIND,
+    hybrid::KIND,
 ];
 
 /// Plays her side of one game.
 pub trait Agent {
     /// Where she tries to go in the next tick. With `None` or a wall she keeps her heading.
     fn choose(&mut self, state: &State) -> Option<Direction>;
+
+    /// How often each of its parts has decided, if it counts that.
+    fn decisions(&self) -> Decisions {
+        Decisions::default()
+    }
 }
 
 /// A value of the setting `agent`.

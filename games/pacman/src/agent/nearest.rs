@@ -32,6 +32,15 @@ impl Agent for Nearest {
 
 /// On a tie pills come before power pills, then the lowest number.
 fn nearest_food(state: &State) -> Option<Node> {
+    nearest(state, nearest_pill(state).into_iter().chain(state.power_pills.iter().copied()))
+}
+
+/// The first of the places that she has the shortest walk to.
+pub fn nearest(state: &State, places: impl Iterator<Item = Node>) -> Option<Node> {
+    places.min_by_key(|&place| state.path_to(place))
+}
+
+pub fn nearest_pill(state: &State) -> Option<Node> {
     let (maze, paths) = (state.maze, state.maze.paths_from(state.pacman));
     let row = |node: Node| maze.point(node).y;
     // No walk is shorter than the rows between its ends, and pills are in the order of their rows.
@@ -44,6 +53,5 @@ fn nearest_food(state: &State) -> Option<Node> {
     };
     above.iter().rev().all(&mut offer);
     below.iter().all(&mut offer);
-    let power_pills = state.power_pills.iter().map(|&it| (paths[it.index()], Some(it)));
-    power_pills.fold(nearest, |nearest, it| if it.0 < nearest.0 { it } else { nearest }).1
+    nearest.1
 }

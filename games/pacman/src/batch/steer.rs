@@ -103,7 +103,7 @@ mod tests {
         for (_, metric) in Metric::NAMED {
             for (gap, &expected) in (0..).zip(metric.strengths()) {
                 let gaps = i32x16::splat(Fallback::new(), gap);
-                assert_eq!(strengths(metric, gaps).0[0], expected.into());
+                assert_eq!(strengths(metric, gaps).0[0], f64::from(expected));
             }
         }
     }

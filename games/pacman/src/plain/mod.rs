@@ -63,7 +63,9 @@ impl Engine for PlainEngine {
         {
             return;
         }
-        let outcomes = |Play { state, .. }| state.tally.outcomes(state.maze.point(state.pacman));
+        let outcomes = |Play { state, agent, .. }| {
+            state.tally.outcomes_with(state.maze.point(state.pacman), agent.decisions())
+        };
         finished.extend(self.job.take().map(|(id, play)| (id, play.map(outcomes))));
     }
 }

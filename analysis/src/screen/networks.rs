@@ -1,0 +1,55 @@
+//! An evolved network is kilobytes of JSON, so it goes by the name of the file that it is saved in.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use uphill_game::Value;
+
+use super::{Screen, words};
+use crate::{Arm, Assignment, Finalist, Summary};
+
+/// The folder, in a study's, that holds the champions' networks.
+pub const NETWORKS_DIR: &str = "networks";
+
+/// The method whose one setting is a network.
+const METHOD: &str = "neat";
+const LONGEST_LABEL: usize = 60;
+
+/// A champion's network, and its file's name.
+pub struct Evolved<'a> {
+    pub file: String,
+    pub json: &'a str,
+}
+
+/// Files are named after their arms, or numbered where that would make two alike.
+pub(super) fn evolved(summary: &Summary) -> BTreeMap<&Arm, Evolved<'_>> {
+    let evolved = summary.champions.iter().filter(|it| it.method.as_deref() == Some(METHOD));
+    let networks: BTreeMap<_, _> =
+        evolved.filter_map(|it| Some((&it.arm, it.settings.first()?.1.as_text()?))).collect();
+    let are_distinct =
+        BTreeSet::from_iter(networks.keys().map(|it| label(it))).len() == networks.len();
+    let name = |((arm, json), place): ((_, _), usize)| {
+        let label = if are_distinct { label(arm) } else { place.to_string() };
+        let dash = if label.is_empty() { "" } else { "-" };
+        (arm, Evolved { file: format!("champion{dash}{label}.json"), json })
+    };
+    networks.into_iter().zip(0..).map(name).collect()
+}
+
+/// An arm's name, in characters that every file system and shell takes.
+fn label(arm: &Arm) -> String {
+    let safe = |it: char| if it.is_ascii_alphanumeric() { it.to_ascii_lowercase() } else { '-' };
+    words::arm(arm).chars().take(LONGEST_LABEL).map(safe).collect()
+}
+
+impl Screen<'_> {
+    /// A champion's settings, with a network's file in place of its text.
+    pub(super) fn settings(&self, champion: &Finalist) -> Assignment {
+        match (self.networks.get(&champion.arm), champion.settings.first()) {
+            (Some(Evolved { file, .. }), Some((name, _))) => {
+                let path = Value::from(&*format!("{NETWORKS_DIR}/{file}"));
+                Assignment::new(std::slice::from_ref(name), [path])
+            }
+            _ => champion.settings.clone(),
+        }
+    }
+}

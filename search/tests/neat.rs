@@ -1,0 +1,76 @@
+//! `neat` on XOR, which no network without a hidden node can learn.
+
+use std::sync::Arc;
+
+use uphill_network::{Network, Shape};
+use uphill_search::{
+    Ask, Context, Dimension, Evolution, Method, MethodKind, Range, Request, Seeds, Space,
+};
+
+const CASES: [([f64; 2], f64); 4] =
+    [([0.0, 0.0], 0.0), ([0.0, 1.0], 1.0), ([1.0, 0.0], 1.0), ([1.0, 1.0], 0.0)];
+
+fn neat(evolution: Evolution, start: u64) -> Box<dyn Method> {
+    let range = Range::Network(Shape { inputs: 2, outputs: 1 });
+    let space = Arc::new(Space::new(vec![Dimension { name: String::new(), range, start: None }]));
+    (MethodKind::find("neat").unwrap().build)(Context {
+        start: space.middle(),
+        space,
+        baseline: None,
+        rows: Box::new(std::iter::empty()),
+        games: 1,
+        lap: 1,
+        budget: None,
+        parallel: 1,
+        evolution,
+        rng: Seeds::new(0).search("", "neat", start).rng,
+    })
+}
+
+/// Plays a generation, and gives its networks.
+fn generation(method: &mut dyn Method, merit: impl Fn(&Network) -> f64) -> Vec<Network> {
+    let mut networks = Vec::new();
+    while let Ask::Play(Request { point, .. }) = method.ask() {
+        networks.push(Network::parse(point[0].as_text().unwrap()).unwrap());
+    }
+    networks.iter().for_each(|network| method.tell(&[merit(network)]));
+    networks
+}
+
+fn errors(network: &Network) -> [f64; 4] {
+    let mut values = Vec::new();
+    CASES.map(|(inputs, right)| {
+        (0.5 + 0.5 * network.evaluate(&inputs, &mut values)[0] - right).abs()
+    })
+}
+
+/// NEAT's authors report 32 generations of 150 on average, and no failure, with this fitness.
+#[test]
+fn it_solves_xor_as_fast_as_its_authors_report() {
+    let fitness = |network: &Network| (4.0 - errors(network).iter().sum::<f64>()).powi(2);
+    let solves = |network: &Network| errors(network).iter().all(|&error| error < 0.5);
+    let solve = |start| {
+        let mut method = neat(Evolution { population: 150, ..Evolution::default() }, start);
+        (1..=300).find(|_| generation(&mut *method, fitness).iter().any(solves)).unwrap_or(300)
+    };
+    let generations: Vec<u32> = (0..100).map(solve).collect();
+    let (mean, most) = (generations.iter().sum::<u32>() as f64 / 100.0, generations.iter().max());
+    println!("XOR took {mean} generations on average, and at most {most:?}");
+    assert!(mean <= 35.0 && most < Some(&300));
+}
+
+#[test]
+fn structure_grows_and_shrinks_with_what_is_rewarded() {
+    let mut method = neat(Evolution { population: 30, ..Evolution::default() }, 0);
+    let mut evolve = |sign: f64| {
+        for _ in 0..150 {
+            let networks = generation(&mut *method, |it| sign * it.links().len() as f64);
+            assert_eq!(networks.len(), 30);
+        }
+        let best = Network::parse(method.best().0[0].as_text().unwrap()).unwrap();
+        (best.hidden_nodes().len(), best.links().len())
+    };
+    let (nodes, links) = evolve(1.0);
+    assert!(nodes > 10 && links > 3 + nodes, "{nodes} nodes and {links} links");
+    assert_eq!(evolve(-1.0), (0, 0));
+}
