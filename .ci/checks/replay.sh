@@ -1,4 +1,4 @@
-# Drives the player in a real terminal, and opens games that the framework itself recorded.
+# Watches and plays in a real terminal, and opens games that the framework itself recorded.
 source "$(dirname "$0")/../lib.sh"
 need_debian tmux
 
@@ -30,6 +30,28 @@ terminal send-keys Space
 await ' 200/[0-9]+ paused'
 terminal send-keys q
 await '^exit 0, as it was'
+
+# A person's game is kept, whichever way it ends. She turns up at the first chance after going left.
+for ending in 'q 0' 'C-c 130' 'hang-up'; do
+    read -r key code <<<"$ending"
+    terminal new-window -c "$SCRATCH" "PATH='$PATH'"'; before=$(stty -g)
+        uphill replay pacman ghosts=random --keyboard --speed 2 --out '"$key"'.txt
+        code=$?; [ "$(stty -g)" = "$before" ] && echo "exit $code, as it was"; sleep 600'
+    await 'press an arrow key'
+    terminal send-keys Up
+    await 'score ([6-9]|[0-9]{2,})0 '
+    terminal send-keys Space
+    await 'press an arrow key'
+    if [[ $code ]]; then
+        terminal send-keys "$key"
+        await "^exit $code, as it was"
+    else
+        terminal kill-window
+    fi
+    cut -d, -f7 "$key.txt" | uniq | head -2 | paste -s | grep -qxP 'LEFT\tUP'
+    uphill replay "$key.txt" --out - | cmp - "$key.txt"
+    uphill model "$key.txt" >/dev/null
+done
 
 # The framework's recordings may not be copied here.
 recordings=$ROOT/../shared/reference/replays

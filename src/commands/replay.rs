@@ -145,7 +145,7 @@ impl Replay {
             .map(|screen| uphill_replay::play(&mut *game, self.speed, screen, &mut file));
         match file.metadata()?.len() {
             0 => fs::remove_file(path)?,
-            _ => tracing::info!("recorded in {name}, to {}", game.frame().status),
+            _ => tracing::info!("recorded in {name}: {}", game.frame().status),
         }
         ending(played.ok_or_else(|| Error::bad_input("playing needs a terminal"))??)
     }

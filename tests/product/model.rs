@@ -97,8 +97,7 @@ fn the_example_study_finds_how_far_a_player_looks_on_other_recordings() {
             sandbox.write(&format!("{dir}/{seed}.txt"), text);
         }
     }
-    let study = sandbox.ok("example player").replace("3000", "400");
-    sandbox.write("s.toml", study + "final_games = 2\n");
+    sandbox.write("s.toml", sandbox.ok("example player").replace("3000", "400"));
     sandbox.ok("run s.toml --out out");
     let finals = sandbox.rows("out", Table::Games);
     assert!(finals.iter().all(|row| real(row, "moves") < 170.0));

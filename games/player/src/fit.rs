@@ -93,7 +93,7 @@ fn dimension(feature: Feature) -> Dimension {
         Feature::Threat | Feature::Thrift => (1.0, 2000.0),
         Feature::Hunt | Feature::Ambush | Feature::Lurk => (10.0, 10_000.0),
         Feature::Nearness | Feature::Density => (0.5, 50.0),
-        Feature::Inertia => (0.3, 1000.0),
+        Feature::Inertia | Feature::Habit => (0.3, 10_000.0),
     };
     let range = Range::Real { min, max, log: true, step: Step::Percent(10.0) };
     Dimension { name: feature.setting().name, range, start: None }

@@ -6,7 +6,7 @@ use uphill_game::{Named, Setting};
 
 use crate::maze::Direction;
 
-const COUNT: usize = 9;
+const COUNT: usize = 10;
 const MAX_WEIGHT: f64 = 1_000_000.0;
 
 /// More of each is better, so risks and costs are negative.
@@ -21,6 +21,7 @@ pub enum Feature {
     Nearness,
     Density,
     Inertia,
+    Habit,
 }
 
 /// A number for each [`Feature`].
@@ -42,7 +43,7 @@ pub struct Plan {
 impl Feature {
     pub const ALL: [Self; COUNT] = {
         use Feature::*;
-        [Life, Threat, Hunt, Ambush, Thrift, Lurk, Nearness, Density, Inertia]
+        [Life, Threat, Hunt, Ambush, Thrift, Lurk, Nearness, Density, Inertia, Habit]
     };
 
     /// That of its weight.
@@ -57,6 +58,7 @@ impl Feature {
             Self::Nearness => ("nearness", "The cost of each tile to her next pill", 5.0),
             Self::Density => ("density", "The worth of each pill on her way", 12.0),
             Self::Inertia => ("inertia", "The cost of turning back", 1.0),
+            Self::Habit => ("habit", "The worth of going straight on", 0.0),
         };
         Setting::real(name, about, 0.0..=MAX_WEIGHT, default)
     }

@@ -60,6 +60,7 @@ impl Foresight {
         for way in state.maze.open(state.pacman) {
             let mut features = Features::default();
             features[Feature::Inertia] = -f32::from(state.heading == Some(way.reverse()));
+            features[Feature::Habit] = f32::from(state.heading == Some(way));
             let root = Branch {
                 plan: Plan { way, features },
                 place: Place::free(state.pacman),
