@@ -1,9 +1,7 @@
 //! Everything that the analysis found, and its file, `summary.json`.
 
-use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
 use uphill_game::Direction;
 use uphill_tables::{Error, Layout, Pick, Problem};
@@ -81,14 +79,11 @@ impl Summary {
     /// Writes `summary.json` in `dir`, whole or not at all.
     pub fn write(&self, dir: &Path) -> Result<(), Error> {
         let path = dir.join(Self::FILE_NAME);
-        self.write_file(&path).map_err(|error| Problem::Write(error).at(&path))
-    }
-
-    fn write_file(&self, path: &Path) -> io::Result<()> {
-        let mut file = BufWriter::new(AtomicWriteFile::open(path)?);
-        serde_json::to_writer_pretty(&mut file, self)?;
-        writeln!(file)?;
-        file.into_inner()?.commit()
+        let written = uphill_tables::write_whole(&path, |file| {
+            serde_json::to_writer_pretty(&mut *file, self)?;
+            writeln!(file)
+        });
+        written.map_err(|error| Problem::Write(error).at(&path))
     }
 }
 

@@ -6,7 +6,6 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use uphill_proto::MESSAGE_BYTES;
 use uphill_study::{COPIES_DIR, Files};
 
@@ -32,10 +31,8 @@ impl Copies {
         for (name, stamp) in &files.stamps {
             let path = &copies.0[&stamp.hash];
             if !path.exists() {
-                let copy = |mut file: AtomicWriteFile| {
-                    files.copy(name, &mut file).and_then(|()| file.commit())
-                };
-                AtomicWriteFile::open(path).and_then(copy).map_err(Error::file(Path::new(name)))?;
+                uphill_tables::write_whole(path, |file| files.copy(name, file))
+                    .map_err(Error::file(Path::new(name)))?;
             }
         }
         Ok(())

@@ -1,10 +1,9 @@
 //! A run folder: takes it for a study, refuses it to any other, and finishes it.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use prost::Message;
 use tokio_util::sync::CancellationToken;
 use uphill_proto::wire::{Phase, Progress};
@@ -104,10 +103,8 @@ impl Folder {
             }
         }
         let path = dir.join(STUDY_FILE);
-        let write = |mut file: AtomicWriteFile| {
-            file.write_all(study.as_bytes()).and_then(|()| file.commit())
-        };
-        AtomicWriteFile::open(&path).and_then(write).map_err(Error::file(&path))?;
+        uphill_tables::write_whole(&path, |file| file.write_all(study.as_bytes()))
+            .map_err(Error::file(&path))?;
         Ok(folder)
     }
 

@@ -13,7 +13,7 @@ mod predictions;
 mod reader;
 mod rows;
 mod sheet;
-mod sweep;
+mod whole;
 mod writer;
 
 pub use batch::Batch;
@@ -25,5 +25,5 @@ pub use predictions::Prediction;
 pub use reader::{Group, Tables};
 pub use rows::{EvaluationRow, GameRow, Phase, Pick, PlayoffRow, Row, StartRow, TrialRow};
 pub use sheet::{Sheet, Wanted};
-pub use sweep::sweep;
+pub use whole::{sweep, write_whole};
 pub use writer::Writer;

@@ -104,9 +104,13 @@ impl<'a> Player<'a> {
     }
 
     fn fill(&mut self) {
-        while self.engine.room() > 0 {
-            self.in_hand.retain(|_, assignment| !assignment.cancelled.is_cancelled());
-            for (&number, assignment) in &mut self.in_hand {
+        if self.engine.room() == 0 {
+            return self.set_hungry(false);
+        }
+        self.in_hand.retain(|_, assignment| !assignment.cancelled.is_cancelled());
+        let mut from = 0;
+        loop {
+            for (&number, assignment) in self.in_hand.range_mut(from..) {
                 while self.engine.room() > 0
                     && let Some(game) = assignment.next_game(&self.post.plan)
                 {
@@ -115,14 +119,17 @@ impl<'a> Player<'a> {
                     self.engine.submit(Job { id, settings, seed });
                 }
             }
-            if self.engine.room() > 0 && !self.take_task() {
-                return;
+            if self.engine.room() == 0 {
+                return self.set_hungry(false);
             }
+            // The older tasks have just given all that they have.
+            let Some(newest) = self.take_task() else { return };
+            from = newest;
         }
-        self.set_hungry(false);
     }
 
-    fn take_task(&mut self) -> bool {
+    /// Gives the new task's number.
+    fn take_task(&mut self) -> Option<u64> {
         let Post { tasks, gauges, .. } = self.post;
         // A busy thread leaves tasks to idle ones, so that few tasks still use every core.
         let yielding = !self.playing.is_empty() && gauges.idle.load(Relaxed) > 0;
@@ -135,15 +142,17 @@ impl<'a> Player<'a> {
                 gauges.idle.fetch_sub(1, Relaxed);
             }
         }
-        let Some(mut assignment) = task else { return false };
+        let mut assignment = task?;
         assignment.began = Instant::now();
         gauges.started.fetch_add(u64::from(!self.is_program), Relaxed);
         gauges.changed.notify_one();
         let number = assignment.number;
-        self.in_hand.insert(number, assignment);
-        // Its history may hold all of it.
-        self.report(number);
-        true
+        if !assignment.cancelled.is_cancelled() {
+            self.in_hand.insert(number, assignment);
+            // Its history may hold all of it.
+            self.report(number);
+        }
+        Some(number)
     }
 
     fn set_hungry(&mut self, hungry: bool) {

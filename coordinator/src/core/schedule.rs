@@ -72,6 +72,8 @@ pub struct Schedule {
     opened: u64,
     open_searches: u64,
     hosted: BTreeMap<SearchId, Hosted>,
+    /// Those of them that may have games to give. They are taken only as workers have room.
+    asking: BTreeSet<SearchId>,
     arms: BTreeMap<usize, OpenArm>,
     /// The distinct points that each arm sends to the final.
     finalists: BTreeMap<usize, Vec<Point>>,
@@ -99,7 +101,7 @@ impl Schedule {
         while self.ready.is_empty() {
             match self.wanted.pop_front() {
                 Some(wanted) => self.cut(ledger, wanted)?,
-                None if self.open_next(ledger)? => {}
+                None if self.take_asked(ledger) || self.open_next(ledger)? => {}
                 None => break,
             }
         }
@@ -229,16 +231,26 @@ impl Schedule {
         Ok(())
     }
 
-    /// Wants the games that a hosted search asks for, and stores the pieces that it has completed.
+    /// Wants the next games that a hosted search asks for. False if none asks.
+    fn take_asked(&mut self, ledger: &Ledger) -> bool {
+        while let Some(&id) = self.asking.first() {
+            if let Some(games) = self.hosted.get_mut(&id).and_then(|it| it.driver.take(u64::MAX)) {
+                self.wanted.push_back(Batch {
+                    settings: Arc::new(ledger.plan.settings(id.arm, &games.point)),
+                    seeds: games.seed..games.seed + games.count,
+                    owner: Owner::Search { id, number: games.number, seed: games.seed },
+                });
+                return true;
+            }
+            self.asking.remove(&id);
+        }
+        false
+    }
+
+    /// Stores the pieces that a hosted search has completed, and lets it ask for more.
     fn drive(&mut self, ledger: &Ledger, id: SearchId) -> Result<()> {
         let Some(mut hosted) = self.hosted.remove(&id) else { return Ok(()) };
-        while let Some(games) = hosted.driver.take(u64::MAX) {
-            self.wanted.push_back(Batch {
-                settings: Arc::new(ledger.plan.settings(id.arm, &games.point)),
-                seeds: games.seed..games.seed + games.count,
-                owner: Owner::Search { id, number: games.number, seed: games.seed },
-            });
-        }
+        self.asking.insert(id);
         for piece in hosted.driver.take_pieces() {
             ledger.journal.put_piece(
                 ledger.key(id, hosted.budget),

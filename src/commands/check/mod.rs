@@ -15,7 +15,9 @@ use crate::error::{Error, Result};
 use crate::{games, progress, terminal};
 
 /// Trial batches grow until one takes this long, which drowns an engine's start-up.
-const TRIAL_TIME: Duration = Duration::from_millis(100);
+const TRIAL_TIME: Duration = Duration::from_millis(25);
+/// Slow games get no more than this, however few they are.
+const LONGEST_TRIAL: Duration = Duration::from_secs(1);
 
 /// Bytes on disk, journal and tables together, as measured on the example studies.
 const BYTES_PER_SEARCH_GAME: u64 = 10;
@@ -115,7 +117,7 @@ fn trial(plan: &Plan) -> Result<Trial> {
             Error::failed(plan.describe_failure(&failure, &games[place]))
         })?;
         let took = began.elapsed();
-        if took >= TRIAL_TIME && (count > 64 || took >= TRIAL_TIME * 10) {
+        if (took >= TRIAL_TIME && count > 64) || took >= LONGEST_TRIAL {
             let mut scores = Moments::default();
             scores.extend(outcomes.iter().filter_map(|outcomes| plan.score(outcomes)));
             let outcome = &plan.game.schema().outcomes[plan.objective.outcome].name;

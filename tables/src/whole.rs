@@ -1,12 +1,24 @@
-//! Removes the temporary files that a crash leaves behind.
+//! Files that appear whole or not at all, and the temporary ones that a crash leaves behind.
 
 use std::fs;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
 
 use crate::{Error, Problem, Table};
 
+pub fn write_whole(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut file = BufWriter::new(AtomicWriteFile::open(path)?);
+    write(&mut file)?;
+    file.into_inner()?.commit()
+}
+
 /// Removes from `dir` the unfinished copies of the tables, and of the files named in `others`,
-/// which must be written through `atomic-write-file` too. Nothing may be writing them meanwhile.
+/// which must be [written whole](write_whole) too. Nothing may be writing them meanwhile.
 pub fn sweep(dir: &Path, others: &[&str]) -> Result<(), Error> {
     let tables = Table::POSSIBLE.map(Table::file_name);
     let unread = |error| Problem::Read(error).at(dir);
