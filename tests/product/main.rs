@@ -17,6 +17,7 @@ mod refusals;
 mod replays;
 mod reports;
 mod results;
+mod scout;
 mod simulators;
 mod skirmish;
 mod study_files;

@@ -123,8 +123,8 @@ pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
     let level = |name, about, default| int(name, about, 0..=10_000, default);
     let patterns = ["mixed"].into_iter().chain(PATTERNS.map(|(name, _)| name));
     vec![
-        Setting::choice("strategy", "How it chooses where to go", Strategy::NAMED.map(|it| it.0)),
         Setting::choice("pattern", "The kind of map; `mixed` takes the five in turn", patterns),
+        Setting::choice("strategy", "How it chooses where to go", Strategy::NAMED.map(|it| it.0)),
         side("width", "A pattern's width, in cells", 800),
         side("height", "A pattern's height, in cells", 600),
         Setting::file("map", "A Moving AI map to explore, in place of a pattern"),

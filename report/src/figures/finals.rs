@@ -105,7 +105,7 @@ fn boxes(subject: &Subject) -> Result<Option<Figure>, Error> {
         name: "final-boxes",
         title: "Box plots of the final games".to_owned(),
         caption: format!(
-            "{counted} games each. A diamond is the median, a box holds the middle half, and whiskers \
+            "{counted} games each. A cross is the median, a box holds the middle half, and whiskers \
              reach the 10th and 90th percentiles.{about_rows}"
         ),
         keys: Vec::new(),
@@ -117,9 +117,9 @@ fn draw_box(plot: &mut Plot, y: f64, name: &str, style: Style, percentiles: Perc
     let [low, first, median, third, high] = percentiles.map(|x| [x, y]);
     plot.segment(style, [low, first], 1.6, 1.0);
     plot.segment(style, [third, high], 1.6, 1.0);
-    plot.segment(style, [first, third], 11.0, 0.5);
+    plot.segment(style, [first, third], 13.0, 0.45);
     let tip = format!("{name}: {}", percentiles.map(numbers::amount).join(" | "));
-    plot.mark(Glyph::Diamond, style, median, &tip);
+    plot.mark(Glyph::Cross, style, median, &tip);
 }
 
 /// An arm's own style, as in the other plots. Where there are too many arms for that, those share one
