@@ -16,10 +16,11 @@ fn hall(door: usize) -> String {
 /// An example, on small maps and with few games.
 fn small(example: &str, changes: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
-    let study = changes.iter().fold(sandbox.ok(&format!("example {example}")), |study, (old, new)| {
-        assert!(study.contains(old), "{old}");
-        study.replace(old, new)
-    });
+    let study =
+        changes.iter().fold(sandbox.ok(&format!("example {example}")), |study, (old, new)| {
+            assert!(study.contains(old), "{old}");
+            study.replace(old, new)
+        });
     sandbox.write("s.toml", study);
     sandbox.ok("run s.toml --out out");
     sandbox
@@ -38,7 +39,10 @@ fn the_comparison_draws_a_box_for_each_arm_and_outcome() {
     let mut distances = Vec::from_iter(games.iter().map(|row| real(row, "distance")));
     distances.sort_by(f64::total_cmp);
     let percentiles = [2, 5, 10, 15, 18].map(|rank| numbers::amount(distances[rank]));
-    assert!(plot.contains(&format!("turtle/frontier: {}<", percentiles.join(" | "))), "{percentiles:?}");
+    assert!(
+        plot.contains(&format!("turtle/frontier: {}<", percentiles.join(" | "))),
+        "{percentiles:?}"
+    );
     assert!(sandbox.path("out/pictures/median-game.gif").exists());
 }
 
