@@ -23,7 +23,7 @@ pub fn report() {
     row("the thesis", THESIS);
     let tuned = THESIS.split("[search]").next().unwrap();
     let tuned = tuned.replace(r#", "euclidean", "manhattan""#, "");
-    for search in ["budget = 300000", "budget = 300000, parallel = 2048"] {
+    for search in ["budget = 3000", "budget = 30000", "budget = 300000"] {
         let text = format!("search = {{ {search} }}\n{tuned}");
         row(&format!("one `race`, `{search}`"), &text);
     }

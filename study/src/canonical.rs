@@ -147,7 +147,8 @@ impl Plan {
             search.extend(searches.table.as_ref().map(|it| ("table".into(), (*it.path).into())));
             search.push(count("starts", searches.starts));
             search.push(("sampling".into(), searches.sampling.name().into()));
-            search.extend([count("games", searches.games), count("parallel", searches.parallel)]);
+            search.push(count("games", searches.games));
+            search.extend(searches.parallel.map(|parallel| count("parallel", parallel)));
             match searches.breeding {
                 Some(breeding) => search.extend(breeding.keys()),
                 None => search.extend(searches.budget.map(|budget| count("budget", budget))),

@@ -140,7 +140,7 @@ impl Plan {
             games: self.searches.games,
             lap: self.lap(),
             budget,
-            parallel: self.searches.parallel,
+            parallel: self.parallel(id, budget),
             evolution: self.searches.breeding.map(|it| it.evolution).unwrap_or_default(),
             rng: seeds.rng,
         };

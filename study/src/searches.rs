@@ -1,16 +1,20 @@
-//! `[search]`: which searches each arm gets, how long they run, and who drives them.
+//! `[search]`: which searches each arm gets, how long they run, and how far ahead.
 
 use uphill_game::Unknown;
-use uphill_search::{DEFAULT_METHOD, Dimension, MethodKind, Pace};
+use uphill_search::{DEFAULT_METHOD, Dimension, MethodKind, Pace, SearchId};
 
 use crate::entry::{Entry, Table};
 use crate::error::Mistake;
 use crate::evolution::{self, Breeding};
 use crate::read::count;
-use crate::{TableFile, limits};
+use crate::{Plan, TableFile, limits};
 
 const DEFAULT_GAMES: u64 = 10;
 const DEFAULT_PARALLEL: u64 = 64;
+/// A race of a game with SIMD lanes keeps this part of its budget in play instead, if that is more.
+/// That fills the lanes of several cores, and docs/methods.md shows that the result is as good.
+const PARTS_IN_PLAY: u64 = 50;
+const MOST_IN_PLAY: u64 = 8192;
 
 /// Those from `generations` on are `neat`'s.
 #[rustfmt::skip]
@@ -28,8 +32,8 @@ pub struct Searches {
     pub sampling: Sampling,
     pub games: u64,
     pub budget: Option<u64>,
-    /// How many games a search may ask for ahead of their scores.
-    pub parallel: u64,
+    /// How many games a search may ask for ahead of their scores, if the study says.
+    pub parallel: Option<u64>,
     pub table: Option<TableFile>,
     /// Set if a network is evolved. The `budget` is then that of its generations.
     pub breeding: Option<Breeding>,
@@ -59,23 +63,27 @@ impl Sampling {
     }
 }
 
+impl Plan {
+    /// Whether an arm's games are played side by side on one thread.
+    pub fn has_lanes(&self, arm: usize) -> bool {
+        self.game.lanes(&self.settings(arm, &[])) > 1
+    }
+
+    /// How many games a search may ask for ahead of their scores.
+    pub fn parallel(&self, id: SearchId, budget: Option<u64>) -> u64 {
+        let is_race = self.searches.methods[id.method].pace == Pace::Adaptive;
+        let filling =
+            budget.filter(|_| is_race && self.has_lanes(id.arm)).unwrap_or(0) / PARTS_IN_PLAY;
+        self.searches.parallel.unwrap_or(filling.clamp(DEFAULT_PARALLEL, MOST_IN_PLAY))
+    }
+}
+
 impl Searches {
     /// Without a budget, the method whose games are `method`'s budget, start for start.
     pub fn leader_of(&self, method: usize) -> Option<usize> {
         let stops = |method: &&MethodKind| method.pace.stops_by_itself();
         let is_led = self.budget.is_none() && !stops(&self.methods[method]);
         self.methods.iter().position(stops).filter(|_| is_led)
-    }
-
-    /// Whether a method's searches are for the coordinator to drive: they keep `games` or more in
-    /// play at once, or need a file that workers do not have.
-    pub fn is_hosted(&self, method: usize, games: u64) -> bool {
-        match self.methods[method].pace {
-            Pace::Stepwise => self.games >= games,
-            Pace::Parallel => self.games.max(self.parallel) >= games,
-            Pace::Adaptive => self.parallel >= games,
-            Pace::Table | Pace::Generational => true,
-        }
     }
 
     /// `tune` is the file's `[tune]`, unless that names no setting.
@@ -148,7 +156,7 @@ impl Searches {
             sampling: sampling.map_or(Ok(Sampling::Uniform), Sampling::read)?,
             games,
             budget,
-            parallel: count(parallel, limits::PARALLEL, DEFAULT_PARALLEL)?,
+            parallel: parallel.map(|entry| entry.count(1..=limits::PARALLEL)).transpose()?,
             table: table.transpose()?,
             breeding,
             holdout_games,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use uphill_game::Settings;
 use uphill_proto::wire::Phase;
-use uphill_search::{Driver, Piece, Point, SearchId, Summary};
+use uphill_search::{Driver, Pace, Piece, Point, SearchId, Summary};
 use uphill_store::{Result, Stretch, WorkerId};
 use uphill_study::Plan;
 
@@ -210,7 +210,7 @@ impl Schedule {
         self.open_searches += 1;
         if let Some(summary) = ledger.journal.summary(ledger.key(id, budget))? {
             self.close_search(ledger, id, &summary)
-        } else if is_hosted(&ledger.plan, id) {
+        } else if is_hosted(&ledger.plan, id, budget) {
             self.hosted.insert(id, Hosted { driver: ledger.plan.driver(id, budget), budget });
             self.drive(ledger, id)
         } else {
@@ -299,12 +299,18 @@ impl Schedule {
 }
 
 /// Whether a search is driven here, with its games shared out, and not by one worker's thread.
-fn is_hosted(plan: &Plan, id: SearchId) -> bool {
-    let has_lanes = || plan.game.lanes(&plan.settings(id.arm, &[])) > 1;
+fn is_hosted(plan: &Plan, id: SearchId, budget: Option<u64>) -> bool {
+    let (searches, are_few) = (&plan.searches, plan.search_count() < MANY_SEARCHES);
+    let parallel = if are_few { plan.parallel(id, budget) } else { searches.parallel.unwrap_or(0) };
+    let in_play = match searches.methods[id.method].pace {
+        Pace::Stepwise => searches.games,
+        Pace::Parallel => searches.games.max(parallel),
+        Pace::Adaptive => parallel,
+        // Workers do not have the user's table, and a generation is there to be shared.
+        Pace::Table | Pace::Generational => return true,
+    };
     // An outside program's every game is then stored as it comes in.
-    plan.terms().is_some()
-        || plan.searches.is_hosted(id.method, HOSTED_FROM_GAMES)
-        || (plan.search_count() < MANY_SEARCHES && !has_lanes())
+    plan.terms().is_some() || in_play >= HOSTED_FROM_GAMES || (are_few && !plan.has_lanes(id.arm))
 }
 
 fn distinct(points: impl Iterator<Item = Point>) -> Vec<Point> {
