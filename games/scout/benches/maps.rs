@@ -17,6 +17,9 @@ const LARGE: &str = "width=2530 height=1897 time_limit=8000";
 /// The benchmarks' largest size, with time in proportion.
 const SIDE: usize = 1024;
 const SIDE_TIME: &str = "time_limit=1750";
+/// What `uphill example scout-tune` finds.
+const TUNED: &str =
+    "alpha=0.21 grid=5.97 segment=1.5 feature=0.21 level1=1000 thin=false openness=-5.85 toll=1.98";
 
 fn main() {
     let asked: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
@@ -45,11 +48,13 @@ fn main() {
 /// A row is a name, settings, and perhaps a map.
 fn table<const N: usize>(title: &str, games: u64, rows: [(&str, String, Option<String>); N]) {
     println!("\nMilliseconds a game: the mean (the slowest) of {games}, and how many finished\n");
-    println!("| {title} | {} |\n|{}", STRATEGIES.join(" | "), " --- |".repeat(5));
+    println!("| {title} | {} | tuned |\n|{}", STRATEGIES.join(" | "), " --- |".repeat(6));
     for (name, words, map) in rows {
         let files = Vec::from_iter(map.as_deref().map(|text| ("map", text)));
-        let cells =
-            STRATEGIES.map(|it| time(settings(&format!("{words} strategy={it}"), &files), games));
+        let columns = STRATEGIES.iter().map(|it| format!("strategy={it}")).chain([TUNED.into()]);
+        let cells = Vec::from_iter(
+            columns.map(|it| time(settings(&format!("{words} {it}"), &files), games)),
+        );
         println!("| {name} | {} |", cells.join(" | "));
     }
 }
