@@ -17,7 +17,7 @@ fn play_prints_games_in_seed_order_in_each_format() {
         "seed,score,ticks,level,lives,pills,power_pills,ghosts_eaten,end_x,end_y,\
          escape_decisions,path_decisions,network_decisions"
     );
-    assert_eq!((lines[1], lines.len()), ("0,2700,2007,0,0,220,2,2,89,4", 701));
+    assert_eq!((lines[1], lines.len()), ("0,2700,2007,0,0,220,2,2,89,4,0,0,0", 701));
     assert_eq!(
         sandbox.ok("play pacman --seed 3 --format json"),
         "{\"seed\":3,\"score\":18110,\"ticks\":4702,\"level\":2,\"lives\":0,\"pills\":571,\

@@ -60,7 +60,7 @@ pub fn wiring(title: String, network: &Network) -> Panel {
             @let strength = weight.abs() / strongest;
             path class="link" d={"M" (x1) " " (y1) " " (x2) " " (y2)}
                 stroke=(if weight < 0.0 { NEGATIVE } else { POSITIVE }.color)
-                stroke-width=(px(0.5 + 1.2 * strength)) opacity=(px(0.15 + 0.7 * strength)) {
+                stroke-width=(px(0.5 + 1.2 * strength)) opacity=(px(0.3 + 0.6 * strength)) {
                 title { (name(from)) " to " (to) ": " (weight) }
             }
         }

@@ -23,20 +23,10 @@ pub const KIND: AgentKind =
 fn settings() -> Vec<Setting> {
     let cost = |name, about, default| Setting::real(name, about, 0.0..=10_000.0, default);
     vec![
-        Setting::int(
-            "danger",
-            "She turns from a threat that comes within this many tiles",
-            0..=30,
-            4,
-        ),
+        Setting::int("danger", "She turns from a threat within this many tiles", 0..=30, 4),
         Setting::int("foresight", "How many tiles long a path is", 1..=60, 17),
         cost("threshold", "No path takes a tile with a higher toll", 2.0),
-        Setting::real(
-            "threat_cost",
-            "A tile's toll, times her lead squared",
-            0.01..=10_000.0,
-            40.0,
-        ),
+        Setting::real("threat_cost", "A tile's toll at a lead of one tick", 0.01..=10_000.0, 40.0),
         cost("trap_cost", "The cost of each tile by which threats cut a path short", 16.0),
         cost("turn_cost", "The cost of turning back", 0.5),
         cost("prey_cost", "How far costs fall at an edible ghost", 80.0),
