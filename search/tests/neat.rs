@@ -59,6 +59,18 @@ fn it_solves_xor_as_fast_as_its_authors_report() {
     assert!(mean <= 35.0 && most < Some(&300));
 }
 
+/// A failure here means that stored studies would resume with other networks: raise the method's
+/// version, or undo the change.
+#[test]
+fn an_evolution_is_pinned() {
+    let mut method = neat(Evolution { population: 20, ..Evolution::default() }, 0);
+    for _ in 0..20 {
+        generation(&mut *method, |network| -errors(network).iter().sum::<f64>());
+    }
+    let best = r#"{"inputs":2,"outputs":1,"links":[[1,3,-3.29],[4,3,-6.04],[6,3,5.34],[1,4,2.62],[5,4,0.27],[2,5,2.84],[0,6,2.07]]}"#;
+    assert_eq!(method.best().0[0].to_string(), best);
+}
+
 #[test]
 fn structure_grows_and_shrinks_with_what_is_rewarded() {
     let mut method = neat(Evolution { population: 30, ..Evolution::default() }, 0);
