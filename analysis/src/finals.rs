@@ -177,7 +177,7 @@ struct Block {
 
 impl<'a> Reader<'a> {
     fn new(tables: &'a Tables, outcome: usize) -> Self {
-        let unit = tables.layout().trials.as_ref().and_then(|trials| trials.unit);
+        let unit = tables.layout().unit();
         let (outcome, instance) = (Field::Outcome(outcome), unit.map(Field::Outcome));
         let fields: Vec<_> = [Field::Seed, outcome].into_iter().chain(instance).collect();
         Self { cursor: tables.cursor(Table::Games, &fields), outcome, instance }

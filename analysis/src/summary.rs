@@ -60,7 +60,7 @@ impl Summary {
             objective: Goal { outcome: layout.objective_name().to_owned(), direction },
             failed_games: trials.failed,
             accepted_changes: trials.accepted_changes,
-            by_instance: trials.unit.is_some(),
+            by_instance: layout.unit().is_some(),
             champions,
             baselines: picks(Pick::Baseline),
             top_scores: picks(Pick::TopScore),

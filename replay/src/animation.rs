@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::ops::Range;
+use std::thread;
 
 use gif::{DisposalMethod, Encoder, Repeat};
 use uphill_game::{Color, Film, Frame};
@@ -14,6 +15,9 @@ use crate::raster::{Canvas, Painter};
 const SHORTEST_DELAY: f64 = 4.0;
 /// How long the last frame stays, before the GIF begins again.
 const LAST_DELAY: u16 = 200;
+
+/// So many frames are in memory together.
+const FRAMES_AT_ONCE: usize = 64;
 
 /// The pixel that leaves the last frame showing.
 const UNCHANGED: u8 = 0;
@@ -53,15 +57,28 @@ pub fn gif(film: &dyn Film, clip: &Clip) -> io::Result<Vec<u8>> {
     let mut write = || {
         let mut encoder = Encoder::new(Vec::new(), width, height, &palette.bytes)?;
         encoder.set_repeat(Repeat::Infinite)?;
-        for (number, frame) in frames() {
-            let next = paint(&frame);
+        let mut patches = frames().map(|(number, frame)| {
+            let before = std::mem::replace(&mut shown, paint(&frame));
             let delay = if number == last { LAST_DELAY } else { (stride * each).round() as u16 };
-            encoder.write_frame(&gif::Frame { delay, ..changes(&shown, &next) })?;
-            shown = next;
+            gif::Frame { delay, ..changes(&before, &shown) }
+        });
+        while let some @ [_, ..] = &mut Vec::from_iter(patches.by_ref().take(FRAMES_AT_ONCE))[..] {
+            pack(some);
+            some.iter().try_for_each(|patch| encoder.write_lzw_pre_encoded_frame(patch))?;
         }
         encoder.into_inner()
     };
     write().map_err(io::Error::other)
+}
+
+/// Compresses frames on every core, as that is most of the work.
+fn pack(frames: &mut [gif::Frame]) {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| {
+        for share in frames.chunks_mut(frames.len().div_ceil(cores)) {
+            scope.spawn(|| share.iter_mut().for_each(gif::Frame::make_lzw_pre_encoded));
+        }
+    });
 }
 
 /// The scene, and under it a strip with the status.

@@ -259,7 +259,9 @@ fn goal<'a, 'e>(
 
 /// The place of an outcome that has a mean.
 fn numeric(name: &str, entry: &Entry, schema: &Schema) -> Result<usize, Mistake> {
-    let outcome = schema.outcome_index(name).map_err(|why| entry.bad_value(why))?;
+    let hint = if entry.name == "game" { ". Name one with `maximize` or `minimize`" } else { "" };
+    let outcome =
+        schema.outcome_index(name).map_err(|why| entry.bad_value(format!("{why}{hint}")))?;
     match schema.outcomes[outcome].kind {
         Kind::Text => Err(entry.bad_value(format_args!("`{name}` is not a number"))),
         _ => Ok(outcome),

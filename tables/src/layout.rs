@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use parquet::file::metadata::KeyValue;
 use serde::{Deserialize, Serialize};
-use uphill_game::{Kind, Objective};
+use uphill_game::{INSTANCE, Kind, Objective};
 
 use crate::{Problem, Table};
 
@@ -65,6 +65,13 @@ pub struct Column {
 impl Layout {
     pub fn tables(&self) -> &'static [Table] {
         if self.trials.is_some() { &Table::POSSIBLE } else { &Table::ALL }
+    }
+
+    /// The outcome that names a final game's instance, if each instance counts as one sample. A
+    /// built-in game asks for that by having such an outcome.
+    pub fn unit(&self) -> Option<usize> {
+        let own = || self.outcomes.iter().position(|outcome| outcome.name == INSTANCE);
+        self.trials.as_ref().map_or_else(own, |trials| trials.unit)
     }
 
     /// The name of the outcome that the study tunes.
@@ -131,7 +138,7 @@ impl Layout {
             return Err(Problem::Newer(format));
         }
         let layout: Self = serde_json::from_str(text(LAYOUT_KEY)?).map_err(|_| Problem::Foreign)?;
-        let unit = layout.trials.as_ref().and_then(|trials| trials.unit);
+        let unit = layout.unit();
         let are_there = layout.compared.iter().chain(&unit).all(|it| *it < layout.outcomes.len());
         match layout.outcomes.get(layout.objective.outcome) {
             Some(Column { kind: Kind::Bool | Kind::Int | Kind::Real, .. }) if are_there => {

@@ -5,10 +5,6 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::{Field, Schema};
-use atomic_write_file::AtomicWriteFile;
-use parquet::arrow::ArrowWriter;
-use parquet::basic::Compression;
-use parquet::file::properties::WriterProperties;
 use uphill_game::Kind;
 
 use crate::batch::batch_rows;
@@ -44,7 +40,7 @@ pub struct Prediction<'a> {
 impl<'a> Prediction<'a> {
     /// The file appears only once it is whole.
     pub fn write_all(path: &Path, rows: impl Iterator<Item = Self>) -> Result<(), Error> {
-        write(path, rows).map_err(|problem| problem.at(path))
+        write(path, rows)
     }
 
     fn cells(self) -> [Cell<'a>; COLUMNS.len()] {
@@ -63,24 +59,22 @@ impl<'a> Prediction<'a> {
     }
 }
 
-fn write<'a>(path: &Path, rows: impl Iterator<Item = Prediction<'a>>) -> Result<(), Problem> {
+fn write<'a>(path: &Path, rows: impl Iterator<Item = Prediction<'a>>) -> Result<(), Error> {
     let mut columns = COLUMNS.map(|(_, kind)| Builder::new(kind));
     let field =
         |(name, kind)| Field::new(name, Builder::new(kind).finish().data_type().clone(), false);
     let schema = Arc::new(Schema::new(COLUMNS.map(field).to_vec()));
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    let file = AtomicWriteFile::open(path).map_err(Problem::Write)?;
-    let mut parquet = ArrowWriter::try_new(file, Arc::clone(&schema), Some(properties))
-        .map_err(Problem::unwritten)?;
     let mut rows = rows.peekable();
-    while rows.peek().is_some() {
-        for row in rows.by_ref().take(batch_rows(COLUMNS.len())) {
-            columns.iter_mut().zip(row.cells()).try_for_each(|(it, cell)| it.append(cell))?;
-        }
-        let arrays = columns.iter_mut().map(Builder::finish).collect();
-        let batch =
-            RecordBatch::try_new(Arc::clone(&schema), arrays).map_err(|_| Problem::Misfit)?;
-        parquet.write(&batch).map_err(Problem::unwritten)?;
-    }
-    parquet.into_inner().map_err(Problem::unwritten)?.commit().map_err(Problem::Write)
+    let batches =
+        std::iter::from_fn(|| {
+            rows.peek()?;
+            let filled = rows.by_ref().take(batch_rows(COLUMNS.len())).try_for_each(|row| {
+                columns.iter_mut().zip(row.cells()).try_for_each(|(it, cell)| it.append(cell))
+            });
+            let arrays = columns.iter_mut().map(Builder::finish).collect();
+            Some(filled.and(
+                RecordBatch::try_new(Arc::clone(&schema), arrays).map_err(|_| Problem::Misfit),
+            ))
+        });
+    crate::whole::write_parquet(path, Arc::clone(&schema), batches)
 }

@@ -4,7 +4,12 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
 use atomic_write_file::AtomicWriteFile;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::file::properties::WriterProperties;
 
 use crate::{Error, Problem, Table};
 
@@ -15,6 +20,25 @@ pub fn write_whole(
     let mut file = BufWriter::new(AtomicWriteFile::open(path)?);
     write(&mut file)?;
     file.into_inner()?.commit()
+}
+
+/// For a table that is not one of a study's own.
+pub(crate) fn write_parquet(
+    path: &Path,
+    schema: SchemaRef,
+    batches: impl IntoIterator<Item = Result<RecordBatch, Problem>>,
+) -> Result<(), Error> {
+    let write = || {
+        let file = AtomicWriteFile::open(path).map_err(Problem::Write)?;
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_max_row_group_row_count(Some(1 << 16));
+        let mut writer = ArrowWriter::try_new(file, schema, Some(properties.build()))
+            .map_err(Problem::unwritten)?;
+        batches.into_iter().try_for_each(|it| writer.write(&it?).map_err(Problem::unwritten))?;
+        writer.into_inner().map_err(Problem::unwritten)?.commit().map_err(Problem::Write)
+    };
+    write().map_err(|problem| problem.at(path))
 }
 
 /// Removes from `dir` the unfinished copies of the tables, and of the files named in `others`,

@@ -103,4 +103,8 @@ fn the_example_study_finds_how_far_a_player_looks_on_other_recordings() {
     assert!(finals.iter().all(|row| real(row, "moves") < 170.0));
     let best = finals.iter().max_by(|a, b| real(a, "score").total_cmp(&real(b, "score"))).unwrap();
     assert!(real(best, "depth") == 3.0 && real(best, "score") > 95.0, "{best:?}");
+
+    let summary: serde_json::Value =
+        serde_json::from_str(&sandbox.read("out/summary.json")).unwrap();
+    assert_eq!(summary["champions"][0]["final"]["n"], 2, "a recording is one sample");
 }

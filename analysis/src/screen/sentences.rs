@@ -102,14 +102,16 @@ impl Screen<'_> {
         grid(&[Fit::Wrap; 3], rows)
     }
 
-    /// The leading arms' tests first.
+    /// The leading arms' tests first. With several keys, those of arms that differ in the fewest and
+    /// the earliest come before the rest, since they show what one setting does.
     pub(super) fn by_rank<'t>(&self, tests: &'t [Test]) -> Vec<&'t Test> {
-        let ranks = |test: &Test| {
+        let place = |test: &Test| {
+            let differs = || test.a.arm.iter().zip(test.b.arm.iter()).map(|(a, b)| a != b);
             let [a, b] = [&test.a, &test.b].map(|sample| self.ranks[&sample.arm]);
-            (a.max(b), a.min(b))
+            (differs().filter(|it| *it).count(), differs().position(|it| it), a.max(b), a.min(b))
         };
         let mut ranked: Vec<_> = tests.iter().collect();
-        ranked.sort_by_cached_key(|test| ranks(test));
+        ranked.sort_by_cached_key(|test| place(test));
         ranked
     }
 

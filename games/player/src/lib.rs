@@ -15,8 +15,8 @@ pub use marks::{Marks, Scorecard};
 pub use recording::{Move, Recording};
 pub use style::{Duel, Likeness, Style, Verdict};
 use uphill_game::{
-    Engine, Game, Invalid, Kind, Named, Outcome, Outcomes, Schema, Setting, Settings, Value,
-    one_by_one,
+    Engine, Game, INSTANCE, Invalid, Kind, Named, Outcome, Outcomes, Schema, Setting, Settings,
+    Value, one_by_one,
 };
 use uphill_pacman::agent::lookahead;
 pub use uphill_pacman::agent::lookahead::{Feature, Foresight, Weights};
@@ -51,6 +51,8 @@ impl Player {
                 real("keep_going", "The percentage that the guess that she keeps going gets"),
                 real("mean_run", "The mean length of a run of right predictions"),
                 Outcome::new("moves", "Moves in the recording", Kind::Int),
+                // A recording always scores the same, so it must count as one sample.
+                Outcome::new(INSTANCE, "The recording's name", Kind::Text),
             ],
         })
     }
@@ -63,7 +65,8 @@ impl Player {
         let plain = Scorecard::of([&*moves], |_, it| it.onward);
         let percents = [&card.all, &card.junctions, &plain.all].map(|it| 100.0 * it.accuracy());
         let reals = percents.into_iter().chain([card.all.mean_run()]).map(Value::Real);
-        Ok(reals.chain([Value::Int(moves.len() as i64)]).collect())
+        let name = named.file("recording")?.map_or("", |file| &file.name);
+        Ok(reals.chain([Value::Int(moves.len() as i64), name.into()]).collect())
     }
 }
 

@@ -9,11 +9,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use ::parquet::arrow::ArrowWriter;
-use ::parquet::basic::Compression;
-use ::parquet::file::properties::WriterProperties;
 use arrow_array::RecordBatch;
-use atomic_write_file::AtomicWriteFile;
 use sha2::{Digest, Sha256};
 use uphill_game::Value;
 
@@ -106,18 +102,7 @@ impl Sheet {
 
     /// Saves the sheet as Parquet, whole or not at all.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        let write = || {
-            let file = AtomicWriteFile::open(path).map_err(Problem::Write)?;
-            let properties = WriterProperties::builder()
-                .set_compression(Compression::SNAPPY)
-                .set_max_row_group_row_count(Some(1 << 16))
-                .build();
-            let mut writer = ArrowWriter::try_new(file, self.rows.schema(), Some(properties))
-                .map_err(Problem::unwritten)?;
-            writer.write(&self.rows).map_err(Problem::unwritten)?;
-            writer.into_inner().map_err(Problem::unwritten)?.commit().map_err(Problem::Write)
-        };
-        write().map_err(|problem| problem.at(path))
+        crate::whole::write_parquet(path, self.rows.schema(), [Ok(self.rows.clone())])
     }
 }
 
