@@ -16,6 +16,8 @@ use super::play::{assignments, subject, with_typed_files};
 use crate::error::{Error, Result};
 use crate::{games, terminal};
 
+/// A longer one, as with an evolved network in it, is of no use on a screen.
+const LONGEST_COMMAND: usize = 500;
 const MOST_RECORDING_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
@@ -116,8 +118,10 @@ impl Replay {
         };
         let settings = schema.assign(base, changes)?;
         game.check(&settings)?;
-        if let Some(plan) = plan {
-            tracing::info!("this is: uphill replay {}", plan.game_words(&settings, seed));
+        match plan.map(|plan| plan.game_words(&settings, seed)) {
+            Some(words) if words.len() > LONGEST_COMMAND => tracing::info!("this is seed {seed}"),
+            Some(words) => tracing::info!("this is: uphill replay {words}"),
+            None => {}
         }
         begin(viewer, &settings, seed)
     }

@@ -106,14 +106,12 @@ pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
     let weight =
         |name, about, default| Setting::real(name, about, -MAX_WEIGHT..=MAX_WEIGHT, default);
     let count = |name, about, max, default| Setting::int(name, about, 0..=max, default);
-    let first = [
+    let game = [
         Setting::choice("agent", "Who plays Ms. Pac-Man", AGENTS.iter().map(|kind| kind.name)),
         Setting::choice("ghosts", "The ghost team", Team::NAMED.map(|(name, _)| name)),
-        Setting::choice(
-            "metric",
-            "How the influence map measures distance",
-            Metric::NAMED.map(|m| m.0),
-        ),
+    ];
+    let influence = vec![
+        Setting::choice("metric", "How distance is measured", Metric::NAMED.map(|m| m.0)),
         weight("power", "The pull of power pills when they lure, else their push", 109.0),
         weight("ghost", "The push of threats", 382.0),
         weight("edible", "The pull of edible ghosts", 400.0),
@@ -123,5 +121,10 @@ pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
         count("lure", "Power pills attract when this many threats are near", 4, 1),
         count("blink", "A ghost with this much edible time or less is a threat again", 200, 30),
     ];
-    first.into_iter().chain(AGENTS.iter().flat_map(|kind| (kind.settings)())).collect()
+    let of = |agent: &str, settings: Vec<Setting>| {
+        let label = |it: Setting| Setting { about: format!("{agent}: {}", it.about), ..it };
+        settings.into_iter().map(label).collect::<Vec<_>>()
+    };
+    let others = AGENTS.iter().flat_map(|kind| of(kind.name, (kind.settings)()));
+    game.into_iter().chain(of("influence", influence)).chain(others).collect()
 });

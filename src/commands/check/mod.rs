@@ -23,6 +23,7 @@ const LONGEST_TRIAL: Duration = Duration::from_secs(1);
 const BYTES_PER_SEARCH_GAME: u64 = 10;
 const BYTES_PER_EVALUATION: u64 = 50;
 const BYTES_PER_VALUE: u64 = 7;
+const BYTES_PER_NETWORK: u64 = 3700;
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -51,7 +52,8 @@ impl Check {
         let searching = plan.search_count().saturating_mul(guess.each_search);
         let validating = arms * (guess.each_playoff + guess.finalists * plan.final_games);
         let games = searching.saturating_add(validating);
-        let evaluation_bytes = BYTES_PER_EVALUATION + BYTES_PER_VALUE * plan.tuned.len() as u64;
+        let each = if searches.breeding.is_some() { BYTES_PER_NETWORK } else { BYTES_PER_VALUE };
+        let evaluation_bytes = BYTES_PER_EVALUATION + each * plan.tuned.len() as u64;
         let bytes = (searching / searches.games).saturating_mul(evaluation_bytes) as f64
             + searching as f64 * BYTES_PER_SEARCH_GAME as f64
             + validating as f64 * (BYTES_PER_VALUE * schema.outcomes.len() as u64) as f64;

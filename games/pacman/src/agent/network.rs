@@ -25,7 +25,12 @@ pub const KIND: AgentKind = AgentKind {
     name: "network",
     settings: || {
         let domain = Domain::Network { inputs: SHAPE.inputs, outputs: SHAPE.outputs };
-        vec![Setting::new("network", "What steers the agents `network` and `hybrid`", domain, "")]
+        vec![Setting::new(
+            "network",
+            "What steers her, and `hybrid` where its rules fail",
+            domain,
+            "",
+        )]
     },
     create: |setup| Ok(Box::new(Brain::new(setup)?)),
 };
