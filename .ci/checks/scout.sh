@@ -56,8 +56,11 @@ for expected in 'IceFloes: 1640 of 1640' 'bootybay: 1087 of 1280'; do
     [[ $found == "${expected#*: }" ]] || fail "$found trips agree, and not as in $expected"
     echo "$expected"
 
+    cp "$map" renamed.map
+    uphill play scout map=renamed.map scenario="$map.scen" >/dev/null || fail "a renamed $map is refused"
+
     for strategy in hierarchical frontier; do
-        finished=$(uphill play scout map="$map" strategy=$strategy --games 10 --format csv | grep -c true$)
+        finished=$(uphill play scout map="$map" strategy=$strategy --games 10 --format csv | grep -c ,true,)
         ((finished == 10)) || fail "$strategy explored $map $finished times in 10"
     done
 done

@@ -1,5 +1,6 @@
 //! The game `scout`: its examples, its box plots, and users' maps.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use uphill_analysis::numbers;
@@ -75,6 +76,34 @@ fn a_worker_without_the_maps_explores_them_all_the_same() {
     elsewhere.ok("worker ticket --threads 1");
     coordinator.wait().expect(0, "");
     sandbox.assert_as_undisturbed("out");
+}
+
+#[test]
+fn several_scenarios_skip_no_trip_and_each_game_names_its_map() {
+    let sandbox = Sandbox::new();
+    for (name, lengths) in [("a", [1, 2]), ("b", [3, 4])] {
+        let trips = lengths.map(|it| format!("0 {name}.map 61 40 0 0 {it} 0 {it}\n")).concat();
+        for (folder, file, text) in [
+            ("maps".into(), format!("{name}.map"), hall(0)),
+            (format!("trips/{name}"), "all.scen".into(), format!("version 1\n{trips}")),
+        ] {
+            fs::create_dir_all(sandbox.path(&folder)).unwrap();
+            sandbox.write(&format!("{folder}/{file}"), text);
+        }
+    }
+    for (files, expected) in [
+        ("map=maps scenario=trips", "a1 a2 b3 b4"),
+        ("map=maps/a.map scenario=trips/*/all.scen", "a1 a2 a3 a4"),
+        ("map=maps/*.map scenario=trips/a/all.scen", "a1 a2 b1 b2"),
+    ] {
+        let games = sandbox.ok(&format!("play scout {files} --games 40 --format json"));
+        let walked = BTreeSet::from_iter(games.lines().map(|line| {
+            let game: serde_json::Value = serde_json::from_str(line).unwrap();
+            let map = game["terrain"].as_str().unwrap().replace("maps/", "").replace(".map", "");
+            format!("{map}{}", game["distance"].as_f64().unwrap())
+        }));
+        assert_eq!(Vec::from_iter(walked).join(" "), expected, "{files}");
+    }
 }
 
 #[test]

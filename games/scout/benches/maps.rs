@@ -19,7 +19,7 @@ const SIDE: usize = 1024;
 const SIDE_TIME: &str = "time_limit=1750";
 /// What `uphill example scout-tune` finds.
 const TUNED: &str =
-    "alpha=0.21 grid=5.97 segment=1.5 feature=0.21 level1=1000 thin=false openness=-5.85 toll=1.98";
+    "alpha=0.4 grid=5.52 segment=1.07 feature=0.54 level1=1000 thin=false openness=-3.5 toll=0.17";
 
 fn main() {
     let asked: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();

@@ -9,9 +9,10 @@ use crate::knowledge::Knowledge;
 use crate::map::moving_ai::{MapFile, Trip};
 use crate::map::{Map, patterns};
 use crate::path::{self, Finder, Goal};
-use crate::setup::{Setup, Task};
+use crate::setup::Setup;
 use crate::strategy::Planner;
 use crate::tally::{Odometer, Tally};
+use crate::task::{Task, in_turn};
 
 /// How things stand at the start, and after each step.
 pub struct Moment<'a> {
@@ -25,14 +26,15 @@ pub struct Moment<'a> {
 
 pub fn play(setup: &Setup, seed: u64, finder: &mut Finder, watch: impl FnMut(Moment)) -> Tally {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let turn = |count: usize| (seed % count as u64) as usize;
     match &setup.task {
         Task::Drawn(patterns, layout) => {
-            let map = patterns::draw(patterns[turn(patterns.len())].1, *layout, &mut rng);
+            let map = patterns::draw(in_turn(patterns, seed).1, *layout, &mut rng);
             explore(setup, &map, rng, finder, watch)
         }
-        Task::Given(file) => explore(setup, &file.map, rng, finder, watch),
-        Task::Trips(file, trips) => travel(setup, file, &trips[turn(trips.len())], finder, watch),
+        Task::Given { file, scenario: None, .. } => explore(setup, &file.map, rng, finder, watch),
+        Task::Given { file, scenario: Some(scenario), .. } => {
+            travel(setup, file, scenario.trip(seed, &mut rng), finder, watch)
+        }
     }
 }
 

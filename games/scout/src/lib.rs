@@ -15,6 +15,7 @@ mod path;
 mod setup;
 mod strategy;
 mod tally;
+mod task;
 mod utility;
 
 use path::Finder;
@@ -22,7 +23,7 @@ use setup::Setup;
 use uphill_game::{Engine, Film, Game, Invalid, Schema, Settings, Viewer, one_by_one};
 
 /// Raise this with any change that could alter an outcome.
-const RULES_VERSION: u32 = 1;
+const RULES_VERSION: u32 = 2;
 
 #[derive(Clone, Debug)]
 pub struct Scout {
@@ -61,7 +62,8 @@ impl Game for Scout {
         let mut finder = Finder::default();
         one_by_one(move |settings, seed| {
             let setup = Setup::new(settings)?;
-            Ok(expedition::play(&setup, seed, &mut finder, |_| {}).outcomes())
+            Ok(expedition::play(&setup, seed, &mut finder, |_| {})
+                .outcomes(setup.task.terrain(seed)))
         })
     }
 

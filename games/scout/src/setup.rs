@@ -1,15 +1,13 @@
 //! The game's settings: their schema, and their typed form.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use uphill_game::{Domain, Invalid, Named, Setting, Settings};
+use uphill_game::{Domain, Invalid, Setting, Settings};
 
-use crate::bits::Layout;
-use crate::cell::Cell;
 use crate::map::LONGEST_SIDE;
-use crate::map::moving_ai::{MapFile, Trip, parse_trips};
-use crate::map::patterns::{PATTERNS, Pattern};
+use crate::map::patterns::PATTERNS;
 use crate::strategy::Strategy;
+use crate::task::Task;
 use crate::utility::Utilities;
 
 /// The most cells that a unit may have time to walk.
@@ -36,16 +34,6 @@ pub struct Setup {
     pub thin: bool,
     pub spacing: i32,
     pub rays: i32,
-}
-
-/// Where there are several patterns or trips, consecutive seeds take them in turn.
-pub enum Task {
-    /// Explore a map that is drawn for the seed.
-    Drawn(&'static [(&'static str, Pattern)], Layout),
-    /// Explore the user's map.
-    Given(Arc<MapFile>),
-    /// Walk from a start to a goal on the user's map.
-    Trips(Arc<MapFile>, Arc<Vec<Trip>>),
 }
 
 impl Setup {
@@ -87,32 +75,6 @@ impl Setup {
     /// How far the unit could walk in all its time.
     pub fn allowance(&self) -> f64 {
         self.speed * self.time_limit
-    }
-}
-
-impl Task {
-    fn new(named: Named) -> Result<Self, Invalid> {
-        let (map, scenario) = match (named.file("map")?, named.file("scenario")?) {
-            (None, None) => return Ok(Self::drawn(named)),
-            (None, Some(_)) => return Err(Invalid("a `scenario` needs its `map`".into())),
-            (Some(map), None) => return Ok(Self::Given(map.parsed(MapFile::parse)?)),
-            (Some(map), Some(scenario)) => (map, scenario),
-        };
-        let (file, trips) = (map.parsed(MapFile::parse)?, scenario.parsed(parse_trips)?);
-        let Layout { width, height, .. } = file.map.ground.layout;
-        match trips.iter().find(|trip| trip.size != Cell::new(width, height)) {
-            Some(Trip { line, size: Cell { x, y }, .. }) => Err(Invalid(format!(
-                "{}:{line}: this is for a map of {x} by {y}, but {} is {width} by {height}",
-                scenario.name, map.name
-            ))),
-            None => Ok(Self::Trips(file, trips)),
-        }
-    }
-
-    fn drawn(named: Named) -> Self {
-        let chosen = PATTERNS.iter().position(|(name, _)| *name == named.text("pattern"));
-        let layout = Layout::new(named.int("width") as i32, named.int("height") as i32);
-        Self::Drawn(chosen.map_or(&PATTERNS[..], |place| &PATTERNS[place..=place]), layout)
     }
 }
 

@@ -45,12 +45,12 @@ impl Odometer {
 
 impl Tally {
     /// In the order of [`outcomes`].
-    pub fn outcomes(&self) -> Outcomes {
+    pub fn outcomes(&self, terrain: &str) -> Outcomes {
         let Self { finished, time, distance, explored, ground, edges, resources, .. } = *self;
         // Any game that fails costs more than any that finishes, and more the less it saw.
         let cost = if finished { distance } else { self.allowance * (2.0 - explored) };
         let reals = [cost, time, distance, explored, ground, edges, resources];
-        reals.into_iter().map(Into::into).chain([finished.into()]).collect()
+        reals.into_iter().map(Into::into).chain([finished.into(), terrain.into()]).collect()
     }
 }
 
@@ -65,5 +65,6 @@ pub fn outcomes() -> Vec<Outcome> {
         real("edges", "The share of the obstacles' edges that it saw"),
         real("resources", "The share of the resources that it found"),
         Outcome::new("finished", "Whether it saw enough in time", Kind::Bool),
+        Outcome::new("terrain", "The name of the map's file, or of its pattern", Kind::Text),
     ]
 }

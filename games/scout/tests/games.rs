@@ -49,10 +49,10 @@ fn outcomes_are_pinned() {
     assert_eq!(
         distances,
         [
-            "14703.46 11405.23 7184.33 5346.54 13390.75",
-            "11084.12 10654.38 6455.25 5020.76 10881.79",
-            "19144.53 20363.83 21000.01 5739.96 20721.46",
-            "35977.91 35271.89 35756.89 36575.00 34199.72"
+            "14703.46 12704.93 7184.33 5346.54 13390.75",
+            "11084.12 11008.83 6455.25 5020.76 10881.79",
+            "19144.53 20119.88 21000.01 5739.96 20721.46",
+            "35977.91 36662.49 35756.89 36575.00 34199.72"
         ]
     );
 }
@@ -155,7 +155,7 @@ fn to_fail_costs_more_than_any_finish() {
 fn a_trip_cuts_no_corner_and_keeps_to_its_terrain() {
     let text = drawn(&["..@.W", "S.@.W", "G...W", "TTTTW"]);
     let trips = ["0 0 3 0", "0 0 0 0", "4 0 4 3", "0 3 3 3", "3 0 4 0", "0 2 0 3"];
-    let lines = trips.map(|trip| format!("0\tmy maps/a.map\t5\t4\t{trip}\t0\n"));
+    let lines = trips.map(|trip| format!("0\told maps/my.map\t5\t4\t{trip}\t0\n"));
     let scenario = format!("version 1\n{}", lines.concat());
     let games = play(settings("", &[("map", &text), ("scenario", &scenario)]), 6);
     let walked = Vec::from_iter(games.iter().map(|it| it.all(["distance", "finished"])));
@@ -163,6 +163,35 @@ fn a_trip_cuts_no_corner_and_keeps_to_its_terrain() {
         walked,
         [[5.0 + SQRT_2, 1.0], [0.0, 1.0], [3.0, 1.0], [3.0, 1.0], [0.0; 2], [0.0; 2]]
     );
+}
+
+#[test]
+fn a_scenario_is_refused_only_if_both_its_name_and_its_trips_are_another_maps() {
+    let text = drawn(&["..@@T"]);
+    let check = |name: &str, misfit: &str, misfits: usize| {
+        let line = |trip| format!("0 {name} 5 1 {trip} 1\n");
+        let trips = line("0 0 1 0").repeat(10 - misfits) + &line(misfit).repeat(misfits);
+        let files = [("map", text.as_str()), ("scenario", &format!("version 1\n{trips}"))];
+        Scout::new().check(&settings("", &files)).map_err(|why| why.0)
+    };
+    for misfit in ["0 0 2 0", "2 0 3 0", "4 0 0 0"] {
+        assert_eq!(check("old name.map", misfit, 1), Ok(()));
+        assert_eq!(check("maps\\my.map", misfit, 10), Ok(()));
+        assert_eq!(
+            check("old name.map", misfit, 2).unwrap_err(),
+            "my.scenario:10: this is for old name.map, and 2 of the 10 trips do not fit the terrain of my.map"
+        );
+    }
+}
+
+#[test]
+fn each_game_names_its_terrain() {
+    let names = |settings| {
+        Vec::from_iter(play(settings, 5).iter().map(|it| it.0.last().unwrap().to_string()))
+    };
+    assert_eq!(names(settings("width=32 height=32", &[])), PATTERNS);
+    assert_eq!(names(settings("width=32 height=32 pattern=turtle", &[])), ["turtle"; 5]);
+    assert_eq!(names(settings("", &[("map", &drawn(&["."]))])), ["my.map"; 5]);
 }
 
 #[test]

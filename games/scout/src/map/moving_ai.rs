@@ -22,7 +22,9 @@ pub struct MapFile {
 /// One line of a `.scen` file.
 pub struct Trip {
     pub line: usize,
-    /// The width and height of the map that it was made for.
+    /// The path of the map that it was made for.
+    pub map: String,
+    /// That map's width and height.
     pub size: Cell,
     pub start: Cell,
     pub goal: Cell,
@@ -65,6 +67,12 @@ impl MapFile {
             ));
         }
         Ok(Self { map, terrains: terrains.map(|cells| (cells, OnceLock::new())) })
+    }
+
+    /// Whether a trip's ends lie on one kind of terrain, and not out of bounds.
+    pub fn suits(&self, trip: &Trip) -> bool {
+        let [in_bounds @ .., _] = &self.terrains;
+        in_bounds.iter().any(|(cells, _)| cells.has(trip.start) && cells.has(trip.goal))
     }
 
     /// All cells of the same kind of terrain as one on the map.
@@ -126,7 +134,7 @@ fn trip(line: usize, text: &str) -> Result<Trip, BadLine> {
     let (size, start, goal) = (cell(width, height)?, cell(x, y)?, cell(goal_x, goal_y)?);
     match [start, goal].into_iter().find(|end| end.x >= size.x || end.y >= size.y) {
         Some(Cell { x, y }) => Err(bad(line, format!("x {x}, y {y} is off the map"))),
-        None => Ok(Trip { line, size, start, goal }),
+        None => Ok(Trip { line, map: fields[1..fields.len() - 7].join(" "), size, start, goal }),
     }
 }
 

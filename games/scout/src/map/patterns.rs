@@ -37,15 +37,23 @@ fn base(sketch: &mut Sketch) {
 
 /// A base whose only way out leads through a short corridor and its first extension.
 fn expansion(sketch: &mut Sketch) {
+    way_through_extension(sketch);
+}
+
+/// Draws [`expansion`], and gives the middles of its two rooms and the end of its way out.
+fn way_through_extension(sketch: &mut Sketch) -> [Point; 3] {
     sketch.field(6);
     let home = sketch.near([0.24, 0.28], 0.03);
     let (way, gate) = (sketch.between(0.17, 0.24), sketch.between(-0.08, 0.02));
-    let natural = polar(home, 0.45, way);
-    sketch.walled_room(home, 0.22);
-    sketch.walled_room(natural, 0.16);
-    sketch.passage(&[home, natural, polar(natural, 0.36, gate)], CHOKE);
-    sketch.resources(home, 0.14, way + 0.5, 8);
-    sketch.resources(natural, 0.1, gate + 0.4, 6);
+    let natural = polar(home, 0.47, way);
+    let way_out = [home, natural, polar(natural, 0.36, gate)];
+    sketch.walls_for_passage(&[home, natural], CHOKE);
+    sketch.walled_room(home, 0.2);
+    sketch.walled_room(natural, 0.14);
+    sketch.passage(&way_out, CHOKE);
+    sketch.resources(home, 0.13, way + 0.5, 8);
+    sketch.resources(natural, 0.09, gate + 0.38, 6);
+    way_out
 }
 
 /// A large middle, and small rooms with resources at the ends of narrow corridors.
@@ -106,4 +114,52 @@ fn extensions(sketch: &mut Sketch) {
 
 fn halfway(a: Point, b: Point) -> Point {
     [0, 1].map(|axis| (a[axis] + b[axis]) / 2.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+
+    /// Many seeds at many sizes, each with words for a failure.
+    fn cases() -> impl Iterator<Item = (Layout, ChaCha8Rng, String)> {
+        let sizes = [(32, 32), (33, 47), (600, 32), (32, 200), (64, 64), (200, 150), (800, 600)];
+        sizes.into_iter().flat_map(|(width, height)| {
+            (0..200).map(move |seed| {
+                let case = format!("seed {seed} at {width} by {height}");
+                (Layout::new(width, height), ChaCha8Rng::seed_from_u64(seed), case)
+            })
+        })
+    }
+
+    /// A map keeps only the resources on its mainland, which here is the field.
+    #[test]
+    fn the_only_way_out_of_an_expansion_leads_through_its_extension() {
+        for (layout, rng, case) in cases() {
+            let resources_left = |block: fn(&mut Sketch, [Point; 3])| {
+                let mut rng = rng.clone();
+                let mut sketch = Sketch::new(layout, &mut rng);
+                let way_out = way_through_extension(&mut sketch);
+                block(&mut sketch, way_out);
+                sketch.finish().resources.len()
+            };
+            let open = resources_left(|_, _| {});
+            let filled = resources_left(|sketch, [_, natural, _]| sketch.rock(natural, 0.18));
+            let shut = resources_left(|sketch, way| sketch.walls_for_passage(&way[1..], 0.0));
+            assert_eq!((open >= 13, filled, shut), (true, 0, 0), "{case}");
+        }
+    }
+
+    #[test]
+    fn no_room_and_no_field_is_cut_off() {
+        for ((name, pattern), resources) in PATTERNS.into_iter().zip([8, 14, 18, 6, 20]) {
+            for (layout, mut rng, case) in cases() {
+                let map = draw(pattern, layout, &mut rng);
+                // A room has three or more. On a tiny map, one may be hemmed in by the others.
+                assert!(map.resources.len() + 1 >= resources, "{name}, {case}");
+                assert!(3 * map.extent.ground > 2 * map.ground.count(), "{name}, {case}");
+            }
+        }
+    }
 }

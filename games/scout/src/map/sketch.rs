@@ -14,6 +14,8 @@ pub type Point = [f64; 2];
 
 const ROOM_CORNERS: u32 = 14;
 const WALL: f64 = 0.035;
+/// On a small map, walls and passages are this many cells across, or they would have gaps.
+const FEWEST_CELLS: f64 = 2.0;
 const RESOURCE_RADIUS: f64 = 0.011;
 
 pub struct Sketch<'a> {
@@ -64,17 +66,32 @@ impl<'a> Sketch<'a> {
     }
 
     pub fn walled_room(&mut self, center: Point, radius: f64) {
-        self.blobs(center, &[(radius + WALL, false), (radius, true)]);
+        self.blobs(center, &[(radius + self.across(WALL), false), (radius, true)]);
     }
 
     pub fn passage(&mut self, bends: &[Point], width: f64) {
+        self.stroke(bends, self.across(width), true);
+    }
+
+    /// Lays the rock that a passage of that `width` needs, if it is to have walls in a field.
+    pub fn walls_for_passage(&mut self, bends: &[Point], width: f64) {
+        self.stroke(bends, self.across(width) + 2.0 * self.across(WALL), false);
+    }
+
+    /// A wall's or a passage's width on this map.
+    fn across(&self, width: f64) -> f64 {
+        let Layout { width: columns, height: rows, .. } = self.ground.layout;
+        width.max(FEWEST_CELLS / f64::from(columns.min(rows)))
+    }
+
+    fn stroke(&mut self, bends: &[Point], width: f64, is_ground: bool) {
         for (&from, &to) in bends.iter().zip(&bends[1..]) {
             let along = libm::atan2(to[1] - from[1], to[0] - from[0]) / TAU;
             // Each end is half an octagon, which also rounds the bends.
             let cap = |end, back: f64| {
                 (-2..=2).map(move |it| polar(end, width / 2.0, along + back + f64::from(it) / 8.0))
             };
-            self.fill(&Vec::from_iter(cap(to, 0.0).chain(cap(from, 0.5))), true);
+            self.fill(&Vec::from_iter(cap(to, 0.0).chain(cap(from, 0.5))), is_ground);
         }
     }
 

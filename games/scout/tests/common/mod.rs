@@ -15,8 +15,9 @@ pub fn settings(words: &str, files: &[(&str, &str)]) -> Settings {
     let changes = words.split_whitespace().map(|word| word.split_once('=').unwrap());
     let mut settings = game.schema().assign(game.schema().defaults(), changes).unwrap();
     for &(name, text) in files {
-        let file = File::new(format!("my.{name}"), text);
-        settings.attach(game.schema().setting_index(name).unwrap(), file);
+        let (place, path) = (game.schema().setting_index(name).unwrap(), format!("my.{name}"));
+        settings.set(place, path.as_str().into());
+        settings.attach(place, File::new(path, text));
     }
     settings
 }
