@@ -49,6 +49,7 @@ for ending in 'q 0' 'C-c 130' 'hang-up'; do
         terminal kill-window
     fi
     cut -d, -f7 "$key.txt" | uniq | head -2 | paste -s | grep -qxP 'LEFT\tUP'
+    uphill replay pacman --out "$key.txt" 2>/dev/null && fail "an agent's game replaced a person's"
     uphill replay "$key.txt" --out - | cmp - "$key.txt"
     uphill model "$key.txt" >/dev/null
 done

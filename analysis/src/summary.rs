@@ -24,6 +24,9 @@ pub struct Summary {
     /// Whether the final's samples are the means of held-out instances.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_instance: bool,
+    /// The paths of the files that the final played in place of the searches'.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub final_files: Vec<String>,
     /// One for each arm, the best first. The other lists are in the tables' order.
     pub champions: Vec<Finalist>,
     pub baselines: Vec<Finalist>,
@@ -61,6 +64,7 @@ impl Summary {
             failed_games: trials.failed,
             accepted_changes: trials.accepted_changes,
             by_instance: layout.unit().is_some(),
+            final_files: layout.final_files.clone(),
             champions,
             baselines: picks(Pick::Baseline),
             top_scores: picks(Pick::TopScore),

@@ -8,6 +8,7 @@ import os
 import socket
 import sys
 import time
+import warnings
 
 import optuna
 from optuna.storages import GrpcStorageProxy, InMemoryStorage, run_grpc_proxy_server
@@ -54,5 +55,6 @@ def over_grpc(trials: int) -> float:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     print({"memory": in_memory, "grpc": over_grpc}[sys.argv[1]](5000))

@@ -11,6 +11,9 @@ use uphill_study::{COPIES_DIR, Files};
 
 use crate::{Error, Result};
 
+/// Each copy is synced, so more than this take long enough to mention.
+const MANY_FILES: usize = 200;
+
 /// Where each file is, by its hash.
 pub struct Copies(BTreeMap<String, PathBuf>);
 
@@ -28,6 +31,10 @@ impl Copies {
         }
         fs::create_dir_all(&dir).map_err(Error::file(&dir))?;
         uphill_tables::sweep(&dir, &copies.0.keys().map(String::as_str).collect::<Vec<_>>())?;
+        let missing = copies.0.values().filter(|path| !path.exists()).count();
+        if missing > MANY_FILES {
+            tracing::info!("copying {missing} files into the study's folder");
+        }
         for (name, stamp) in &files.stamps {
             let path = &copies.0[&stamp.hash];
             if !path.exists() {

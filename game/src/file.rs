@@ -9,12 +9,32 @@ use crate::{BadLine, Invalid};
 pub struct File {
     pub name: String,
     pub text: String,
+    /// Whether only a study's final plays it.
+    pub is_held_out: bool,
     parsed: OnceLock<Result<Arc<dyn Any + Send + Sync>, BadLine>>,
 }
 
 impl File {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), parsed: OnceLock::new() })
+        Self::held_out(name, text, false)
+    }
+
+    pub fn held_out(
+        name: impl Into<String>,
+        text: impl Into<String>,
+        is_held_out: bool,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            name: name.into(),
+            text: text.into(),
+            is_held_out,
+            parsed: OnceLock::new(),
+        })
+    }
+
+    /// Whether a game has asked for it to be parsed.
+    pub fn is_read(&self) -> bool {
+        self.parsed.get().is_some()
     }
 
     /// What `parse` makes of the text. It runs once, however many games and threads ask.

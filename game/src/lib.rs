@@ -31,7 +31,8 @@ pub trait Game: Send + Sync {
     /// The game's name, settings and outcomes.
     fn schema(&self) -> &Schema;
 
-    /// Rejects a combination of settings that are each within their own domain.
+    /// Rejects a combination of settings that are each within their own domain. It must
+    /// [parse](File::parsed) every file that a game with these settings would.
     fn check(&self, _settings: &Settings) -> Result<(), Invalid> {
         Ok(())
     }

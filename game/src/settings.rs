@@ -33,8 +33,8 @@ impl Settings {
         self.files.insert(0, (index, file));
     }
 
-    pub fn has_file(&self, index: usize) -> bool {
-        self.files.iter().any(|(place, _)| *place == index)
+    pub fn file(&self, index: usize) -> Option<&File> {
+        self.files.iter().find(|(place, _)| *place == index).map(|(_, file)| &**file)
     }
 
     pub fn named<'a>(&'a self, schema: &'a [Setting]) -> Named<'a> {
@@ -68,8 +68,8 @@ impl<'a> Named<'a> {
     /// The file for this game, unless the setting is empty.
     pub fn file(self, name: &str) -> Result<Option<&'a File>, Invalid> {
         let place = self.place(name);
-        match (self.settings.files.iter().find(|file| file.0 == place), self.text(name)) {
-            (Some((_, file)), _) => Ok(Some(file)),
+        match (self.settings.file(place), self.text(name)) {
+            (Some(file), _) => Ok(Some(file)),
             (None, "") => Ok(None),
             (None, path) => Err(Invalid(format!("`{name}` names {path}, which was not read"))),
         }

@@ -23,7 +23,9 @@ impl Network {
         })?;
         Self::new(Shape { inputs, outputs }, &links).map_err(|fault| {
             // The first bracket opens the list, and each of the others a link.
-            let bracket = fault.link.and_then(|link| text.match_indices('[').nth(link + 1));
+            let list = text.find(r#""links""#).unwrap_or(0);
+            let mut brackets = text.match_indices('[').skip_while(|(offset, _)| *offset < list);
+            let bracket = fault.link.and_then(|link| brackets.nth(link + 1));
             let line = bracket.map_or(1, |(offset, _)| text[..=offset].lines().count());
             BadLine { line, why: fault.why }
         })
@@ -53,7 +55,7 @@ mod tests {
             ("[0, 2]", "invalid length 2, expected a link like [0, 21, -1.5] at column 6"),
             ("[-1, 2, 1]", "invalid value: integer `-1`, expected u32 at column 3"),
         ] {
-            let head = r#"{"inputs": 1, "outputs": 1, "links": ["#;
+            let head = r#"{"tags": [[]], "inputs": 1, "outputs": 1, "links": ["#;
             let text = format!("{head}\n[4, 2, 1], [9, 4, 1],\r\n{last}\n]}}");
             let bad = Network::parse(&text).unwrap_err();
             assert!(bad.line == 3 && bad.why.ends_with(why), "{bad}");

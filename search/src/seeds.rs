@@ -61,6 +61,11 @@ impl Seeds {
         seed >> (bits - 2) == Phase::Final as u64
     }
 
+    /// Whether a seed of so many bits is in the searches' quarter.
+    pub fn is_search(seed: u64, bits: u32) -> bool {
+        seed >> (bits - 2) == Phase::Search as u64
+    }
+
     /// [`MOST_TRIALS`], or as many as narrow seeds have room for.
     pub fn most_trials(self) -> u64 {
         MOST_TRIALS.min(self.phase_seeds / 2)

@@ -145,6 +145,10 @@ impl Replay {
             )),
             _ => Error::bad_input(format_args!("{name}: cannot write: {why}")),
         })?;
+        // A person's game cannot be played again, so `save` must be able to tell it from an agent's.
+        let mut permissions = file.metadata()?.permissions();
+        permissions.set_readonly(true);
+        let _where_modes_work = file.set_permissions(permissions);
         let played = Screen::open()
             .map(|screen| uphill_replay::play(&mut *game, self.speed, screen, &mut file));
         match file.metadata()?.len() {
@@ -228,6 +232,9 @@ fn save(path: &Path, contents: &[u8]) -> Result {
     let describe = |why| format!("{}: cannot write: {why}", path.display());
     if fs::metadata(path).is_ok_and(|it| !it.is_file()) {
         return Err(Error::bad_input(format_args!("{} is not a plain file", path.display())));
+    } else if fs::metadata(path).is_ok_and(|it| it.permissions().readonly()) {
+        let why = "is read-only, as a person's recording is; choose another name";
+        return Err(Error::bad_input(format_args!("{} {why}", path.display())));
     }
     let mut file = AtomicWriteFile::open(path).map_err(|why| Error::bad_input(describe(why)))?;
     file.write_all(contents)

@@ -30,7 +30,7 @@ impl Breeding {
         let [generations, population, species, shares @ ..] = entries;
         let mut evolution = Evolution::default();
         evolution.population = count(population, limits::POPULATION, evolution.population)?;
-        evolution.species = count(species, limits::POPULATION, evolution.species)?;
+        evolution.species = count(species, limits::SPECIES, evolution.species)?;
         for (entry, share) in shares.into_iter().zip(shares_of(&mut evolution)) {
             let Some(entry) = entry else { continue };
             *share = entry.real()? + 0.0;

@@ -60,6 +60,16 @@ impl Files {
         Ok(Self { stamps, dir, study, sealed, named_bytes: 0 })
     }
 
+    /// Whether the study came from a file, and not as text.
+    pub(crate) fn is_on_disk(&self) -> bool {
+        !self.study.as_os_str().is_empty()
+    }
+
+    /// Whether this is a study as it was run, whose files are its folder's copies.
+    pub fn is_sealed(&self) -> bool {
+        self.sealed
+    }
+
     /// For paths from the working directory, with no study.
     pub(crate) fn here() -> Self {
         Self { dir: std::env::current_dir().unwrap_or_default(), ..Self::default() }
@@ -81,7 +91,10 @@ impl Files {
                     return Err("the settings' files are over 1 GiB, which is the limit".into());
                 }
             }
-            names.push(self.offer(&name)?.ok_or_else(|| format!("cannot read {found}"))?);
+            let name = self.offer(&name)?.ok_or_else(|| format!("cannot read {found}"))?;
+            // It is only read, so its mode is no part of the study.
+            self.stamps.entry(name.clone()).and_modify(|stamp| stamp.executable = false);
+            names.push(name);
         }
         names.sort();
         Ok(names)
@@ -139,9 +152,7 @@ impl Files {
         names.sort();
         names.dedup();
         match names.is_empty() {
-            true if self.study.as_os_str().is_empty() => {
-                Err(format!("`{pattern}` matches no file"))
-            }
+            true if !self.is_on_disk() => Err(format!("`{pattern}` matches no file")),
             true => {
                 Err(format!("`{pattern}` matches no file. Paths are from the study file's folder"))
             }

@@ -25,6 +25,9 @@ pub const PARALLEL: u64 = 1_000_000;
 /// A search holds a generation's networks in memory.
 pub const POPULATION: u64 = 10_000;
 
+/// Each member of a population is compared with each species.
+pub const SPECIES: u64 = 100;
+
 /// For `budget` and `final_games`.
 pub const GAMES: u64 = 1_000_000_000_000;
 const _: () = assert!(GAMES < MOST_TRIALS);

@@ -2,7 +2,7 @@
 //!
 //! As a study is run, its `[files]` lists what each path stood for, so that no worker needs a disk.
 
-use uphill_game::Schema;
+use uphill_game::{INSTANCE, Schema};
 
 use crate::stock::{self, Stock};
 use crate::{Entry, Files, Mistake, Table};
@@ -47,19 +47,39 @@ pub fn read(
         };
         stock.lists.insert(path.to_owned(), names);
     }
-    for entry in Table::of(finals)?.0 {
-        let held_out = &stock.lists[entry.text()?];
-        let mut own = paths.iter().filter(|it| it.name == entry.name && it.path() != entry.path());
-        let hash = |name: &String| &files.stamps[name].hash;
-        let twin = own.find_map(|own| {
-            let mut names = stock.lists[own.text().ok()?].iter();
-            names.find(|name| held_out.iter().any(|other| hash(name) == hash(other)))
-        });
-        if let Some(name) = twin {
-            return Err(entry.bad_value(format_args!("{name} is searched on, so it is not fresh")));
-        }
+    if files.is_on_disk() {
+        let unread = |why| paths[0].bad_value(why);
+        stock.fill(&mut |name, to| files.copy(name, to)).map_err(unread)?;
+        refuse_twins(&stock, schema, &paths, finals)?;
     }
     Ok(stock)
+}
+
+/// A file that is searched on is not fresh, and where each is a sample, none may count twice.
+fn refuse_twins(
+    stock: &Stock,
+    schema: &Schema,
+    paths: &[Entry],
+    finals: Option<&Entry>,
+) -> Result<(), Mistake> {
+    for entry in Table::of(finals)?.0 {
+        let held_out = entry.text()?;
+        for own in paths.iter().filter(|it| it.name == entry.name && it.path() != entry.path()) {
+            let own = own.text()?;
+            let same = (own == held_out).then(|| &*stock.lists[own][0]);
+            if let Some(name) = same.or_else(|| Some(stock.twins(own, held_out)?[0])) {
+                return Err(
+                    entry.bad_value(format_args!("{name} is searched on, so it is not fresh"))
+                );
+            }
+        }
+    }
+    for entry in paths.iter().filter(|_| schema.outcome_index(INSTANCE).is_ok()) {
+        if let Some([one, other]) = stock.twins(entry.text()?, entry.text()?) {
+            return Err(entry.bad_value(format_args!("{other} is a copy of {one}: remove one")));
+        }
+    }
+    Ok(())
 }
 
 /// The paths in a value, a list of values, or a range's `choices`.

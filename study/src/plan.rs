@@ -263,6 +263,7 @@ impl Plan {
                 .iter()
                 .filter_map(|name| schema.outcome_index(name).ok())
                 .collect(),
+            final_files: self.stock.finals.values().cloned().collect(),
             conditional: !self.space.rules.when.is_empty(),
             trials: self.trials(),
         }

@@ -39,8 +39,8 @@ impl Plan {
 
     /// How many consecutive seeds it takes to come back to the same instance.
     pub fn lap(&self) -> u64 {
-        let fixed = self.base.iter().filter_map(|value| self.stock.lists.get(value.as_text()?));
-        let files = fixed.map(|names| names.len() as u64).max();
+        // An evaluation that is too small to meet every file must not keep to the same few.
+        let files = Some(self.stock.lap(&self.base)).filter(|it| *it <= self.searches.games);
         self.terms().map(|terms| terms.instances).or(files).unwrap_or(1).max(1)
     }
 
@@ -112,6 +112,7 @@ pub fn would_collide(setting: &str, objective: &str) -> bool {
         objective: Objective { outcome: 0, direction: Direction::Minimize },
         partial: false,
         compared: Vec::new(),
+        final_files: Vec::new(),
         conditional: false,
         trials: Some(Trials::default()),
     };

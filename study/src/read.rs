@@ -87,11 +87,6 @@ fn read(text: &str, file: &str, path: Option<&Path>, catalog: &Catalog) -> Resul
         lists.as_ref(),
         &mut files,
     )?);
-    if path.is_some() {
-        stock
-            .fill(&mut |name, to| files.copy(name, to))
-            .map_err(|why| game_entry.bad_value(why))?;
-    }
     let arms = Arm::every(&axes, schema);
     let tune = tune.filter(|_| !tuned.is_empty());
     let searches = Searches::read(
@@ -99,6 +94,7 @@ fn read(text: &str, file: &str, path: Option<&Path>, catalog: &Catalog) -> Resul
         tune.as_ref(),
         &dimensions,
         arms.len() as u64,
+        stock.lap(&base),
         DEFAULT_HOLDOUT_GAMES,
     )?;
     let seeds = Seeds::new(seed.map_or(Ok(0), |seed| seed.count(0..=i64::MAX as u64))?);

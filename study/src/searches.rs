@@ -10,6 +10,8 @@ use crate::read::count;
 use crate::{Plan, TableFile, limits};
 
 const DEFAULT_GAMES: u64 = 10;
+/// With up to this many files in turn, an evaluation plays them all equally often by default.
+const LONGEST_LAP: u64 = 100;
 const DEFAULT_PARALLEL: u64 = 64;
 /// A race of a game with SIMD lanes keeps this part of its budget in play instead, if that is more.
 /// That fills the lanes of several cores, and docs/methods.md shows that the result is as good.
@@ -86,12 +88,14 @@ impl Searches {
         self.methods.iter().position(stops).filter(|_| is_led)
     }
 
-    /// `tune` is the file's `[tune]`, unless that names no setting.
+    /// `tune` is the file's `[tune]`, unless that names no setting, and `lap` counts the files that
+    /// seeds take in turn.
     pub(crate) fn read(
         section: Option<&Entry>,
         tune: Option<&Entry>,
         dimensions: &[Dimension],
         arms: u64,
+        lap: u64,
         holdout_games: u64,
     ) -> Result<Self, Mistake> {
         let [
@@ -115,7 +119,8 @@ impl Searches {
             return Err(entry.bad_value(why));
         }
 
-        let games = count(games, limits::EVALUATION_GAMES, DEFAULT_GAMES)?;
+        let usual = DEFAULT_GAMES.next_multiple_of(if lap <= LONGEST_LAP { lap } else { 1 });
+        let games = count(games, limits::EVALUATION_GAMES, usual)?;
         let breeding = match (section.or(tune).filter(|_| is_network), &budget_entry) {
             (Some(_), Some(budget)) => {
                 return Err(budget.bad_key("`neat` takes `generations` in place of this"));

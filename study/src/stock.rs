@@ -3,7 +3,7 @@
 //! Everywhere else such a setting is only its text. It becomes a file here, on its way into an
 //! engine, so neither a game nor a method nor the journal knows of paths.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::{Arc, OnceLock};
 
@@ -17,6 +17,7 @@ use crate::Files;
 
 /// A setting's value that begins so is itself the file's text.
 const INLINE: char = '{';
+const INLINE_NAME: &str = "the setting's own text";
 
 #[derive(Debug, Default)]
 pub struct Stock {
@@ -31,6 +32,10 @@ pub struct Stock {
 /// Whether a file setting's value is a path, and not empty or the text itself.
 pub(crate) fn is_path(value: &str) -> bool {
     !value.is_empty() && !value.starts_with(INLINE)
+}
+
+fn is_unread_inline(file: &File) -> bool {
+    file.name == INLINE_NAME && !file.is_read()
 }
 
 impl Stock {
@@ -48,19 +53,41 @@ impl Stock {
         self.lists.contains_key(path)
     }
 
+    /// How many consecutive seeds it takes to meet every file that `settings` name.
+    pub(crate) fn lap(&self, settings: &Settings) -> u64 {
+        let lists = settings.iter().filter_map(|value| self.lists.get(value.as_text()?));
+        lists.map(|names| names.len() as u64).max().unwrap_or(1)
+    }
+
     /// Reads every file into memory, unless that is done.
     pub fn fill(&self, fetch: Fetch) -> io::Result<()> {
         let mut files = BTreeMap::new();
+        let held_out: BTreeSet<_> =
+            self.finals.values().flat_map(|path| &self.lists[path]).collect();
         for name in self.lists.values().flatten().filter(|_| self.files.get().is_none()) {
             if !files.contains_key(name) {
                 let mut bytes = Vec::new();
                 fetch(name, &mut bytes)
                     .map_err(|why| io::Error::other(format!("cannot read {name}: {why}")))?;
-                files.insert(name.clone(), File::new(name, encoding_rs::UTF_8.decode(&bytes).0));
+                let text = encoding_rs::UTF_8.decode(&bytes).0;
+                files.insert(name.clone(), File::held_out(name, text, held_out.contains(name)));
             }
         }
         self.files.get_or_init(|| files);
         Ok(())
+    }
+
+    /// Two files that are the same but for how their lines end: the first of `one`, and the second
+    /// of `other`. Within one path they have different names.
+    pub(crate) fn twins(&self, one: &str, other: &str) -> Option<[&str; 2]> {
+        let files = self.files.get()?;
+        let lines = |name: &String| Vec::from_iter(files[name].text.trim_end().lines());
+        let known: BTreeMap<_, _> =
+            self.lists[one].iter().rev().map(|it| (lines(it), it)).collect();
+        self.lists[other].iter().find_map(|name| {
+            let twin = known.get(&lines(name)).filter(|twin| one != other || **twin != name)?;
+            Some([twin.as_str(), name])
+        })
     }
 
     /// `game`, with the files that its settings name handed to it.
@@ -85,7 +112,7 @@ struct Supply {
 impl Supply {
     /// The places of the settings that name a file and have none yet, with their values.
     fn wanting<'a>(&'a self, settings: &'a Settings) -> impl Iterator<Item = (usize, &'a str)> {
-        let open = self.places.iter().filter(|&&place| !settings.has_file(place));
+        let open = self.places.iter().filter(|&&place| settings.file(place).is_none());
         open.filter_map(|&place| Some((place, settings.get(place)?.as_text()?)))
             .filter(|(place, value)| !value.is_empty() || self.stock.finals.contains_key(place))
     }
@@ -94,7 +121,7 @@ impl Supply {
     fn with_inline(&self, settings: &Settings) -> Settings {
         let mut supplied = settings.clone();
         for (place, text) in self.wanting(settings).filter(|it| it.1.starts_with(INLINE)) {
-            supplied.attach(place, File::new("the setting's own text", text));
+            supplied.attach(place, File::new(INLINE_NAME, text));
         }
         supplied
     }
@@ -151,7 +178,14 @@ impl Game for Supplied {
                 self.game.check(&supply.with_turn(&settings, turn, is_final))?;
             }
         }
-        Ok(())
+        // Such as a network that would be evolved for an agent that has no use for one.
+        match supply.places.iter().find(|&&it| settings.file(it).is_some_and(is_unread_inline)) {
+            Some(&place) => {
+                let name = &self.schema().settings[place].name;
+                Err(Invalid(format!("with these settings the game does not use `{name}`")))
+            }
+            None => Ok(()),
+        }
     }
 
     fn engine(&self) -> Box<dyn Engine> {

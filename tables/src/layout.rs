@@ -37,6 +37,9 @@ pub struct Layout {
     /// The places of the further outcomes that the final compares.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub compared: Vec<usize>,
+    /// The paths of the files that the final plays in place of the searches'.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub final_files: Vec<String>,
     /// Whether some settings do not always apply, and are null then.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub conditional: bool,

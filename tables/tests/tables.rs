@@ -26,6 +26,7 @@ fn layout() -> Layout {
         objective: Objective { outcome: 0, direction: Direction::Maximize },
         partial: false,
         compared: Vec::new(),
+        final_files: Vec::new(),
         conditional: false,
         trials: None,
     }

@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
-use uphill_game::{Engine, Finished, Game, Job, JobId, Outcomes, Schema, Value};
+use uphill_game::{Engine, Finished, Game, Invalid, Job, JobId, Outcomes, Schema, Settings, Value};
 use uphill_pacman::Pacman;
 use uphill_search::SEED_LIMIT;
 use uphill_study::Catalog;
@@ -110,6 +110,10 @@ impl Drop for Running {
 impl Game for Doctored {
     fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    fn check(&self, settings: &Settings) -> Result<(), Invalid> {
+        Pacman::new().check(settings)
     }
 
     fn engine(&self) -> Box<dyn Engine> {

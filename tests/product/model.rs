@@ -108,3 +108,22 @@ fn the_example_study_finds_how_far_a_player_looks_on_other_recordings() {
         serde_json::from_str(&sandbox.read("out/summary.json")).unwrap();
     assert_eq!(summary["champions"][0]["final"]["n"], 2, "a recording is one sample");
 }
+
+#[test]
+fn no_move_counts_twice() {
+    let sandbox = Sandbox::with_study("game = 'player'\nset.recording = '*.txt'");
+    let text = game(&sandbox, "", 1, 2000);
+    sandbox.write("a.txt", &text);
+    let alone = sandbox.ok("model a.txt");
+    let moves = |quarter: u64| {
+        let json = sandbox.ok(&format!("play s.toml --format json --seed {}", quarter << 51));
+        serde_json::from_str::<serde_json::Value>(&json).unwrap()["moves"].as_u64().unwrap()
+    };
+    let [search, holdout, playoff, finals] = [0, 1, 2, 3].map(moves);
+    assert!(holdout == playoff && holdout >= 100 && finals >= 100);
+    assert!(alone.contains(&format!(": {} moves", search + holdout + finals)), "{alone}");
+
+    sandbox.write("b.txt", text.replace('\n', "\r\n"));
+    assert_eq!(sandbox.uphill("model a.txt b.txt").expect(0, "b.txt is a copy").stdout, alone);
+    sandbox.uphill("check s.toml").expect(2, "b.txt is a copy of a.txt");
+}

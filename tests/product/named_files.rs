@@ -1,5 +1,6 @@
 //! Settings that name files, with scout's maps as the files.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use uphill_tables::Table;
@@ -67,11 +68,12 @@ fn only_the_final_plays_the_validation_files() {
     let tuned =
         "validate.files.map = 'far.map'\ntune.spacing = { min = 2, max = 4 }\nsearch.budget = 8\n";
     let sandbox = with_maps(&format!("{STUDY}{tuned}"));
-    sandbox.ok("run s.toml --out out");
+    assert!(sandbox.ok("run s.toml --out out").contains("The final played other files (far.map)"));
+    assert!(sandbox.read("out/report.html").contains("files that no search saw (far.map)"));
     assert!(sandbox.rows("out", Table::Games).iter().all(|it| real(it, "distance") > 400.0));
     assert!(sandbox.rows("out", Table::Evaluations).iter().all(|it| real(it, "score") < 400.0));
 
-    sandbox.write("far.map", hall(100));
+    sandbox.write("far.map", format!("\u{feff}{}", hall(100).replace('\n', "\r\n")));
     sandbox
         .uphill("check s.toml")
         .expect(2, "s.toml:5: validate.files.map: maps/b.map is searched on");
@@ -89,7 +91,9 @@ fn a_changed_file_is_another_study_and_a_new_arm_is_not() {
     sandbox.write("maps/c.map", hall(30));
     sandbox.uphill("run s.toml --out out").expect(2, "maps/c.map");
     fs::remove_file(sandbox.path("maps/c.map")).unwrap();
-    sandbox.write("far.map", hall(501));
+    let before = distances(&sandbox, "out map=far.map");
+    sandbox.write("far.map", hall(900));
+    assert_eq!(distances(&sandbox, "out map=far.map"), before);
     sandbox.uphill("run s.toml --out out").expect(2, "far.map has changed");
 }
 
@@ -104,4 +108,24 @@ fn a_bad_file_is_refused_before_any_game() {
     fs::File::create(sandbox.path("maps/z.map")).unwrap().set_len(65 << 20).unwrap();
     sandbox.uphill("run s.toml").expect(2, "s.toml:3: set.map: maps/z.map is over 64 MiB");
     assert!(!sandbox.path("runs").exists());
+}
+
+#[test]
+fn a_search_meets_every_file() {
+    for (games, each) in [("", 12), ("games = 5, ", 5)] {
+        let search = format!("search = {{ {games}methods = ['random'], budget = 60 }}");
+        let sandbox = with_maps(&format!("{STUDY}tune.spacing = {{ min = 2, max = 4 }}\n{search}"));
+        (30..40).for_each(|length| sandbox.write(&format!("maps/{length}.map"), hall(length)));
+        sandbox.ok("run s.toml --out out");
+        let rows = sandbox.rows("out", Table::Evaluations);
+        let seeds = rows.iter().flat_map(|row| (real(row, "seed") as u64..).take(each));
+        assert!(rows.iter().all(|row| real(row, "games") == each as f64));
+        assert_eq!(BTreeSet::from_iter(seeds.map(|seed| seed % 12)).len(), 12);
+    }
+}
+
+#[test]
+fn no_network_is_evolved_for_an_agent_that_has_none() {
+    let sandbox = Sandbox::with_study("game = 'pacman'\ntune.network = {}");
+    sandbox.uphill("check s.toml").expect(2, "the game does not use `network`");
 }

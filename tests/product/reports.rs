@@ -93,6 +93,7 @@ impl MadeUp {
             partial: false,
             passed: Vec::new(),
             compared: Vec::new(),
+            final_files: Vec::new(),
             conditional: false,
             trials: None,
         }

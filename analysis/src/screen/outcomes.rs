@@ -21,6 +21,10 @@ impl Screen<'_> {
                 "FAILED: {games} gave no score and got a stand-in, marked `failed` in trials.parquet."
             ));
         }
+        sentences.extend(summary.final_files.iter().map(|path| {
+            let path = words::plain(path);
+            format!("The final played other files ({path}), so its scores and the searches' do not compare.")
+        }));
         let changed = |change: &String| format!("CHANGED: {}.", words::plain(change));
         sentences.extend(summary.accepted_changes.iter().map(changed));
         sentences
@@ -29,8 +33,7 @@ impl Screen<'_> {
     /// What a final's intervals are made from, such as "300 fresh games".
     pub(super) fn final_games(&self, finalist: &Finalist) -> String {
         let games = words::counted(finalist.games(), "fresh game", "fresh games");
-        let instances =
-            words::counted(finalist.scores.n(), "held-out instance", "held-out instances");
+        let instances = words::counted(finalist.scores.n(), "instance", "instances");
         match (self.summary.by_instance, finalist.scores.is_rate()) {
             (true, _) => format!("{games}, as a mean for each of {instances}"),
             (false, true) => format!("{games}, as a rate"),
@@ -50,7 +53,7 @@ impl Screen<'_> {
             });
             let is_shown =
                 |test: &&Test| test.a.column == *name && test.b.pick != Some(Pick::TopScore);
-            let tests = summary.tests.iter().filter(is_shown).take(MOST_TESTS);
+            let tests = self.by_rank(&summary.tests).into_iter().filter(is_shown).take(MOST_TESTS);
             let sentences: String =
                 tests.map(|test| format!("\n  {}", self.difference(test))).collect();
             let table = grid(&[Fit::Wrap, Fit::Left], rows);

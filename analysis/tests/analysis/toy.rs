@@ -106,6 +106,7 @@ impl Toy {
             objective: Objective { outcome: 1, direction: self.direction },
             partial: self.partial,
             compared: Vec::new(),
+            final_files: Vec::new(),
             conditional: false,
             trials: None,
         }

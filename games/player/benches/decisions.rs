@@ -4,7 +4,6 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use uphill_game::Game;
-use uphill_pacman::agent::lookahead::is_tile;
 use uphill_pacman::{Pacman, Play, Setup, State};
 
 fn main() {
@@ -14,7 +13,7 @@ fn main() {
     };
     let mut play = Play::new(&Setup::new(&settings("6")).unwrap(), 1).unwrap();
     let states = std::iter::from_fn(|| play.tick().cloned());
-    let states: Vec<State> = states.filter(|state| is_tile(state.maze, state.pacman)).collect();
+    let states: Vec<State> = states.filter(|state| state.maze.is_on_tile(state.pacman)).collect();
 
     println!("| depth | mean | slowest of {} |\n| --- | --- | --- |", states.len());
     for depth in ["3", "6", "12", "18", "30"] {

@@ -16,7 +16,7 @@ const BUDGET: u64 = 1500;
 const MOST_MOVES: usize = 8000;
 /// Games are cut into blocks of this many moves, which the two halves of a [`CrossFit`] take in
 /// turn. Single moves would not do, as neighbours are too alike to test each other.
-const BLOCK: usize = 50;
+pub(crate) const BLOCK: usize = 50;
 
 /// Weights for each half of the moves, which were fitted to the other half alone.
 pub struct CrossFit([Weights; 2]);

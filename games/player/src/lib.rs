@@ -15,17 +15,21 @@ pub use marks::{Marks, Scorecard};
 pub use recording::{Move, Recording};
 pub use style::{Duel, Likeness, Style, Verdict};
 use uphill_game::{
-    Engine, Game, INSTANCE, Invalid, Kind, Named, Outcome, Outcomes, Schema, Setting, Settings,
-    Value, one_by_one,
+    Engine, File, Game, INSTANCE, Invalid, Kind, Named, Outcome, Outcomes, Schema, Setting,
+    Settings, Value, one_by_one,
 };
 use uphill_pacman::agent::lookahead;
 pub use uphill_pacman::agent::lookahead::{Feature, Foresight, Weights};
 pub use uphill_pacman::maze::Direction;
+use uphill_search::{SEED_LIMIT, Seeds};
+
+/// Of so many blocks of moves, the searches get two, and the final one. The other chooses a champion.
+const PARTS: usize = 4;
 
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 1;
 
-/// One game predicts every move of one recording. Its seed only chooses the recording.
+/// One game predicts moves of one recording. Its seed chooses the recording, and which moves.
 #[derive(Clone, Debug)]
 pub struct Player(Schema);
 
@@ -50,23 +54,23 @@ impl Player {
                 real("junction_score", "The same at junctions alone, or 0 without any"),
                 real("keep_going", "The percentage that the guess that she keeps going gets"),
                 real("mean_run", "The mean length of a run of right predictions"),
-                Outcome::new("moves", "Moves in the recording", Kind::Int),
+                Outcome::new("moves", "How many moves were predicted", Kind::Int),
                 // A recording always scores the same, so it must count as one sample.
                 Outcome::new(INSTANCE, "The recording's name", Kind::Text),
             ],
         })
     }
 
-    fn play(&self, settings: &Settings) -> Result<Outcomes, Invalid> {
+    fn play(&self, settings: &Settings, seed: u64) -> Result<Outcomes, Invalid> {
         let named = settings.named(&self.0.settings);
-        let moves = Instance::named(named)?.moves(Foresight::new(named));
-        let weights = Weights::new(named);
-        let card = Scorecard::of([&*moves], |_, it| it.predict(&weights));
-        let plain = Scorecard::of([&*moves], |_, it| it.onward);
+        let (file, weights) = (recording(named)?, Weights::new(named));
+        let moves = Instance::of(file)?.moves(Foresight::new(named));
+        let blocks = if file.is_held_out { vec![&*moves] } else { share(&moves, seed) };
+        let card = Scorecard::of(blocks.iter().copied(), |_, it| it.predict(&weights));
+        let plain = Scorecard::of(blocks, |_, it| it.onward);
         let percents = [&card.all, &card.junctions, &plain.all].map(|it| 100.0 * it.accuracy());
         let reals = percents.into_iter().chain([card.all.mean_run()]).map(Value::Real);
-        let name = named.file("recording")?.map_or("", |file| &file.name);
-        Ok(reals.chain([Value::Int(moves.len() as i64), name.into()]).collect())
+        Ok(reals.chain([Value::Int(card.all.moves as i64), file.name.as_str().into()]).collect())
     }
 }
 
@@ -82,19 +86,40 @@ impl Game for Player {
     }
 
     fn check(&self, settings: &Settings) -> Result<(), Invalid> {
-        Instance::named(settings.named(&self.0.settings)).map(drop)
+        let named = settings.named(&self.0.settings);
+        let file = recording(named)?;
+        match Instance::of(file)?.moves(Foresight::new(named)).len() {
+            PARTS.. => Ok(()),
+            _ => Err(Invalid(format!("{}: it has fewer than {PARTS} moves", file.name))),
+        }
     }
 
     fn engine(&self) -> Box<dyn Engine> {
         let player = self.clone();
-        one_by_one(move |settings, _| Ok(player.play(settings)?))
+        one_by_one(move |settings, seed| Ok(player.play(settings, seed)?))
     }
 }
 
+fn recording(named: Named<'_>) -> Result<&File, Invalid> {
+    named
+        .file("recording")?
+        .ok_or_else(|| Invalid("`recording` must name some recorded games".into()))
+}
+
+/// The blocks of moves that a seed's phase has to itself. A move always gets the same prediction,
+/// so only other moves are fresh.
+fn share(moves: &[Move], seed: u64) -> Vec<&[Move]> {
+    let bits = SEED_LIMIT.ilog2();
+    let (first, stride) = match (Seeds::is_search(seed, bits), Seeds::is_final(seed, bits)) {
+        (true, _) => (0, PARTS / 2),
+        (_, false) => (1, PARTS),
+        (_, true) => (3, PARTS),
+    };
+    moves.chunks((moves.len() / PARTS).clamp(1, fit::BLOCK)).skip(first).step_by(stride).collect()
+}
+
 impl Instance {
-    fn named(named: Named) -> Result<Arc<Self>, Invalid> {
-        let missing = || Invalid("`recording` must name some recorded games".into());
-        let file = named.file("recording")?.ok_or_else(missing)?;
+    fn of(file: &File) -> Result<Arc<Self>, Invalid> {
         file.parsed(|text| Ok(Self { recording: Recording::read(text)?, latest: Mutex::default() }))
     }
 

@@ -2,7 +2,7 @@
 
 use uphill_game::BadLine;
 use uphill_pacman::State;
-use uphill_pacman::agent::lookahead::{Foresight, Plan, Weights, is_tile};
+use uphill_pacman::agent::lookahead::{Foresight, Plan, Weights};
 use uphill_pacman::maze::{Direction, Point};
 
 /// Each state in which she made a move, and that move. She makes one whenever she leaves a tile,
@@ -30,7 +30,7 @@ impl Recording {
             let before = before.replace(after.clone());
             if let Some(before) = before.or_else(|| (after.tally.ticks == 1).then(|| State::new(0)))
                 && let Some(made) = step(&before, &after).map_err(|why| BadLine { line, why })?
-                && (is_tile(before.maze, before.pacman) || before.heading != Some(made))
+                && (before.maze.is_on_tile(before.pacman) || before.heading != Some(made))
             {
                 moves.push((before, made));
             }

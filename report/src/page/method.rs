@@ -148,7 +148,7 @@ fn finals(subject: &Subject) -> Option<String> {
 fn caveats(subject: &Subject) -> Option<String> {
     let summary = subject.summary;
     let instances = summary.champions.first().filter(|_| summary.by_instance).map(|it| {
-        let count = words::counted(it.scores.n(), "held-out instance", "held-out instances");
+        let count = words::counted(it.scores.n(), "instance", "instances");
         format!("Their intervals and tests take one mean for each of {count}.")
     });
     let failed = (summary.failed_games > 0).then(|| {
@@ -157,7 +157,11 @@ fn caveats(subject: &Subject) -> Option<String> {
     });
     let changed = (!summary.accepted_changes.is_empty())
         .then(|| "The simulator was changed while the study ran.".to_owned());
-    [instances, failed, changed].into_iter().flatten().reduce(|all, next| all + " " + &next)
+    let files = (!summary.final_files.is_empty()).then(|| {
+        let paths = list(summary.final_files.iter().cloned(), "and");
+        format!("Those games were on files that no search saw ({paths}).")
+    });
+    [files, instances, failed, changed].into_iter().flatten().reduce(|all, next| all + " " + &next)
 }
 
 fn tests(subject: &Subject) -> Option<String> {

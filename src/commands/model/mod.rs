@@ -2,7 +2,9 @@
 
 mod output;
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{fs, io, thread};
@@ -52,7 +54,14 @@ impl Model {
         let schema = player.schema();
         let settings = schema.assign(schema.defaults(), changes)?;
         let named = settings.named(&schema.settings);
-        let recorded = read(&files(&paths)?, &Foresight::new(named), self.threads.count())?;
+        let files = files(&paths)?;
+        let real = |path: &PathBuf| path.canonicalize().ok();
+        if let Some(out) = self.out.as_ref().and_then(real)
+            && files.iter().any(|file| real(file).as_ref() == Some(&out))
+        {
+            return Err(Error::bad_input("--out names one of the recorded games"));
+        }
+        let recorded = read(&files, &Foresight::new(named), self.threads.count())?;
 
         let games: Vec<_> = recorded.iter().map(|game| &*game.moves).collect();
         let given = Some(Weights::new(named)).filter(|it| *it != Style::Conqueror.weights());
@@ -86,7 +95,7 @@ impl Predictor {
     }
 }
 
-/// A folder stands for the files in it that are not hidden.
+/// A folder stands for the files in it that are neither hidden nor tables of predictions.
 fn files(paths: &[String]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
@@ -99,6 +108,7 @@ fn files(paths: &[String]) -> Result<Vec<PathBuf>> {
             list().map_err(|why| Error::bad_input(format_args!("{path}: {why}")))?;
         let is_shown = |name: &OsStr| !name.as_encoded_bytes().starts_with(b".");
         inside.retain(|it| it.is_file() && it.file_name().is_some_and(is_shown));
+        inside.retain(|it| it.extension().is_none_or(|it| it != "parquet"));
         if inside.is_empty() {
             return Err(Error::bad_input(format_args!("{path}: there is no file in it")));
         }
@@ -109,11 +119,17 @@ fn files(paths: &[String]) -> Result<Vec<PathBuf>> {
 }
 
 fn read(files: &[PathBuf], foresight: &Foresight, threads: NonZeroUsize) -> Result<Vec<Recorded>> {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
     let read = |path: &PathBuf| {
         let name = path.display().to_string();
-        let parse = |text: String| Recording::read(&text).map_err(|why| why.to_string());
+        let parse = |text: String| {
+            let lines = hasher.hash_one(Vec::from_iter(text.trim_end().lines()));
+            Recording::read(&text).map(|it| (it, lines)).map_err(|why| why.to_string())
+        };
         match recorded_text(path).and_then(parse) {
-            Ok(recording) => Ok(Recorded { name, moves: recording.moves(foresight) }),
+            Ok((recording, lines)) => {
+                Ok((Recorded { name, moves: recording.moves(foresight) }, lines))
+            }
             Err(why) => Err(Error::bad_input(format_args!("{name}: {why}"))),
         }
     };
@@ -122,10 +138,19 @@ fn read(files: &[PathBuf], foresight: &Foresight, threads: NonZeroUsize) -> Resu
         let readers: Vec<_> = shares
             .map(|share| scope.spawn(move || share.iter().map(read).collect::<Result<Vec<_>>>()))
             .collect();
-        readers.into_iter().try_fold(Vec::new(), |mut all, reader| {
-            all.extend(reader.join().expect("reading does not panic")?);
-            Ok(all)
-        })
+        let (mut all, mut seen) = (Vec::new(), BTreeSet::new());
+        for reader in readers {
+            for (game, lines) in reader.join().expect("reading does not panic")? {
+                // Twice the same moves would make a verdict seem surer than it is.
+                match seen.insert(lines) {
+                    true => all.push(game),
+                    false => {
+                        tracing::warn!("{} is a copy of another game, and is left out", game.name)
+                    }
+                }
+            }
+        }
+        Ok(all)
     })
 }
 

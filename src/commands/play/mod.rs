@@ -74,8 +74,8 @@ pub fn subject(name: &str) -> Result<(Arc<dyn Game>, Option<Plan>)> {
     }
 }
 
-/// `game`, with the files that `changes` name. A path that leads nowhere from here may be the
-/// study's own.
+/// `game`, with the files that `changes` name. A path that the study names too is the study's own
+/// if that is a run's, or if it leads nowhere from here.
 pub fn with_typed_files(
     game: Arc<dyn Game>,
     changes: &[(&str, &str)],
@@ -84,8 +84,11 @@ pub fn with_typed_files(
     let schema = game.schema();
     let is_file =
         |name| schema.setting_index(name).is_ok_and(|it| schema.settings[it].domain.is_file());
-    let is_the_studys =
-        |path| plan.is_some_and(|it| it.stock.has(path)) && !Path::new(path).exists();
+    let is_the_studys = |path| {
+        plan.is_some_and(|it| {
+            it.stock.has(path) && (it.files.is_sealed() || !Path::new(path).exists())
+        })
+    };
     let paths = changes.iter().filter(|(name, path)| is_file(name) && !is_the_studys(path));
     Ok(Arc::new(Stock::typed(paths.map(|(_, path)| *path))?).supply(Arc::clone(&game)))
 }

@@ -1,6 +1,6 @@
 //! Oh and Cho's hybrid: the rules of `dijkstra`, and the network where they find no path.
 
-use super::dijkstra::{Rules, is_on_tile};
+use super::dijkstra::Rules;
 use super::network::Brain;
 use super::{Agent, AgentKind};
 use crate::maze::Direction;
@@ -21,7 +21,7 @@ struct Hybrid {
 impl Agent for Hybrid {
     fn choose(&mut self, state: &State) -> Option<Direction> {
         let decide = || self.rules.decide(state).or_else(|| self.brain.decide(state));
-        is_on_tile(state.maze, state.pacman).then(decide)?
+        state.maze.is_on_tile(state.pacman).then(decide)?
     }
 
     fn decisions(&self) -> Decisions {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use uphill_game::{Domain, Invalid, Setting};
 use uphill_network::{Network, Shape};
 
-use super::dijkstra::is_on_tile;
 use super::nearest::{nearest, nearest_pill};
 use super::{Agent, AgentKind, toward};
 use crate::maze::Direction;
@@ -69,7 +68,7 @@ impl Brain {
 
 impl Agent for Brain {
     fn choose(&mut self, state: &State) -> Option<Direction> {
-        is_on_tile(state.maze, state.pacman).then(|| self.decide(state))?
+        state.maze.is_on_tile(state.pacman).then(|| self.decide(state))?
     }
 
     fn decisions(&self) -> Decisions {

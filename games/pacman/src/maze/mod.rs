@@ -15,6 +15,8 @@ use picture::{PICTURES, Picture};
 use crate::rules::POWER_PILLS;
 
 pub const MAZES: usize = 4;
+/// The nodes from one pill to the next.
+pub const TILE: u8 = 4;
 
 /// No maze has as many nodes, and a power of two spares the bounds checks.
 pub(crate) const MOST_NODES: usize = 2048;
@@ -189,6 +191,17 @@ impl Maze {
     #[inline]
     pub fn is_junction(&self, node: Node) -> bool {
         self.cell(node).is_junction
+    }
+
+    /// Whether a node is the middle of a tile. Those lie on the grid of the pills, and at every
+    /// corner and junction off it.
+    #[inline]
+    pub fn is_on_tile(&self, node: Node) -> bool {
+        let Cell { open, point, .. } = *self.cell(node);
+        let runs = |way: Direction| open.without(Some(way)).without(Some(way.reverse())).len() == 0;
+        let is_between = runs(Direction::Up) && !point.y.is_multiple_of(TILE)
+            || runs(Direction::Left) && !point.x.is_multiple_of(TILE);
+        !is_between
     }
 
     /// What lies on a node when a level starts.

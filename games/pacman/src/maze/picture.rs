@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::geometry::{BOTTOM_EDGE, Point, RIGHT_EDGE};
 
 /// The characters of a picture lie this many nodes apart.
-const PITCH: usize = 4;
+const PITCH: usize = super::TILE as usize;
 
 /// What lies at one point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,11 +5,8 @@ use std::collections::BTreeMap;
 use uphill_game::{Color, Label, Outcomes, Picture, Scene, Schema, Shape, Spot};
 
 use super::board::{CORRIDOR, SIZE, corridors, spot};
-use crate::maze::{MAZES, Maze, Point};
+use crate::maze::{MAZES, Maze, Point, TILE};
 use crate::rules::GAME_TICKS;
-
-/// Deaths are counted on a grid of this many nodes, which is that of the pills.
-const TILE: u8 = 4;
 
 const PAPER: Color = Color::hex(0xffffff);
 const PATH: Color = Color::hex(0xe6e9ef);

@@ -3,11 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::OnceLock;
 
-use crate::maze::{Direction, MAZES, Maze, Node};
+use crate::maze::{Direction, MAZES, Maze, Node, TILE};
 use crate::plain::Ghost;
 
-/// The nodes from one tile to the next.
-pub const TILE: u8 = 4;
 /// Room for the tiles of any maze.
 pub const TILES: usize = 352;
 
@@ -38,15 +36,6 @@ pub fn tiles(ticks: u8) -> f32 {
     f32::from(ticks) / f32::from(TILE)
 }
 
-/// Tiles lie on the grid of the pills, and at every corner and junction off it.
-pub fn is_on_tile(maze: &Maze, node: Node) -> bool {
-    let (open, point) = (maze.open(node), maze.point(node));
-    let runs = |way: Direction| open.without(Some(way)).without(Some(way.reverse())).len() == 0;
-    let is_between = runs(Direction::Up) && !point.y.is_multiple_of(TILE)
-        || runs(Direction::Left) && !point.x.is_multiple_of(TILE);
-    !is_between
-}
-
 impl Board {
     pub fn of_level(level: u32) -> &'static Self {
         static BUILT: [OnceLock<Board>; MAZES] = [const { OnceLock::new() }; MAZES];
@@ -54,7 +43,7 @@ impl Board {
     }
 
     fn new(maze: &Maze) -> Self {
-        let tiles: Vec<_> = maze.nodes().filter(|&node| is_on_tile(maze, node)).collect();
+        let tiles: Vec<_> = maze.nodes().filter(|&node| maze.is_on_tile(node)).collect();
         assert!(tiles.len() <= TILES);
         let number = |node| tiles.binary_search(&node).ok().map(|tile| tile as u16);
         let step = |from, way: Direction| {

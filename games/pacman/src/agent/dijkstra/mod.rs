@@ -4,15 +4,14 @@ mod board;
 mod outlook;
 mod paths;
 
-pub use board::is_on_tile;
-use board::{Board, TILE};
+use board::Board;
 use outlook::{Outlook, Pills};
 use paths::Finder;
 use uphill_game::Setting;
 
 use super::nearest::nearest;
 use super::{Agent, AgentKind, best_move, toward};
-use crate::maze::Direction;
+use crate::maze::{Direction, TILE};
 use crate::plain::State;
 use crate::setup::Setup;
 use crate::tally::Decisions;
@@ -125,7 +124,7 @@ fn dangers(
 impl Agent for Rules {
     fn choose(&mut self, state: &State) -> Option<Direction> {
         let decide = || self.decide(state).or_else(|| self.flee(state));
-        is_on_tile(state.maze, state.pacman).then(decide)?
+        state.maze.is_on_tile(state.pacman).then(decide)?
     }
 
     fn decisions(&self) -> Decisions {

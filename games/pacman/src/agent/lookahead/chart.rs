@@ -4,8 +4,7 @@ use std::sync::OnceLock;
 
 use crate::maze::{Direction, Directions, MAZES, Maze, Node};
 
-/// Nodes from one pill to the next.
-pub const TILE: usize = 4;
+pub const TILE: usize = crate::maze::TILE as usize;
 
 /// A node, and the way by which someone came to it.
 #[derive(Clone, Copy, Debug)]
@@ -78,17 +77,5 @@ impl Chart {
     pub fn place(&self, maze: &Maze, node: Node, heading: Option<Direction>) -> Place {
         let came = |way: Direction| Some(self.step(maze.neighbour(node, way.reverse())?, way));
         heading.and_then(came).unwrap_or(Place::free(node))
-    }
-}
-
-/// Whether a node is the middle of a tile. Where a corridor lies off the grid, its bends are too.
-pub fn is_tile(maze: &Maze, node: Node) -> bool {
-    let (open, point) = (maze.open(node), maze.point(node));
-    let is_straight =
-        |way: Direction| open.len() == 2 && open.contains(way) && open.contains(way.reverse());
-    match [Direction::Right, Direction::Down].map(is_straight) {
-        [true, _] => usize::from(point.x) % TILE == 0,
-        [_, true] => usize::from(point.y) % TILE == 0,
-        _ => true,
     }
 }

@@ -9,7 +9,6 @@ mod ghosts;
 mod prospects;
 mod tree;
 
-pub use chart::is_tile;
 pub use features::{Feature, Features, Plan, Weights};
 use uphill_game::{Named, Setting};
 
@@ -80,7 +79,7 @@ impl Agent for Lookahead {
     fn choose(&mut self, state: &State) -> Option<Direction> {
         let has_news = state.last_reversal.is_some_and(|tick| tick + 1 == state.tally.ticks)
             || state.events.ate_ghost.contains(&true);
-        if !has_news && !is_tile(state.maze, state.pacman) {
+        if !has_news && !state.maze.is_on_tile(state.pacman) {
             return None;
         }
         let whim = state.whim();
