@@ -7,8 +7,7 @@ need_python
     mapfile -t all < <(git ls-files '*.py')
     ruff check --no-cache --config checks/pyproject.toml "${all[@]}"
     ruff format --no-cache --config checks/pyproject.toml --check "${all[@]}"
-    cd checks
-    mypy --cache-dir "$TOOLS/mypy" .
+    mypy --cache-dir "$TOOLS/mypy" --config-file checks/pyproject.toml "${all[@]}"
 )
 
 uphill example quick >quick.toml

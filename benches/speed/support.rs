@@ -97,7 +97,8 @@ pub fn watch(mut process: Child) -> Usage {
             assert!(status.success(), "uphill failed: {status}");
             return Usage { seconds: began.elapsed().as_secs_f64(), ..usage };
         }
-        std::thread::sleep(Duration::from_millis(5));
+        // Looking takes time from the process, so a long one is looked at seldom.
+        std::thread::sleep(Duration::from_millis(2) + began.elapsed() / 500);
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use uphill_game::{Settings, Value, play_all};
 use uphill_study::Plan;
-use uphill_tables::{Field, Table, Tables};
+use uphill_tables::{Batch, Field, Table, Tables};
 
 use crate::support::{Study, cores, header, play_rate};
 use crate::ticks::METRICS;
@@ -54,25 +54,36 @@ fn row(label: &str, text: &str) {
     );
 }
 
-/// For each arm, the games of an even sample of the study's evaluations.
+/// For each arm, games like an even sample of the study's, from every phase. Good settings play
+/// longer games, and the later phases have more of them.
 fn sample(plan: &Plan, out: &Path, games: f64) -> Vec<Games> {
     let tables = Tables::open(out).unwrap();
-    let settings = (0..plan.tuned.len()).map(Field::Setting);
-    let fields: Vec<_> =
-        [Field::Compare(0), Field::Seed, Field::Games].into_iter().chain(settings).collect();
-    let (rows, mut cursor) =
-        (tables.rows(Table::Evaluations), tables.cursor(Table::Evaluations, &fields));
-    let mut arms = vec![Games::new(); plan.arms.len()];
-    for row in (0..rows).step_by((games / SAMPLED_GAMES).ceil() as usize) {
-        let batch = cursor.read(row..row + 1).next().unwrap().unwrap();
-        let values: Vec<Value> =
-            fields.iter().map(|field| batch.value(*field, 0).unwrap()).collect();
-        let arm = plan.arms.iter().position(|arm| arm.values[0] == values[0]).unwrap();
-        let settings = Arc::new(plan.settings(arm, &values[3..]));
-        let [first, count] = [1, 2].map(|place| values[place].as_int().unwrap() as u64);
-        arms[arm].extend((first..first + count).map(|seed| (Arc::clone(&settings), seed)));
+    let (mut arms, mut seeds) = (vec![Games::new(); plan.arms.len()], 0..);
+    let mut add = |table, setting: fn(usize) -> Field, count: &dyn Fn(&Batch) -> u64| {
+        let mut cursor = tables.cursor(table, &table.fields(tables.layout()));
+        for row in (0..tables.rows(table)).step_by((games / SAMPLED_GAMES).ceil() as usize) {
+            let batch = cursor.read(row..row + 1).next().unwrap().unwrap();
+            let value = batch.value(Field::Compare(0), 0).unwrap();
+            let arm = plan.arms.iter().position(|arm| arm.values[0] == value).unwrap();
+            let settings = Arc::new(plan.settings(arm, &point(plan, &batch, setting)));
+            let seeds = seeds.by_ref().take(count(&batch) as usize);
+            arms[arm].extend(seeds.map(|seed| (Arc::clone(&settings), seed)));
+        }
+    };
+    for table in [Table::Evaluations, Table::Playoff] {
+        add(table, Field::Setting, &|row| row.ints(Field::Games)[0] as u64);
     }
+    let held_out = plan.searches.holdout_games;
+    let moved =
+        |row: &Batch| point(plan, row, Field::StartSetting) != point(plan, row, Field::BestSetting);
+    add(Table::Starts, Field::StartSetting, &|_| held_out);
+    add(Table::Starts, Field::BestSetting, &|row| held_out * u64::from(moved(row)));
+    add(Table::Games, Field::Setting, &|_| 1);
     arms
+}
+
+fn point(plan: &Plan, row: &Batch, setting: fn(usize) -> Field) -> Vec<Value> {
+    (0..plan.tuned.len()).map(|place| row.value(setting(place), 0).unwrap()).collect()
 }
 
 /// The ticks in some games, and the seconds that engines on every core take for them.

@@ -22,6 +22,9 @@ const HOSTED_FROM_GAMES: u64 = 256;
 /// This many searches keep the workers busy even if each runs on one thread.
 const MANY_SEARCHES: u64 = 256;
 
+/// The starts are taken in at most this many rounds.
+const ROUNDS: u64 = 16;
+
 /// What a worker can be asked to play for the study.
 #[derive(Clone, Debug)]
 pub enum Work {
@@ -171,7 +174,7 @@ impl Schedule {
     /// Opens the phase's next search or arm, or the next phase. False if it must wait.
     fn open_next(&mut self, ledger: &Ledger) -> Result<bool> {
         let (plan, turn) = (&ledger.plan, self.opened);
-        let (arms, methods) = (plan.arms.len() as u64, plan.searches.methods.len() as u64);
+        let arms = plan.arms.len() as u64;
         let (turns, next_phase) = match self.phase {
             Phase::Search => (plan.search_count(), Phase::Playoff),
             Phase::Playoff => (arms, Phase::Final),
@@ -188,10 +191,8 @@ impl Schedule {
         self.opened += 1;
         match self.phase {
             Phase::Search => {
-                // Start by start, so that a stopped study has something of every arm.
-                let (method, arm) = ((turn % methods) as usize, (turn / methods % arms) as usize);
-                let id = SearchId { arm, method, start: turn / methods / arms };
-                if plan.searches.leader_of(method).is_none() {
+                let id = search_in_turn(plan, turn);
+                if plan.searches.leader_of(id.method).is_none() {
                     self.open_search(ledger, id, plan.searches.budget)?;
                 }
             }
@@ -296,6 +297,17 @@ impl Schedule {
             owner: Owner::Arm(arm),
         }));
     }
+}
+
+/// The searches go in rounds of some starts, so that a stopped study has something of every arm.
+/// Within a round they go arm by arm, so that an engine's caches hold one arm's tables at a time.
+fn search_in_turn(plan: &Plan, turn: u64) -> SearchId {
+    let (methods, starts) = (plan.searches.methods.len(), plan.searches.starts);
+    let (series, stride) = ((plan.arms.len() * methods) as u64, starts.div_ceil(ROUNDS));
+    let first = turn / (series * stride) * stride;
+    let (rest, length) = (turn - first * series, stride.min(starts - first));
+    let place = (rest / length) as usize;
+    SearchId { arm: place / methods, method: place % methods, start: first + rest % length }
 }
 
 /// Whether a search is driven here, with its games shared out, and not by one worker's thread.
