@@ -59,6 +59,11 @@ impl<'a> Named<'a> {
         self.settings[self.place(name)].as_text().expect("the setting is text")
     }
 
+    pub fn is_default(self, name: &str) -> bool {
+        let place = self.place(name);
+        self.settings[place] == self.schema[place].default
+    }
+
     /// What the chosen name stands for among `choices`.
     pub fn choice<T: Copy>(self, name: &str, choices: &[(&str, T)]) -> T {
         let chosen = self.text(name);

@@ -40,6 +40,11 @@ impl Setup {
     pub fn new(settings: &Settings) -> Result<Self, Invalid> {
         let named = settings.named(&SETTINGS);
         let (int, real) = (|name| named.int(name) as i32, |name| named.real(name));
+        // A comparison of these would play the same games in every arm.
+        let drawing = ["pattern", "width", "height"].into_iter().find(|it| !named.is_default(it));
+        if let (Some(name), false) = (drawing, named.is_default("map")) {
+            return Err(Invalid(format!("`{name}` is for drawn maps: it cannot go with `map`")));
+        }
         let setup = Self {
             task: Task::new(named)?,
             strategy: named.choice("strategy", &Strategy::NAMED),

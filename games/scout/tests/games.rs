@@ -195,6 +195,16 @@ fn each_game_names_its_terrain() {
 }
 
 #[test]
+fn a_users_map_refuses_the_settings_of_drawn_ones() {
+    for (words, name) in
+        [("pattern=turtle", "pattern"), ("width=40", "width"), ("height=40", "height")]
+    {
+        let why = refusal(words, &[("map", &drawn(&["."]))]);
+        assert!(why.starts_with(&format!("`{name}` is for drawn maps")), "{why}");
+    }
+}
+
+#[test]
 fn line_ends_and_blank_lines_change_nothing() {
     let clean = rooms(40, 8);
     let saved = clean.replace('\n', " \r\n").replace("map", "\r\nmap") + "\r\n\r\n";
