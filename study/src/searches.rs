@@ -14,7 +14,7 @@ const DEFAULT_GAMES: u64 = 10;
 const LONGEST_LAP: u64 = 100;
 const DEFAULT_PARALLEL: u64 = 64;
 /// A race of a game with SIMD lanes keeps this part of its budget in play instead, if that is more.
-/// That fills the lanes of several cores, and docs/methods.md shows that the result is as good.
+/// That fills the lanes of several cores, and docs/methods.md finds no clear cost to the result.
 const PARTS_IN_PLAY: u64 = 50;
 const MOST_IN_PLAY: u64 = 8192;
 

@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::{Field, Schema};
+use arrow_schema::{Field, Schema, SchemaRef};
 use uphill_game::Kind;
 
 use crate::batch::batch_rows;
 use crate::rows::Cell;
+use crate::whole::write_parquet;
 use crate::writer::Builder;
 use crate::{Error, Problem};
 
@@ -40,7 +41,24 @@ pub struct Prediction<'a> {
 impl<'a> Prediction<'a> {
     /// The file appears only once it is whole.
     pub fn write_all(path: &Path, rows: impl Iterator<Item = Self>) -> Result<(), Error> {
-        write(path, rows)
+        let field =
+            |(name, kind)| Field::new(name, Builder::new(kind).finish().data_type().clone(), false);
+        let schema = Arc::new(Schema::new(COLUMNS.map(field).to_vec()));
+        let mut rows = rows.peekable();
+        let batches = std::iter::from_fn(|| {
+            rows.peek()?;
+            Some(Self::batch(&schema, rows.by_ref().take(batch_rows(COLUMNS.len()))))
+        });
+        write_parquet(path, Arc::clone(&schema), batches)
+    }
+
+    fn batch(schema: &SchemaRef, rows: impl Iterator<Item = Self>) -> Result<RecordBatch, Problem> {
+        let mut columns = COLUMNS.map(|(_, kind)| Builder::new(kind));
+        for row in rows {
+            columns.iter_mut().zip(row.cells()).try_for_each(|(it, cell)| it.append(cell))?;
+        }
+        let arrays = columns.iter_mut().map(Builder::finish).collect();
+        RecordBatch::try_new(Arc::clone(schema), arrays).map_err(|_| Problem::Misfit)
     }
 
     fn cells(self) -> [Cell<'a>; COLUMNS.len()] {
@@ -57,24 +75,4 @@ impl<'a> Prediction<'a> {
             Cell::Bool(self.made == self.predicted),
         ]
     }
-}
-
-fn write<'a>(path: &Path, rows: impl Iterator<Item = Prediction<'a>>) -> Result<(), Error> {
-    let mut columns = COLUMNS.map(|(_, kind)| Builder::new(kind));
-    let field =
-        |(name, kind)| Field::new(name, Builder::new(kind).finish().data_type().clone(), false);
-    let schema = Arc::new(Schema::new(COLUMNS.map(field).to_vec()));
-    let mut rows = rows.peekable();
-    let batches =
-        std::iter::from_fn(|| {
-            rows.peek()?;
-            let filled = rows.by_ref().take(batch_rows(COLUMNS.len())).try_for_each(|row| {
-                columns.iter_mut().zip(row.cells()).try_for_each(|(it, cell)| it.append(cell))
-            });
-            let arrays = columns.iter_mut().map(Builder::finish).collect();
-            Some(filled.and(
-                RecordBatch::try_new(Arc::clone(&schema), arrays).map_err(|_| Problem::Misfit),
-            ))
-        });
-    crate::whole::write_parquet(path, Arc::clone(&schema), batches)
 }
