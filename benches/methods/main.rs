@@ -43,18 +43,8 @@ fn main() {
 fn ours(problem: &mut Problem, method: &MethodKind, games: u64, start: u64) -> Point {
     let (space, budget) = (Arc::new(problem.space()), Some(games));
     let mut seeds = Seeds::new(0).search("", method.name, start);
-    let context = Context {
-        start: space.draw(&mut seeds.rng),
-        space: Arc::clone(&space),
-        baseline: None,
-        rows: Box::new(std::iter::empty()),
-        games: 10,
-        lap: 1,
-        budget,
-        parallel: 64,
-        evolution: Default::default(),
-        rng: seeds.rng,
-    };
+    let plain = Context::new(&space, space.draw(&mut seeds.rng), seeds.rng);
+    let context = Context { games: 10, budget, parallel: 64, ..plain };
     let mut driver = Driver::new(Search {
         method: (method.build)(context),
         space,

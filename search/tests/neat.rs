@@ -13,18 +13,8 @@ const CASES: [([f64; 2], f64); 4] =
 fn neat(evolution: Evolution, start: u64) -> Box<dyn Method> {
     let range = Range::Network(Shape { inputs: 2, outputs: 1 });
     let space = Arc::new(Space::new(vec![Dimension { name: String::new(), range, start: None }]));
-    (MethodKind::find("neat").unwrap().build)(Context {
-        start: space.middle(),
-        space,
-        baseline: None,
-        rows: Box::new(std::iter::empty()),
-        games: 1,
-        lap: 1,
-        budget: None,
-        parallel: 1,
-        evolution,
-        rng: Seeds::new(0).search("", "neat", start).rng,
-    })
+    let plain = Context::new(&space, space.middle(), Seeds::new(0).search("", "neat", start).rng);
+    (MethodKind::find("neat").unwrap().build)(Context { evolution, ..plain })
 }
 
 /// Plays a generation, and gives its networks.

@@ -38,17 +38,13 @@ impl Setup {
         let space = Arc::new(Space::new(dimensions.collect()));
         let mut seeds = Seeds::new(7).search("", self.method, 0);
         let rows = (0..100).map(|row| vec![Value::Int(row); 4].into());
+        let plain = Context::new(&space, space.start(&space.draw(&mut seeds.rng)), seeds.rng);
         let context = Context {
-            start: space.start(&space.draw(&mut seeds.rng)),
-            space: Arc::clone(&space),
-            lap: 1,
-            baseline: None,
             rows: Box::new(rows),
             games: self.games,
             budget: self.budget,
             parallel: 64,
-            evolution: Default::default(),
-            rng: seeds.rng,
+            ..plain
         };
         Driver::new(Search {
             method: (MethodKind::find(self.method).unwrap().build)(context),

@@ -40,18 +40,9 @@ impl Setup {
         let dimension = |range| Dimension { name: String::new(), range, start: None };
         let space = Arc::new(Space::new(self.ranges.iter().cloned().map(dimension).collect()));
         let (mut seeds, budget) = (Seeds::new(4).search("", "", self.start), Some(self.budget));
-        let context = Context {
-            start: space.draw(&mut seeds.rng),
-            space: Arc::clone(&space),
-            baseline: self.baseline.clone(),
-            rows: Box::new(std::iter::empty()),
-            games: 1,
-            lap: 1,
-            budget,
-            parallel: self.parallel,
-            evolution: Default::default(),
-            rng: seeds.rng,
-        };
+        let plain = Context::new(&space, space.draw(&mut seeds.rng), seeds.rng);
+        let context =
+            Context { baseline: self.baseline.clone(), budget, parallel: self.parallel, ..plain };
         let mut driver = Driver::new(Search {
             method: (MethodKind::find(self.method).unwrap().build)(context),
             space: Arc::clone(&space),

@@ -63,18 +63,8 @@ fn search(from: &Weights) -> Search {
     let space = Arc::new(Space::new(Feature::ALL.map(dimension).into()));
     let start = space.nearest(&from.0.0.map(|weight| Value::Real(weight.into())));
     let seeds = Seeds::new(0).search("", "race", 0);
-    let context = Context {
-        space: Arc::clone(&space),
-        start,
-        baseline: None,
-        rows: Box::new(std::iter::empty()),
-        games: 1,
-        lap: 1,
-        budget: Some(BUDGET),
-        parallel: 8,
-        evolution: Default::default(),
-        rng: seeds.rng,
-    };
+    let context =
+        Context { budget: Some(BUDGET), parallel: 8, ..Context::new(&space, start, seeds.rng) };
     Search {
         method: (MethodKind::find("race").expect("it is built in").build)(context),
         space,

@@ -64,6 +64,24 @@ pub struct Context {
     pub rng: ChaCha8Rng,
 }
 
+impl Context {
+    /// For single games, one at a time, with no budget, baseline or table.
+    pub fn new(space: &Arc<Space>, start: Point, rng: ChaCha8Rng) -> Self {
+        Self {
+            space: Arc::clone(space),
+            start,
+            baseline: None,
+            rows: Box::new(std::iter::empty()),
+            games: 1,
+            lap: 1,
+            budget: None,
+            parallel: 1,
+            evolution: Evolution::default(),
+            rng,
+        }
+    }
+}
+
 /// A method as a study file names it.
 #[derive(Debug)]
 pub struct MethodKind {
