@@ -81,13 +81,10 @@ impl Plan {
             known.find(|value| **value != Value::Absent).cloned().unwrap_or(Value::Absent)
         };
         let mut settings: Settings = (0..given.len()).map(value).collect();
-        if self.terms().is_some() {
-            let rules = Rules { settings: settings.to_vec(), ..self.space.rules.clone() };
-            let point = rules
-                .apply(&[])
-                .map_err(|rule| Invalid(format!("`forbid` rules this out: {rule}")))?;
-            self.tuned.iter().zip(&*point).for_each(|(place, it)| settings.set(*place, it.clone()));
-        }
+        let rules = Rules { settings: settings.to_vec(), ..self.space.rules.clone() };
+        let point =
+            rules.apply(&[]).map_err(|rule| Invalid(format!("`forbid` rules this out: {rule}")))?;
+        self.tuned.iter().zip(&*point).for_each(|(place, it)| settings.set(*place, it.clone()));
         Ok(settings)
     }
 
@@ -119,7 +116,7 @@ pub fn would_collide(setting: &str, objective: &str) -> bool {
     layout.collision().is_some()
 }
 
-/// `word` as a POSIX shell must be given it.
+/// `word` as a POSIX shell must be given it. `shlex` would also quote every `key=value`.
 pub fn shell_word(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-+=./:,@%".contains(c);
     match !word.is_empty() && word.chars().all(is_plain) {
