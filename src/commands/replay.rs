@@ -1,7 +1,7 @@
 //! `uphill replay`.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -196,13 +196,9 @@ fn champion(
 }
 
 pub fn recorded_text(path: &Path) -> std::result::Result<String, String> {
-    let mut bytes = Vec::new();
-    let read =
-        File::open(path).and_then(|it| it.take(MOST_RECORDING_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|why| why.to_string())? as u64 > MOST_RECORDING_BYTES {
-        return Err(format!("a recorded game may have up to {} MiB", MOST_RECORDING_BYTES >> 20));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let text =
+        uphill_tables::read_text(path, MOST_RECORDING_BYTES).map_err(|why| why.to_string())?;
+    text.ok_or_else(|| format!("a recorded game may have up to {} MiB", MOST_RECORDING_BYTES >> 20))
 }
 
 /// The film in a file of any game's. If none reads it, the one that read furthest says why.

@@ -237,12 +237,10 @@ fn hash(mut from: impl Read, to: &mut dyn Write) -> io::Result<String> {
 
 /// A small text file, as an editor would show it.
 pub(crate) fn read_text(path: &Path) -> Result<String, crate::Error> {
-    let (file, mut bytes) = (path.display().to_string(), Vec::new());
-    match File::open(path).and_then(|it| it.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)) {
+    let file = path.display().to_string();
+    match uphill_tables::read_text(path, limits::FILE_BYTES) {
         Err(cause) => Err(crate::Error::Unreadable { file, cause }),
-        Ok(length) if length as u64 > limits::FILE_BYTES => Err(crate::Error::TooLarge { file }),
-        // This honours a byte order mark, which Windows writes before UTF-8 and UTF-16.
-        Ok(_) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+        Ok(text) => text.ok_or(crate::Error::TooLarge { file }),
     }
 }
 

@@ -13,6 +13,7 @@ mod predictions;
 mod reader;
 mod rows;
 mod sheet;
+mod text;
 mod whole;
 mod writer;
 
@@ -25,5 +26,6 @@ pub use predictions::Prediction;
 pub use reader::{Group, Tables};
 pub use rows::{EvaluationRow, GameRow, Phase, Pick, PlayoffRow, Row, StartRow, TrialRow};
 pub use sheet::{Sheet, Wanted};
+pub use text::read_text;
 pub use whole::{sweep, write_whole};
 pub use writer::Writer;

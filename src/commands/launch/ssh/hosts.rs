@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 use std::fmt::{self, Display};
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -53,13 +51,9 @@ pub fn gather(named: &[Host], file: Option<&Path>) -> Result<Vec<Host>> {
 /// One host a line. `#` starts a comment.
 fn read(path: &Path) -> Result<Vec<Host>> {
     let refuse = |why: &dyn Display| Error::BadInput(format!("{}: {why}", path.display()));
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(FILE_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|cause| refuse(&cause))? as u64 > FILE_BYTES {
-        return Err(refuse(&"a list of hosts may be 1 MiB at most"));
-    }
+    let text = uphill_tables::read_text(path, FILE_BYTES).map_err(|cause| refuse(&cause))?;
+    let text = text.ok_or_else(|| refuse(&"a list of hosts may be 1 MiB at most"))?;
     let mut hosts = Vec::new();
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
     for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
         let name = line.split('#').next().unwrap_or_default().trim();
         if !name.is_empty() {
