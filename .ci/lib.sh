@@ -41,9 +41,9 @@ need_conda() {
     export PATH=$prefix/bin:$PATH
 }
 
-# Puts a Python with checks/requirements.txt on the PATH.
+# Puts a Python with tests/checks/requirements.txt on the PATH.
 need_python() {
     [[ -x $TOOLS/python/bin/pip ]] || python3 -m venv "$TOOLS/python"
     export PATH=$TOOLS/python/bin:$PATH
-    pip install -q --disable-pip-version-check -r "$ROOT/checks/requirements.txt"
+    pip install -q --disable-pip-version-check -r "$ROOT/tests/checks/requirements.txt"
 }

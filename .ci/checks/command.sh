@@ -67,4 +67,4 @@ tune spear-mixed "$examples/Spear" 100
 expect spear-cat "$best['mean'] == 25 and s['by_instance']"
 expect spear-mixed "$best['mean'] == 25 and s['by_instance']"
 
-python "$ROOT/checks/trials.py" runs/*
+python "$ROOT/tests/checks/trials.py" runs/*

@@ -20,7 +20,7 @@ table inet partition {
 END
 
 echo "Meanwhile, another study with 200 ms of delay each way"
-python3 "$ROOT/checks/delay.py" "$HERE" 7070 7071 0.2 2>delay.log &
+python3 "$ROOT/tests/checks/delay.py" "$HERE" 7070 7071 0.2 2>delay.log &
 start_coordinator delayed --listen 127.0.0.1:7071 --advertise "$HERE:7070"
 there uphill worker delayed/ticket
 expect_exit 0 "$coordinator"

@@ -5,9 +5,9 @@ need_python
 (
     cd "$ROOT"
     mapfile -t all < <(git ls-files '*.py')
-    ruff check --no-cache --config checks/pyproject.toml "${all[@]}"
-    ruff format --no-cache --config checks/pyproject.toml --check "${all[@]}"
-    mypy --cache-dir "$TOOLS/mypy" --config-file checks/pyproject.toml "${all[@]}"
+    ruff check --no-cache --config tests/checks/pyproject.toml "${all[@]}"
+    ruff format --no-cache --config tests/checks/pyproject.toml --check "${all[@]}"
+    mypy --cache-dir "$TOOLS/mypy" --config-file tests/checks/pyproject.toml "${all[@]}"
 )
 
 uphill example quick >quick.toml
@@ -44,5 +44,5 @@ END
 for study in *.toml; do
     uphill run "$study" >/dev/null
 done
-python "$ROOT/checks/summary.py" runs/*
-python "$ROOT/checks/readers.py" runs/*
+python "$ROOT/tests/checks/summary.py" runs/*
+python "$ROOT/tests/checks/readers.py" runs/*

@@ -9,8 +9,8 @@ uphill example teams | sed 's/^final_games.*/final_games = 200/' >teams.toml
 for study in *.toml; do
     uphill run "$study" >/dev/null
 done
-python "$ROOT/checks/plots.py" runs/quick
-python "$ROOT/checks/browser.py" runs/*
+python "$ROOT/tests/checks/plots.py" runs/quick
+python "$ROOT/tests/checks/browser.py" runs/*
 
 # Each block of code on the page must print every arm's mean that summary.json has.
 awk '/^```(python|r)$/ { file = "block" ++n "." substr($0, 4); next } /^```/ { file = "" }

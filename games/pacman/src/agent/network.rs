@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use uphill_game::{Domain, Invalid, Setting};
-use uphill_network::{Network, Shape};
+use uphill_neural::{Network, Shape};
 
 use super::nearest::{nearest, nearest_pill};
 use super::{Agent, AgentKind, toward};

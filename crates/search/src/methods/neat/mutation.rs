@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
-use uphill_network::MOST_LINKS;
+use uphill_neural::MOST_LINKS;
 
 use super::Evolution;
 use super::genome::{Gene, Genome, History, fresh_weight, tidy};

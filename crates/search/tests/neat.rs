@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use uphill_network::{Network, Shape};
+use uphill_neural::{Network, Shape};
 use uphill_search::{
     Ask, Context, Dimension, Evolution, Method, MethodKind, Range, Request, Seeds, Space,
 };

@@ -10,7 +10,7 @@ mod species;
 
 use rand::{Rng, RngExt};
 use uphill_game::Value;
-use uphill_network::Shape;
+use uphill_neural::Shape;
 
 use super::{Ask, Context, Method, Request, fresh_trials};
 use crate::{Moments, Point, Range};

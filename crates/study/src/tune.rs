@@ -1,7 +1,7 @@
 //! Reads one line of `[tune]`.
 
 use uphill_game::{Domain, Kind, Setting, Value};
-use uphill_network::Shape;
+use uphill_neural::Shape;
 use uphill_search::{Dimension, Range, Step};
 
 use crate::entry::Entry;

@@ -1,7 +1,7 @@
 //! The plots of a study that evolves networks: fitness by generation, and the champions' wiring.
 
 use uphill_analysis::{NETWORKS_DIR, numbers, words};
-use uphill_network::Network;
+use uphill_neural::Network;
 use uphill_tables::Error;
 
 use super::Section;

@@ -72,7 +72,7 @@ pub fn quotas(all: &[Species], population: usize) -> Vec<usize> {
 
 #[cfg(test)]
 mod tests {
-    use uphill_network::Shape;
+    use uphill_neural::Shape;
 
     use super::*;
 

@@ -2,7 +2,7 @@
 
 use rand::{Rng, RngExt};
 use uphill_game::{Kind, Value};
-use uphill_network::Shape;
+use uphill_neural::Shape;
 
 use crate::methods::neat;
 

@@ -5,7 +5,7 @@ use std::iter;
 
 use rand::{Rng, RngExt};
 use uphill_game::Value;
-use uphill_network::{Link, Network, Shape};
+use uphill_neural::{Link, Network, Shape};
 
 /// What a mean difference of 1 in the common links' weights counts for, beside one unmatched link.
 const WEIGHT_DISTANCE: f64 = 0.4;

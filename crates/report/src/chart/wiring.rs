@@ -1,7 +1,7 @@
 //! A network's nodes in columns, from the inputs to the outputs, and the links between them.
 
 use maud::html;
-use uphill_network::{Link, Network};
+use uphill_neural::{Link, Network};
 
 use super::{
     FAINT_TEXT, Glyph, INK, Key, METHOD_STYLES, PANEL_WIDTH, Panel, Style, TEXT, px, shortened,
