@@ -2,46 +2,24 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
-use crate::{Invalid, Settings, Value};
+use crate::{Failure, FailureKind, Job, Outcomes};
 
 /// The submitter's own label for a job, which comes back with the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JobId(pub u64);
 
-/// One game to play. Consecutive jobs often share the same `Arc`.
-#[derive(Clone, Debug)]
-pub struct Job {
-    pub id: JobId,
-    pub settings: Arc<Settings>,
-    pub seed: u64,
-}
-
-/// A value for each of a game's outcomes, in the schema's order.
-pub type Outcomes = Vec<Value>;
-
-/// Why a game gave no outcomes.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Failure(pub String);
-
-impl From<Invalid> for Failure {
-    fn from(invalid: Invalid) -> Self {
-        Self(invalid.0)
-    }
-}
-
+/// A job that has ended, and how.
 pub type Finished = (JobId, Result<Outcomes, Failure>);
 
 /// Plays a stream of jobs on one thread, which is what keeps SIMD lanes full. Jobs finish in any
-/// order, and each may have its own settings.
+/// order, and each may have its own settings. Most games need only [`one_by_one`].
 pub trait Engine {
     /// How many more jobs it takes, until the next is submitted. Never 0 while it has none.
     fn room(&self) -> usize;
 
     /// Starts a job. There must be [room](Engine::room) for it.
-    fn submit(&mut self, job: Job);
+    fn submit(&mut self, id: JobId, job: Job);
 
     /// Plays on for a moment, and appends the jobs that ended, if any.
     fn advance(&mut self, finished: &mut Vec<Finished>);
@@ -52,46 +30,54 @@ pub trait Engine {
     }
 }
 
-/// The engine of a game that is simply a function of its settings and its seed.
+/// The engine of a game that is simply a function of its job.
 pub fn one_by_one(
-    play: impl FnMut(&Settings, u64) -> Result<Outcomes, Failure> + 'static,
+    play: impl FnMut(&Job) -> Result<Outcomes, Failure> + 'static,
 ) -> Box<dyn Engine> {
-    struct OneByOne<F>(F, Option<Job>);
-
-    impl<F: FnMut(&Settings, u64) -> Result<Outcomes, Failure>> Engine for OneByOne<F> {
-        fn room(&self) -> usize {
-            self.1.is_none().into()
-        }
-
-        fn submit(&mut self, job: Job) {
-            self.1 = Some(job);
-        }
-
-        fn advance(&mut self, finished: &mut Vec<Finished>) {
-            finished.extend(self.1.take().map(|job| (job.id, self.0(&job.settings, job.seed))));
-        }
-    }
-    Box::new(OneByOne(play, None))
+    Box::new(OneByOne { play, waiting: None })
 }
 
-/// Plays `games`, each its settings and its seed, and yields their results in the same order.
+struct OneByOne<F> {
+    play: F,
+    waiting: Option<(JobId, Job)>,
+}
+
+impl<F: FnMut(&Job) -> Result<Outcomes, Failure>> Engine for OneByOne<F> {
+    fn room(&self) -> usize {
+        self.waiting.is_none().into()
+    }
+
+    fn submit(&mut self, id: JobId, job: Job) {
+        self.waiting = Some((id, job));
+    }
+
+    fn advance(&mut self, finished: &mut Vec<Finished>) {
+        if let Some((id, job)) = self.waiting.take() {
+            finished.push((id, (self.play)(&job)));
+        }
+    }
+}
+
+/// Plays `jobs`, and yields their results in the same order.
 pub fn play_all(
     mut engine: Box<dyn Engine>,
-    games: impl IntoIterator<Item = (Arc<Settings>, u64)>,
+    jobs: impl IntoIterator<Item = Job>,
 ) -> impl Iterator<Item = Result<Outcomes, Failure>> {
-    let mut games = games.into_iter().fuse();
+    let mut jobs = jobs.into_iter().fuse();
     let mut window = VecDeque::new();
     let mut yielded = 0;
     let mut finished = Vec::new();
     std::iter::from_fn(move || {
         while !matches!(window.front(), Some(Some(_))) {
             while engine.room() > 0
-                && let Some((settings, seed)) = games.next()
+                && let Some(job) = jobs.next()
             {
-                engine.submit(Job { id: JobId(yielded + window.len() as u64), settings, seed });
+                engine.submit(JobId(yielded + window.len() as u64), job);
                 window.push_back(None);
             }
-            window.front()?;
+            if window.is_empty() {
+                return None;
+            }
             engine.advance(&mut finished);
             for (JobId(id), result) in finished.drain(..) {
                 window[(id - yielded) as usize] = Some(result);
@@ -102,20 +88,26 @@ pub fn play_all(
     })
 }
 
-/// Plays `games` to their outcomes, or finds the place of one that fails or panics.
+/// Plays `jobs` to their outcomes, or finds the place of one that fails or panics.
 pub fn play_caught(
     engine: impl Fn() -> Box<dyn Engine>,
-    games: &[(Arc<Settings>, u64)],
+    jobs: &[Job],
 ) -> Result<Vec<Outcomes>, (usize, Failure)> {
-    let play = |games: &[_]| {
+    let play = |jobs: &[Job]| {
         let placed = |(place, result): (usize, Result<_, _>)| result.map_err(|why| (place, why));
-        catch_panic(|| play_all(engine(), games.iter().cloned()).enumerate().map(placed).collect())
+        catch_panic(|| play_all(engine(), jobs.iter().cloned()).enumerate().map(placed).collect())
     };
-    play(games).unwrap_or_else(|together| {
-        // A panic does not say which of an engine's games it came from, so each plays alone.
-        let mut alone = games.chunks(1).map(play).enumerate();
-        Err(alone.find_map(|(place, result)| Some((place, result.err()?))).unwrap_or((0, together)))
-    })
+    let together = match play(jobs) {
+        Ok(result) => return result,
+        Err(panic) => panic,
+    };
+    // A panic does not say which of an engine's games it came from, so each plays alone.
+    for (place, job) in jobs.chunks(1).enumerate() {
+        if let Err(panic) = play(job) {
+            return Err((place, panic));
+        }
+    }
+    Err((0, together))
 }
 
 /// Turns a panic in a game into a failure. Whatever `play` was using must then be dropped.
@@ -123,6 +115,6 @@ pub fn catch_panic<T>(play: impl FnOnce() -> T) -> Result<T, Failure> {
     catch_unwind(AssertUnwindSafe(play)).map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Failure(format!("it panicked: {text}"))
+        Failure::new(FailureKind::Crash, format_args!("it panicked: {text}"))
     })
 }

@@ -5,31 +5,20 @@ use std::sync::{Arc, OnceLock};
 
 use crate::{BadLine, Invalid};
 
+/// The text of a file, and what a game has made of it.
 #[derive(Debug)]
 pub struct File {
+    /// Its path from the study file.
     pub name: String,
+    /// All that it holds.
     pub text: String,
-    /// Whether only a study's final plays it.
-    pub is_held_out: bool,
     parsed: OnceLock<Result<Arc<dyn Any + Send + Sync>, BadLine>>,
 }
 
 impl File {
+    /// A file that nobody has parsed yet.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Self::held_out(name, text, false)
-    }
-
-    pub fn held_out(
-        name: impl Into<String>,
-        text: impl Into<String>,
-        is_held_out: bool,
-    ) -> Arc<Self> {
-        Arc::new(Self {
-            name: name.into(),
-            text: text.into(),
-            is_held_out,
-            parsed: OnceLock::new(),
-        })
+        Arc::new(Self { name: name.into(), text: text.into(), parsed: OnceLock::new() })
     }
 
     /// Whether a game has asked for it to be parsed.

@@ -1,10 +1,47 @@
-//! What uphill needs from a simulator: a [`Schema`] of settings and outcomes, and an [`Engine`]
-//! that plays a stream of seeded games.
+//! What uphill needs from a simulator.
+//!
+//! A [`Game`] has a [`Schema`] of settings and outcomes, and an [`Engine`] that plays a stream of
+//! [`Job`]s. Its [`Capabilities`] tell the rest of uphill how to treat those games.
+//!
+//! ```
+//! use uphill_game::{Engine, Game, Job, Kind, Outcome, Outcomes, Schema, Setting};
+//! use uphill_game::{one_by_one, play_all};
+//!
+//! struct Die(Schema);
+//!
+//! impl Game for Die {
+//!     fn schema(&self) -> &Schema {
+//!         &self.0
+//!     }
+//!
+//!     fn engine(&self) -> Box<dyn Engine> {
+//!         one_by_one(|job| {
+//!             let roll = 1 + job.seed as i64 % job.settings.int("sides");
+//!             Ok(Outcomes::new([roll.into()]))
+//!         })
+//!     }
+//! }
+//!
+//! let die = Die(Schema {
+//!     name: "die".into(),
+//!     about: "One roll of a die".into(),
+//!     rules: 1,
+//!     settings: [Setting::int("sides", "How many sides it has", 2..=100, 6)].into(),
+//!     outcomes: vec![Outcome::new("score", "The number on top", Kind::Int)],
+//! });
+//! let job = Job::new(die.schema().defaults(), 8);
+//! let outcomes = play_all(die.engine(), [job]).next().unwrap()?;
+//! assert_eq!(outcomes.get(die.schema(), "score"), Some(&3.into()));
+//! # Ok::<(), uphill_game::Failure>(())
+//! ```
 
+mod capabilities;
 mod engine;
+mod failure;
 mod file;
+mod job;
 mod objective;
-mod program;
+mod outcomes;
 mod scene;
 mod schema;
 mod settings;
@@ -12,24 +49,37 @@ mod spelling;
 mod value;
 mod viewer;
 
-pub use engine::{
-    Engine, Failure, Finished, Job, JobId, Outcomes, catch_panic, one_by_one, play_all, play_caught,
-};
+use std::io::{self, Write};
+
+pub use capabilities::Capabilities;
+pub use engine::{Engine, Finished, JobId, catch_panic, one_by_one, play_all, play_caught};
+pub use failure::{Failure, FailureKind};
 pub use file::File;
+pub use job::{Instance, Job, Phase};
 pub use objective::{Direction, Objective};
-pub use program::{FAILED, Fetch, INSTANCE, PROGRAM_SEED_BITS, Program, Terms};
+pub use outcomes::{Observation, Outcome, Outcomes, Role};
 pub use scene::{Backdrop, Color, Scene, Shape, Spot};
-pub use schema::{Domain, Invalid, Outcome, Schema, Setting};
-pub use settings::{Named, Settings};
+pub use schema::{Domain, Invalid, Schema, Setting};
+pub use settings::Settings;
 pub use spelling::Unknown;
 pub use value::{Kind, Value};
 pub use viewer::{Arrow, BadLine, Film, Frame, Label, Live, Picture, Step, Viewer};
 
-/// A simulator. One game is a pure function of its settings and its seed, unless a [`Program`]
-/// says otherwise.
+/// Writes out one of a study's files, by its name.
+pub type Fetch<'a> = &'a mut dyn FnMut(&str, &mut dyn Write) -> io::Result<()>;
+
+/// A simulator. Only [`schema`](Game::schema) and [`engine`](Game::engine) must be written.
 pub trait Game: Send + Sync {
     /// The game's name, settings and outcomes.
     fn schema(&self) -> &Schema;
+
+    /// An engine for one thread.
+    fn engine(&self) -> Box<dyn Engine>;
+
+    /// How its games behave. By default a game is a quick, pure function of its job.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
+    }
 
     /// Rejects a combination of settings that are each within their own domain. It must
     /// [parse](File::parsed) every file that a game with these settings would.
@@ -37,8 +87,11 @@ pub trait Game: Send + Sync {
         Ok(())
     }
 
-    /// An engine for one thread.
-    fn engine(&self) -> Box<dyn Engine>;
+    /// Readies this machine for the game's engines, or says what it lacks. It is called before the
+    /// first engine is made, and perhaps again.
+    fn install(&self, _fetch: Fetch) -> Result<(), Failure> {
+        Ok(())
+    }
 
     /// The engine that defines the rules, for a game that also has a faster one. Workers are held
     /// to its results, so an edit to only one of the two cannot pass unseen.
@@ -56,8 +109,19 @@ pub trait Game: Send + Sync {
         "plain"
     }
 
-    /// The outside program that plays the game, if one does.
-    fn program(&self) -> Option<&dyn Program> {
+    /// What to tell a user whose worker gets other outcomes than the coordinator does.
+    fn mismatch_advice(&self) -> &str {
+        "Build both from the same code"
+    }
+
+    /// What a job that keeps failing counts as. Without one, such a job stops the study. It is
+    /// asked only of a [fallible](Capabilities::fallible) game.
+    fn stand_in(&self, _job: &Job) -> Option<Outcomes> {
+        None
+    }
+
+    /// A line for a shell that plays the job without uphill, if there is one.
+    fn command_line(&self, _job: &Job) -> Option<String> {
         None
     }
 

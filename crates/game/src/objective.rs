@@ -4,10 +4,15 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Outcomes;
+
+/// Which scores are better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
+    /// Higher ones.
     Maximize,
+    /// Lower ones.
     Minimize,
 }
 
@@ -37,5 +42,13 @@ impl Direction {
 pub struct Objective {
     /// Its place among the game's outcomes.
     pub outcome: usize,
+    /// Which way.
     pub direction: Direction,
+}
+
+impl Objective {
+    /// A game's value for this outcome, unless it gave no finite number.
+    pub fn score(self, outcomes: &Outcomes) -> Option<f64> {
+        outcomes.values.get(self.outcome)?.as_score().filter(|score| score.is_finite())
+    }
 }

@@ -10,16 +10,21 @@ pub type Spot = [f32; 2];
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Color(pub [u8; 3]);
 
+/// An area to fill with one color.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     /// From the top left corner to the bottom right.
     Rect(Spot, Spot),
     /// All that lies within `radius` of a line, so its ends are round.
     Stroke {
+        /// One end.
         from: Spot,
+        /// The other.
         to: Spot,
+        /// Half its width.
         radius: f32,
     },
+    /// By its corners, in order.
     Polygon(Vec<Spot>),
 }
 
@@ -30,13 +35,18 @@ pub type Backdrop = Arc<[(Shape, Color)]>;
 /// scene still reads well at, so a scene is a few hundred units across.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
+    /// Its width and height.
     pub size: Spot,
+    /// What shows where no shape is.
     pub background: Color,
+    /// The shapes that are painted first.
     pub backdrop: Backdrop,
+    /// Those that are painted over them.
     pub shapes: Vec<(Shape, Color)>,
 }
 
 impl Shape {
+    /// A filled circle.
     pub fn disc(center: Spot, radius: f32) -> Self {
         Self::Stroke { from: center, to: center, radius }
     }

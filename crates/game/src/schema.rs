@@ -2,53 +2,68 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use crate::{Kind, Settings, Unknown, Value};
+use crate::{Kind, Outcome, Role, Settings, Unknown, Value};
 
+/// A game's description of itself.
 #[derive(Clone, Debug)]
 pub struct Schema {
+    /// What a study file and the command line call it.
     pub name: String,
+    /// A few words for `uphill games`.
     pub about: String,
-    /// The version of the rules. It changes whenever an outcome could.
+    /// The version of the rules. Raise it whenever an outcome could change. A new setting whose
+    /// default plays as before needs no new version, and nor does a new outcome.
     pub rules: u32,
-    pub settings: Vec<Setting>,
+    /// In the order of the tables' columns.
+    pub settings: Arc<[Setting]>,
+    /// In the order of each game's [values](crate::Outcomes::values).
     pub outcomes: Vec<Outcome>,
 }
 
+/// Something about a game, or a method, that a study can set.
 #[derive(Clone, Debug)]
 pub struct Setting {
+    /// Its name in a study file and in the tables.
     pub name: String,
+    /// A few words for `uphill games`.
     pub about: String,
+    /// The values that it may take.
     pub domain: Domain,
+    /// Its value unless a study gives another, or [`Value::Absent`] if a study must.
     pub default: Value,
-}
-
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    pub name: String,
-    pub about: String,
-    pub kind: Kind,
 }
 
 /// The values that a setting may take. Ranges include both ends.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Domain {
+    /// True or false.
     Bool,
+    /// Whole numbers.
     Int {
+        /// The least.
         min: i64,
+        /// The greatest.
         max: i64,
     },
+    /// Any numbers.
     Real {
+        /// The least.
         min: f64,
+        /// The greatest.
         max: f64,
     },
+    /// One of some names.
     Choice(Vec<String>),
-    /// The path of a text file, or of several that consecutive seeds take in turn. It may be empty.
-    /// The game gets [the file](crate::Named::file) and never touches the disk.
+    /// The path of a text file, or of several, which are then the study's instances. It may be
+    /// empty. The game gets [the file](crate::Settings::file) and never touches the disk.
     File,
-    /// A file with a neural network of this shape, which the method `neat` can evolve.
+    /// A file with a neural network of this shape, which a method may evolve.
     Network {
+        /// How many values it takes.
         inputs: u32,
+        /// How many it gives.
         outputs: u32,
     },
 }
@@ -65,23 +80,24 @@ impl From<Unknown> for Invalid {
 }
 
 impl Schema {
+    /// Each setting at its default.
     pub fn defaults(&self) -> Settings {
-        self.settings.iter().map(|setting| setting.default.clone()).collect()
+        Settings::defaults(Arc::clone(&self.settings))
     }
 
+    /// The place of the setting with this name.
     pub fn setting_index(&self, name: &str) -> Result<usize, Unknown> {
         Unknown::position("setting", name, self.settings.iter().map(|setting| &*setting.name))
     }
 
+    /// The place of the outcome with this name.
     pub fn outcome_index(&self, name: &str) -> Result<usize, Unknown> {
         Unknown::position("outcome", name, self.outcomes.iter().map(|outcome| &*outcome.name))
     }
 
-    /// A [`Program`](crate::Program)'s outcomes go on past the schema's, as a name and a value in
-    /// turn.
-    pub fn others<'a>(&self, outcomes: &'a [Value]) -> impl Iterator<Item = (&'a str, &'a Value)> {
-        let pairs = outcomes.get(self.outcomes.len()..).unwrap_or_default().chunks_exact(2);
-        pairs.filter_map(|pair| Some((pair[0].as_text()?, &pair[1])))
+    /// The place of the first outcome with this role.
+    pub fn outcome_with(&self, role: Role) -> Option<usize> {
+        self.outcomes.iter().position(|outcome| outcome.role == role)
     }
 
     /// `base` with some settings changed, each given by its name and its value as typed.
@@ -96,25 +112,21 @@ impl Schema {
         }
         Ok(base)
     }
-
-    /// The `name=value` words that turn the defaults into `settings`.
-    pub fn assignments(&self, settings: &Settings) -> Vec<String> {
-        let pairs = self.settings.iter().zip(settings.iter());
-        let changed = pairs.filter(|(setting, value)| setting.default != **value);
-        changed.map(|(setting, value)| format!("{}={value}", setting.name)).collect()
-    }
 }
 
 impl Setting {
+    /// A setting of any domain.
     pub fn new(name: &str, about: &str, domain: Domain, default: impl Into<Value>) -> Self {
         Self { name: name.into(), about: about.into(), domain, default: default.into() }
     }
 
+    /// A whole number.
     pub fn int(name: &str, about: &str, range: RangeInclusive<i64>, default: i64) -> Self {
         let (min, max) = range.into_inner();
         Self::new(name, about, Domain::Int { min, max }, default)
     }
 
+    /// Any number.
     pub fn real(name: &str, about: &str, range: RangeInclusive<f64>, default: f64) -> Self {
         let (min, max) = range.into_inner();
         Self::new(name, about, Domain::Real { min, max }, default)
@@ -127,6 +139,7 @@ impl Setting {
         Self::new(name, about, Domain::Choice(names), default)
     }
 
+    /// A [file](Domain::File), which by default is none.
     pub fn file(name: &str, about: &str) -> Self {
         Self::new(name, about, Domain::File, "")
     }
@@ -173,17 +186,13 @@ impl Setting {
     }
 }
 
-impl Outcome {
-    pub fn new(name: &str, about: &str, kind: Kind) -> Self {
-        Self { name: name.into(), about: about.into(), kind }
-    }
-}
-
 impl Domain {
+    /// Whether its values name files.
     pub fn is_file(&self) -> bool {
         matches!(self, Self::File | Self::Network { .. })
     }
 
+    /// The kind of its values.
     pub fn kind(&self) -> Kind {
         match self {
             Self::Bool => Kind::Bool,

@@ -1,88 +1,122 @@
-//! The values of a game's settings, and reading them by name.
+//! The values of a game's settings, by name or by place.
 
 use std::cmp::Ordering;
+use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::{File, Invalid, Setting, Value};
 
-/// A value for each of a game's settings, in the schema's order and of its domain's kind.
-#[derive(Clone, Debug)]
+/// A value for each of a list of [`Setting`]s, of its domain's kind. It derefs to the values, in
+/// the list's order.
+///
+/// Asking by name for a setting that is not in the list, or as another kind, is a bug and panics.
+///
+/// ```
+/// use uphill_game::{Setting, Settings};
+///
+/// let settings = Settings::defaults([Setting::real("aim", "The height", -10.0..=10.0, 2.0)].into());
+/// assert_eq!(settings.real("aim"), 2.0);
+/// ```
+#[derive(Clone)]
 pub struct Settings {
+    declared: Arc<[Setting]>,
     values: Box<[Value]>,
     /// What the values that name files stand for in one game, by their places.
     files: Vec<(usize, Arc<File>)>,
 }
 
-/// Settings by their names. Asking for one that the game does not have is a bug, and panics.
-#[derive(Clone, Copy, Debug)]
-pub struct Named<'a> {
-    schema: &'a [Setting],
-    settings: &'a Settings,
-}
-
 impl Settings {
+    /// Each setting at its default.
+    pub fn defaults(declared: Arc<[Setting]>) -> Self {
+        let values = declared.iter().map(|setting| setting.default.clone()).collect();
+        Self { declared, values, files: Vec::new() }
+    }
+
+    /// The settings with these values, unless there is not one for each.
+    pub fn from_values(declared: Arc<[Setting]>, values: Box<[Value]>) -> Option<Self> {
+        (declared.len() == values.len()).then(|| Self { declared, values, files: Vec::new() })
+    }
+
     /// Replaces one value with another that the setting has [admitted](Setting::admit).
-    pub fn set(&mut self, index: usize, value: Value) {
-        self.values[index] = value;
-        self.files.retain(|(place, _)| *place != index);
+    pub fn set(&mut self, place: usize, value: Value) {
+        self.values[place] = value;
+        self.files.retain(|(attached, _)| *attached != place);
     }
 
     /// Supplies the file that one value names.
-    pub fn attach(&mut self, index: usize, file: Arc<File>) {
-        self.files.insert(0, (index, file));
+    pub fn attach(&mut self, place: usize, file: Arc<File>) {
+        self.files.retain(|(attached, _)| *attached != place);
+        self.files.push((place, file));
     }
 
-    pub fn file(&self, index: usize) -> Option<&File> {
-        self.files.iter().find(|(place, _)| *place == index).map(|(_, file)| &**file)
+    /// The file that has been [attached](Self::attach) at this place.
+    pub fn attached(&self, place: usize) -> Option<&File> {
+        self.files.iter().find(|(attached, _)| *attached == place).map(|(_, file)| &**file)
     }
 
-    pub fn named<'a>(&'a self, schema: &'a [Setting]) -> Named<'a> {
-        Named { schema, settings: self }
-    }
-}
-
-impl<'a> Named<'a> {
-    pub fn flag(self, name: &str) -> bool {
-        self.settings[self.place(name)] == Value::Bool(true)
+    /// Each setting's name and value. One that does not apply is left out.
+    pub fn named(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let pairs = self.declared.iter().map(|setting| &*setting.name).zip(&self.values);
+        pairs.filter(|(_, value)| **value != Value::Absent)
     }
 
-    pub fn int(self, name: &str) -> i64 {
-        self.settings[self.place(name)].as_int().expect("the setting is an integer")
+    /// The `name=value` words that turn the defaults into these settings.
+    pub fn assignments(&self) -> Vec<String> {
+        let pairs = self.declared.iter().zip(&self.values);
+        let changed = pairs.filter(|(setting, value)| setting.default != **value);
+        changed.map(|(setting, value)| format!("{}={value}", setting.name)).collect()
     }
 
-    pub fn real(self, name: &str) -> f64 {
-        self.settings[self.place(name)].as_real().expect("the setting is a number")
+    /// A setting's value, of whatever kind.
+    pub fn value(&self, name: &str) -> &Value {
+        &self.values[self.place(name)]
     }
 
-    pub fn text(self, name: &str) -> &'a str {
-        self.settings[self.place(name)].as_text().expect("the setting is text")
+    /// A setting that is true or false.
+    pub fn flag(&self, name: &str) -> bool {
+        *self.value(name) == Value::Bool(true)
     }
 
-    pub fn is_default(self, name: &str) -> bool {
-        let place = self.place(name);
-        self.settings[place] == self.schema[place].default
+    /// A setting that is an integer.
+    pub fn int(&self, name: &str) -> i64 {
+        self.value(name).as_int().unwrap_or_else(|| panic!("`{name}` is not an integer"))
+    }
+
+    /// A setting that is a number of either kind.
+    pub fn real(&self, name: &str) -> f64 {
+        self.value(name).as_real().unwrap_or_else(|| panic!("`{name}` is not a number"))
+    }
+
+    /// A setting that is a choice, or a path.
+    pub fn text(&self, name: &str) -> &str {
+        self.value(name).as_text().unwrap_or_else(|| panic!("`{name}` is not text"))
     }
 
     /// What the chosen name stands for among `choices`.
-    pub fn choice<T: Copy>(self, name: &str, choices: &[(&str, T)]) -> T {
+    pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> T {
         let chosen = self.text(name);
         choices.iter().find(|choice| choice.0 == chosen).expect("the setting is a choice").1
     }
 
     /// The file for this game, unless the setting is empty.
-    pub fn file(self, name: &str) -> Result<Option<&'a File>, Invalid> {
-        let place = self.place(name);
-        match (self.settings.file(place), self.text(name)) {
+    pub fn file(&self, name: &str) -> Result<Option<&File>, Invalid> {
+        match (self.attached(self.place(name)), self.text(name)) {
             (Some(file), _) => Ok(Some(file)),
             (None, "") => Ok(None),
             (None, path) => Err(Invalid(format!("`{name}` names {path}, which was not read"))),
         }
     }
 
-    fn place(self, name: &str) -> usize {
-        let place = self.schema.iter().position(|setting| setting.name == name);
-        place.unwrap_or_else(|| panic!("the game has no setting `{name}`"))
+    /// Whether a setting has its default.
+    pub fn is_default(&self, name: &str) -> bool {
+        let place = self.place(name);
+        self.values[place] == self.declared[place].default
+    }
+
+    fn place(&self, name: &str) -> usize {
+        let place = self.declared.iter().position(|setting| setting.name == name);
+        place.unwrap_or_else(|| panic!("there is no setting `{name}`"))
     }
 }
 
@@ -94,9 +128,9 @@ impl Deref for Settings {
     }
 }
 
-impl FromIterator<Value> for Settings {
-    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
-        Self { values: values.into_iter().collect(), files: Vec::new() }
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.named()).finish()
     }
 }
 

@@ -30,10 +30,10 @@ impl Unknown {
 
     fn nearest(&self) -> Option<&str> {
         let typed = self.name.trim().to_lowercase();
-        let likeness = |valid: &str| strsim::jaro_winkler(&typed, &valid.to_lowercase());
-        let rated = self.valid.iter().map(|valid| (likeness(valid), valid.as_str()));
+        let similarity = |valid: &str| strsim::jaro_winkler(&typed, &valid.to_lowercase());
+        let rated = self.valid.iter().map(|valid| (similarity(valid), valid.as_str()));
         rated
-            .filter(|(likeness, _)| *likeness > 0.75)
+            .filter(|(similarity, _)| *similarity > 0.75)
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .map(|x| x.1)
     }

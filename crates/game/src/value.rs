@@ -10,9 +10,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Value {
+    /// True or false.
     Bool(bool),
+    /// A whole number.
     Int(i64),
+    /// Any number.
     Real(f64),
+    /// A name, a path, or any other text.
     Text(Arc<str>),
     /// A setting that does not apply, or an outcome that a game did not give. It is null in a table.
     Absent,
@@ -23,13 +27,18 @@ pub enum Value {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
+    /// True or false.
     Bool,
+    /// A 64-bit signed integer.
     Int,
+    /// A double.
     Real,
+    /// UTF-8 text.
     Text,
 }
 
 impl Value {
+    /// Its type. An absent value has the narrowest, as any column can hold it.
     pub fn kind(&self) -> Kind {
         match self {
             Self::Bool(_) | Self::Absent => Kind::Bool,
@@ -81,6 +90,7 @@ impl Value {
         }
     }
 
+    /// The value of text.
     pub fn as_text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),

@@ -1,12 +1,12 @@
 //! The seam between a simulator and whoever wants to see it: films of games, games to play,
 //! and still pictures.
 
-use crate::{Color, Invalid, Outcomes, Scene, Settings, Spot};
+use crate::{Color, Invalid, Job, Outcomes, Scene, Settings, Spot};
 
 /// Shows a game. It says what there is to see, and others put that on a screen or in a file.
 pub trait Viewer {
-    /// Plays one game, which is the very game that an engine plays from these settings and seed.
-    fn film(&self, settings: &Settings, seed: u64) -> Result<Box<dyn Film>, Invalid>;
+    /// Plays one game, which is the very game that an engine plays for this job.
+    fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid>;
 
     /// Reads what [`Film::text`] writes, if the game has such a format.
     fn open(&self, _text: &str) -> Option<Result<Box<dyn Film>, BadLine>> {
@@ -14,7 +14,7 @@ pub trait Viewer {
     }
 
     /// Starts a game in which a person takes the agent's place, if one can.
-    fn live(&self, _settings: &Settings, _seed: u64) -> Option<Result<Box<dyn Live>, Invalid>> {
+    fn live(&self, _job: &Job) -> Option<Result<Box<dyn Live>, Invalid>> {
         None
     }
 
@@ -50,43 +50,58 @@ pub trait Live {
     /// Steps a second, at the game's own speed.
     fn rate(&self) -> f64;
 
+    /// The game as it stands.
     fn frame(&self) -> Frame;
 
     /// Plays on for one frame, by the arrow key that was pressed last.
     fn step(&mut self, arrow: Option<Arrow>) -> Step;
 }
 
+/// An arrow key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrow {
+    /// ↑
     Up,
+    /// →
     Right,
+    /// ↓
     Down,
+    /// ←
     Left,
 }
 
+/// What happened in one frame of a [`Live`] game.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     /// What it adds to the game's recording, which [`Viewer::open`] reads after any step.
     pub text: String,
     /// Whether the player was put somewhere else, and needs a moment.
     pub is_restart: bool,
+    /// Whether the game is over.
     pub is_last: bool,
 }
 
+/// One moment of a game.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
+    /// What there is to see.
     pub scene: Scene,
     /// A few words and numbers to show under it, such as the score.
     pub status: String,
 }
 
+/// A still picture for a report.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
     /// The stem of its file's name.
     pub name: &'static str,
+    /// Its heading.
     pub title: String,
+    /// A sentence or two on how to read it.
     pub caption: String,
+    /// Its shapes.
     pub scene: Scene,
+    /// The text over them.
     pub labels: Vec<Label>,
 }
 
@@ -95,8 +110,11 @@ pub struct Picture {
 pub struct Label {
     /// The middle of its baseline.
     pub at: Spot,
+    /// Its height, in the scene's units.
     pub size: f32,
+    /// The color of its letters.
     pub color: Color,
+    /// What it says.
     pub text: String,
 }
 
@@ -106,5 +124,6 @@ pub struct Label {
 pub struct BadLine {
     /// From 1.
     pub line: usize,
+    /// What is wrong there.
     pub why: String,
 }
