@@ -17,6 +17,7 @@ use crate::{Access, PING_INTERVAL, PING_TIMEOUT, PROTOCOL_HEADER, PROTOCOL_VERSI
 /// For TCP and TLS together.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// A connection to a coordinator, whose every call carries the token.
 pub type Client = CoordinatorClient<InterceptedService<Channel, Credentials>>;
 
 #[derive(Clone)]
@@ -25,10 +26,13 @@ pub struct Credentials(AsciiMetadataValue);
 /// Ordered by how much each says: the most telling one among a ticket's addresses is reported.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub enum ConnectError {
+    /// Nothing answers at this address.
     #[error("no coordinator answers at {0}")]
     Unreachable(String),
+    /// The ticket cannot be used, for this reason.
     #[error("the ticket is damaged: {0}")]
     BadTicket(String),
+    /// Something else answers at this address.
     #[error("the coordinator at {0} has another certificate than the ticket: is it this study's?")]
     WrongCertificate(String),
 }

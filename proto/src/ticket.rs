@@ -7,8 +7,10 @@ use std::{fmt, fs};
 use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize};
 
+/// What a study's `ticket` file says.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ticket {
+    /// The study is under way.
     Open(Access),
     /// The study has finished, and its secrets are gone.
     Done,
@@ -19,16 +21,24 @@ pub enum Ticket {
 pub struct Access {
     /// Each is `host:port`. Any one that answers will do.
     pub addresses: Vec<String>,
+    /// The secret that every call must carry.
     pub token: String,
     /// In PEM.
     pub certificate: String,
 }
 
+/// Why a ticket cannot be had.
 #[derive(Debug, thiserror::Error)]
 pub enum TicketError {
-    #[error("cannot read the ticket {}: {cause}", path.display())]
-    Unreadable { path: PathBuf, cause: io::Error },
-    /// The parser's own message is left out, since it would quote the token.
+    /// The file cannot be read.
+    #[error("cannot read the ticket {}: {source}", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The file is something else. The parser's own message is left out, since it would quote the token.
     #[error("{} is not a ticket: a coordinator writes one named `ticket` in its folder", .0.display())]
     Foreign(PathBuf),
 }
@@ -36,6 +46,7 @@ pub enum TicketError {
 const DONE: &str = "done = true\n";
 
 impl Ticket {
+    /// Its name in a run's folder.
     pub const FILE_NAME: &str = "ticket";
 
     /// `path` is the ticket, or the run folder that holds it.
@@ -43,10 +54,11 @@ impl Ticket {
         let path = if path.is_dir() { path.join(Self::FILE_NAME) } else { path.to_owned() };
         match fs::read(&path) {
             Ok(bytes) => Self::parse(&bytes).ok_or(TicketError::Foreign(path)),
-            Err(cause) => Err(TicketError::Unreadable { path, cause }),
+            Err(source) => Err(TicketError::Unreadable { path, source }),
         }
     }
 
+    /// The ticket in these bytes, if they are one.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let table: toml::Table = toml::from_slice(bytes).ok()?;
         if table.get("done").and_then(toml::Value::as_bool) == Some(true) {

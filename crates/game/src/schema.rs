@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::{Kind, Outcome, Role, Settings, Unknown, Value};
 
 /// A game's description of itself.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Schema {
     /// What a study file and the command line call it.
     pub name: String,

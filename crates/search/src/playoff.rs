@@ -29,14 +29,20 @@ impl<T> Playoff<T> {
         Self { field, round: 0, games_per_round, direction }
     }
 
+    /// The last one left, once the others have dropped out.
     pub fn winner(&self) -> Option<&T> {
-        self.field.first().filter(|_| self.field.len() == 1)
+        match &self.field[..] {
+            [winner] => Some(winner),
+            _ => None,
+        }
     }
 
+    /// Those who are still in.
     pub fn field(&self) -> &[T] {
         &self.field
     }
 
+    /// The number of the round to be played, from 0.
     pub fn round(&self) -> u32 {
         self.round
     }

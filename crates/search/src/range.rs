@@ -9,16 +9,26 @@ use crate::methods::neat;
 /// Both ends are included. On a `log` range, which lies above 0, equal ratios are equally wide.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Range {
+    /// Whole numbers.
     Int {
+        /// The least.
         min: i64,
+        /// The greatest.
         max: i64,
+        /// Whether equal ratios are equally wide.
         log: bool,
+        /// The climber's stride.
         step: Step<i64>,
     },
+    /// Any numbers.
     Real {
+        /// The least.
         min: f64,
+        /// The greatest.
         max: f64,
+        /// Whether equal ratios are equally wide.
         log: bool,
+        /// The climber's stride.
         step: Step<f64>,
     },
     /// Sorted, all of one kind, and at least one.
@@ -30,6 +40,7 @@ pub enum Range {
 /// The climber's stride.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step<T> {
+    /// The same length everywhere.
     Fixed(T),
     /// A percentage of the value that is stepped from.
     Percent(f64),
@@ -39,10 +50,12 @@ pub enum Step<T> {
 const SMALLEST_SHARE: f64 = 0.01;
 
 impl Range {
+    /// The kind of its values.
     pub fn kind(&self) -> Kind {
         self.ends()[0].kind()
     }
 
+    /// Its least value and its greatest.
     pub fn ends(&self) -> [Value; 2] {
         match *self {
             Self::Int { min, max, .. } => [min, max].map(Value::Int),
@@ -52,6 +65,7 @@ impl Range {
         }
     }
 
+    /// Whether it holds `value`, which must be of its kind.
     pub fn contains(&self, value: &Value) -> bool {
         match (self, value) {
             (Self::Int { min, max, .. }, Value::Int(int)) => (min..=max).contains(&int),

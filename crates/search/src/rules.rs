@@ -16,19 +16,23 @@ use crate::{Condition, Point, Range, Space};
 const NEAR_DRAWS: usize = 100;
 const FAR_DRAWS: usize = 10_000;
 
+/// Which points of a space are played, and as what.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rules {
     /// By dimension, each after those that it depends on.
     pub when: Vec<(usize, Condition)>,
+    /// A point at which any of these holds is not played.
     pub forbid: Vec<Condition>,
     /// The decimal places of those dimensions that are rounded.
     pub digits: Vec<(usize, usize)>,
-    /// An arm's settings, which is what conditions speak of, and each dimension's place in them.
+    /// An arm's settings, which is what conditions speak of.
     pub settings: Vec<Value>,
+    /// Each dimension's place among those settings.
     pub tuned: Vec<usize>,
 }
 
 impl Rules {
+    /// Whether every point is played just as it is.
     pub fn is_empty(&self) -> bool {
         self.when.is_empty() && self.forbid.is_empty() && self.digits.is_empty()
     }

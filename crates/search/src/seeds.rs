@@ -6,6 +6,7 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
+use uphill_game::Phase;
 
 use crate::Sobol;
 
@@ -16,17 +17,12 @@ pub const SEED_LIMIT: u64 = 1 << 53;
 pub const MOST_TRIALS: u64 = 1 << 40;
 
 /// Each phase owns a quarter of the seeds, so no game both chooses settings and judges them.
-#[derive(Clone, Copy)]
-enum Phase {
-    Search,
-    Holdout,
-    Playoff,
-    Final,
-}
+const QUARTERS: [Phase; 4] = [Phase::Search, Phase::Holdout, Phase::Playoff, Phase::Final];
 
 /// All the randomness of one study. An arm is given by its key, which spells out its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Seeds {
+    /// The study's `seed`.
     pub study: u64,
     /// The size of each quarter.
     phase_seeds: u64,
@@ -47,23 +43,20 @@ impl Seeds {
     /// Changes whenever any seed or draw could.
     pub const VERSION: u32 = 1;
 
+    /// The seeds of a study with this `seed`.
     pub fn new(study: u64) -> Self {
         Self { study, phase_seeds: SEED_LIMIT / 4 }
     }
 
-    /// For a game whose seeds must fit in fewer bits.
+    /// For a game whose seeds must fit in `bits`, if that is fewer.
     pub fn within(self, bits: u32) -> Self {
-        Self { phase_seeds: (1 << bits) / 4, ..self }
+        Self { phase_seeds: (1 << bits.min(SEED_LIMIT.ilog2())) / 4, ..self }
     }
 
-    /// Whether a seed of so many bits is in the final's quarter.
-    pub fn is_final(seed: u64, bits: u32) -> bool {
-        seed >> (bits - 2) == Phase::Final as u64
-    }
-
-    /// Whether a seed of so many bits is in the searches' quarter.
-    pub fn is_search(seed: u64, bits: u32) -> bool {
-        seed >> (bits - 2) == Phase::Search as u64
+    /// The phase that a seed belongs to. One past them all, as only a user types, is fresh to every
+    /// search and is not the final's, so it counts as held out.
+    pub fn phase(self, seed: u64) -> Phase {
+        QUARTERS.get((seed / self.phase_seeds) as usize).copied().unwrap_or(Phase::Holdout)
     }
 
     /// [`MOST_TRIALS`], or as many as narrow seeds have room for.
@@ -71,6 +64,7 @@ impl Seeds {
         MOST_TRIALS.min(self.phase_seeds / 2)
     }
 
+    /// The seeds of one search, by its arm's key, its method's name and its number.
     pub fn search(self, arm: &str, method: &str, start: u64) -> SearchSeeds {
         let place = [arm.as_bytes(), method.as_bytes(), &start.to_le_bytes()];
         SearchSeeds {
@@ -97,9 +91,10 @@ impl Seeds {
     }
 
     fn first(self, phase: Phase, place: &[&[u8]]) -> u64 {
-        let hash = self.hash(&[phase as u8], place);
+        let quarter = QUARTERS.iter().position(|it| *it == phase).expect("each phase has one");
+        let hash = self.hash(&[quarter as u8], place);
         let word = u64::from_le_bytes(std::array::from_fn(|index| hash[index]));
-        phase as u64 * self.phase_seeds + word % (self.phase_seeds - self.most_trials())
+        quarter as u64 * self.phase_seeds + word % (self.phase_seeds - self.most_trials())
     }
 
     fn hash(self, purpose: &[u8], place: &[&[u8]]) -> [u8; 32] {
@@ -127,6 +122,7 @@ mod tests {
             let firsts = [search.search, search.holdout, seeds.playoff("arm", 1), seeds.finals()];
             for (quarter, first) in (0..).zip(firsts) {
                 assert_eq!(first >> (bits - 2), quarter);
+                assert_eq!(seeds.phase(first), QUARTERS[quarter as usize]);
                 assert_eq!((first + seeds.most_trials()) >> (bits - 2), quarter);
             }
         }

@@ -10,6 +10,7 @@ const LENGTH: u64 = 1 << 16;
 pub struct Sobol(pub u32);
 
 impl Sobol {
+    /// The point with this index, in the unit cube.
     pub fn place(self, index: u64, dimensions: usize) -> Vec<f64> {
         let coordinate = |dimension: u32| {
             let sequence = (index / LENGTH) as u32 ^ (dimension / NUM_DIMENSIONS) << 24;

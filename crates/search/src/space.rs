@@ -12,21 +12,28 @@ use crate::{Range, Rules};
 /// A value for each of a [`Space`]'s dimensions, of its range's kind.
 pub type Point = Arc<[Value]>;
 
+/// The tuned settings and their ranges.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Space {
+    /// One for each tuned setting, in the game's order.
     pub dimensions: Vec<Dimension>,
+    /// What the study lays over them. A method need not look at these.
     pub rules: Rules,
 }
 
+/// One tuned setting.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dimension {
+    /// Its name.
     pub name: String,
+    /// The values that it may take.
     pub range: Range,
     /// The value in every search's first evaluation, in place of a random one.
     pub start: Option<Value>,
 }
 
 impl Space {
+    /// A space without rules.
     pub fn new(dimensions: Vec<Dimension>) -> Self {
         Self { dimensions, rules: Rules::default() }
     }
@@ -61,13 +68,13 @@ impl Space {
 
     /// `point`, with each value that is out of range moved to the nearest in range.
     pub fn nearest(&self, point: &[Value]) -> Point {
-        let within = |(range, value): (&Range, &Value)| match range.contains(value) {
-            true => value.clone(),
-            false => range.at(range.place(value)),
+        let within = |(range, value): (&Range, &Value)| {
+            if range.contains(value) { value.clone() } else { range.at(range.place(value)) }
         };
         self.ranges().zip(point).map(within).collect()
     }
 
+    /// The middle of every range.
     pub fn middle(&self) -> Point {
         self.ranges().map(|range| range.at(0.5)).collect()
     }
@@ -77,6 +84,7 @@ impl Space {
         [0, 1].map(|end| self.ranges().map(|range| range.ends()[end].clone()).collect())
     }
 
+    /// Whether `point` could be played here.
     pub fn contains(&self, point: &[Value]) -> bool {
         let may_lack = |value: &Value| *value == Value::Absent && !self.rules.when.is_empty();
         point.len() == self.dimensions.len()
@@ -84,6 +92,11 @@ impl Space {
                 .ranges()
                 .zip(point)
                 .all(|(range, value)| range.contains(value) || may_lack(value))
+    }
+
+    /// The place of the dimension that is a network to evolve, if there is one.
+    pub fn network(&self) -> Option<usize> {
+        self.ranges().position(|range| matches!(range, Range::Network(_)))
     }
 
     pub(crate) fn ranges(&self) -> impl Iterator<Item = &Range> {

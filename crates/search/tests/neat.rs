@@ -4,17 +4,25 @@ use std::sync::Arc;
 
 use uphill_neural::{Network, Shape};
 use uphill_search::{
-    Ask, Context, Dimension, Evolution, Method, MethodKind, Range, Request, Seeds, Space,
+    Ask, Context, Dimension, Evaluation, Method, Methods, Range, Request, Results, Seeds, Space,
 };
 
 const CASES: [([f64; 2], f64); 4] =
     [([0.0, 0.0], 0.0), ([0.0, 1.0], 1.0), ([1.0, 0.0], 1.0), ([1.0, 1.0], 0.0)];
 
-fn neat(evolution: Evolution, start: u64) -> Box<dyn Method> {
+fn neat(population: i64, start: u64) -> Box<dyn Method> {
+    neat_after(Vec::new(), population, start)
+}
+
+fn neat_after(earlier: Vec<Evaluation>, population: i64, start: u64) -> Box<dyn Method> {
     let range = Range::Network(Shape { inputs: 2, outputs: 1 });
     let space = Arc::new(Space::new(vec![Dimension { name: String::new(), range, start: None }]));
     let plain = Context::new(&space, space.middle(), Seeds::new(0).search("", "neat", start).rng);
-    (MethodKind::find("neat").unwrap().build)(Context { evolution, ..plain })
+    let kind = Methods::default().find("neat").unwrap().clone();
+    let mut options = kind.default_options();
+    let place = kind.info.options.iter().position(|it| it.name == "population").unwrap();
+    options.set(place, population.into());
+    kind.factory.build(Context { options, earlier, ..plain })
 }
 
 /// Plays a generation, and gives its networks.
@@ -23,7 +31,9 @@ fn generation(method: &mut dyn Method, merit: impl Fn(&Network) -> f64) -> Vec<N
     while let Ask::Play(Request { point, .. }) = method.ask() {
         networks.push(Network::parse(point[0].as_text().unwrap()).unwrap());
     }
-    networks.iter().for_each(|network| method.tell(&[merit(network)]));
+    for network in &networks {
+        method.tell(Results { merits: &[merit(network)], outcomes: &[] });
+    }
     networks
 }
 
@@ -40,7 +50,7 @@ fn it_solves_xor_as_fast_as_its_authors_report() {
     let fitness = |network: &Network| (4.0 - errors(network).iter().sum::<f64>()).powi(2);
     let solves = |network: &Network| errors(network).iter().all(|&error| error < 0.5);
     let solve = |start| {
-        let mut method = neat(Evolution { population: 150, ..Evolution::default() }, start);
+        let mut method = neat(150, start);
         (1..=300).find(|_| generation(&mut *method, fitness).iter().any(solves)).unwrap_or(300)
     };
     let generations: Vec<u32> = (0..100).map(solve).collect();
@@ -53,7 +63,7 @@ fn it_solves_xor_as_fast_as_its_authors_report() {
 /// version, or undo the change.
 #[test]
 fn an_evolution_is_pinned() {
-    let mut method = neat(Evolution { population: 20, ..Evolution::default() }, 0);
+    let mut method = neat(20, 0);
     for _ in 0..20 {
         generation(&mut *method, |network| -errors(network).iter().sum::<f64>());
     }
@@ -63,7 +73,7 @@ fn an_evolution_is_pinned() {
 
 #[test]
 fn structure_grows_and_shrinks_with_what_is_rewarded() {
-    let mut method = neat(Evolution { population: 30, ..Evolution::default() }, 0);
+    let mut method = neat(30, 0);
     let mut evolve = |sign: f64| {
         for _ in 0..150 {
             let networks = generation(&mut *method, |it| sign * it.links().len() as f64);
@@ -75,4 +85,22 @@ fn structure_grows_and_shrinks_with_what_is_rewarded() {
     let (nodes, links) = evolve(1.0);
     assert!(nodes > 10 && links > 3 + nodes, "{nodes} nodes and {links} links");
     assert_eq!(evolve(-1.0), (0, 0));
+}
+
+#[test]
+fn an_evolution_goes_on_from_an_earlier_ones_last_networks() {
+    let size = |network: &Network| network.links().len() as f64;
+    let mut first = neat(10, 0);
+    let last = (0..40).map(|_| generation(&mut *first, size)).last().unwrap();
+    let evaluation = |network: &Network| Evaluation {
+        point: [network.to_json().as_str().into()].into(),
+        seed: 0,
+        merits: vec![size(network)],
+        outcomes: Vec::new(),
+    };
+    let mut second = neat_after(last.iter().map(evaluation).collect(), 10, 1);
+    assert!(generation(&mut *second, size).iter().rev().eq(&last));
+    let largest = |networks: &[Network]| networks.iter().map(size).fold(0.0, f64::max);
+    let later = (0..20).map(|_| generation(&mut *second, size)).last().unwrap();
+    assert!(largest(&later) > largest(&last));
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use uphill_game::{Direction, Value};
+use uphill_game::{Direction, Outcomes, Value};
 use uphill_search::{
-    Context, Dimension, Driver, METHODS, MethodKind, Pace, Piece, Range, Run, Search, Seeds, Space,
-    Step, Summary,
+    Ask, Context, Dimension, Driver, EarlierGames, Method, MethodFactory, MethodInfo, MethodKind,
+    Methods, Piece, Point, Range, Request, Results, Run, SearchSetup, SearchSummary, Seeds, Space,
+    Step, Supports,
 };
 
 struct Setup {
@@ -30,6 +31,10 @@ impl Setup {
     }
 
     fn driver(&self) -> Driver {
+        Driver::new(self.search())
+    }
+
+    fn search(&self) -> SearchSetup {
         let dimensions = self.ranges.iter().map(|&(min, max, start)| Dimension {
             name: String::new(),
             range: Range::Int { min, max, log: false, step: Step::Fixed(1) },
@@ -46,15 +51,15 @@ impl Setup {
             parallel: 64,
             ..plain
         };
-        Driver::new(Search {
-            method: (MethodKind::find(self.method).unwrap().build)(context),
-            space,
+        SearchSetup {
+            method: Methods::default().find(self.method).unwrap().clone(),
+            context,
             direction: self.direction,
-            budget: self.budget,
             seed: seeds.search,
             holdout_seed: seeds.holdout,
             holdout_games: 3,
-        })
+            earlier: Vec::new(),
+        }
     }
 }
 
@@ -68,7 +73,7 @@ fn noisy(point: &[i64], seed: u64) -> f64 {
 
 fn finish(mut driver: Driver, mut game: impl FnMut(&[i64], u64) -> f64) -> Vec<Piece> {
     while let Some(next) = driver.take(1) {
-        driver.score(next.number, game(&ints(&next.point), next.seed));
+        driver.report(next.number, game(&ints(&next.point), next.seed), Outcomes::default());
     }
     assert!(driver.is_finished());
     driver.take_pieces()
@@ -78,7 +83,7 @@ fn evaluations(pieces: &[Piece]) -> impl Iterator<Item = &Run> {
     pieces.iter().flat_map(|piece| &piece.runs).filter(|run| run.evaluation.is_some())
 }
 
-fn summary(pieces: &[Piece]) -> &Summary {
+fn summary(pieces: &[Piece]) -> &SearchSummary {
     pieces.last().unwrap().summary.as_ref().unwrap()
 }
 
@@ -130,7 +135,8 @@ fn the_walk_up_starts_from_the_first_value_and_may_win() {
 fn minimising_reports_scores_as_they_are() {
     let setup = Setup { direction: Direction::Minimize, ..Setup::climb(vec![(3, 9, Some(7))]) };
     let pieces = finish(setup.driver(), |point, _| point[0] as f64);
-    let Summary { start_score, best_score, start_holdout, best_holdout, .. } = *summary(&pieces);
+    let SearchSummary { start_score, best_score, start_holdout, best_holdout, .. } =
+        *summary(&pieces);
     assert_eq!([start_score, best_score, start_holdout, best_holdout], [7.0, 3.0, 7.0, 3.0]);
 }
 
@@ -146,15 +152,13 @@ fn random_fixes_only_its_first_point_and_keeps_the_best() {
     assert_eq!((drawn, summary(&pieces).best_score), (vec![0, 1, 2, 3, 4], 4.0));
 }
 
-fn methods_of_numbers() -> impl Iterator<Item = &'static MethodKind> {
-    METHODS.iter().filter(|method| method.pace != Pace::Generational)
-}
+const METHODS_OF_NUMBERS: [&str; 5] = ["climb", "cmaes", "race", "random", "table"];
 
 #[test]
 fn the_order_of_scores_changes_nothing() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    for method in methods_of_numbers() {
-        let setup = Setup { games: 50, ..Setup::long(method.name, 9000) };
+    for method in METHODS_OF_NUMBERS {
+        let setup = Setup { games: 50, ..Setup::long(method, 9000) };
         let (mut driver, mut playing) = (setup.driver(), Vec::new());
         while !driver.is_finished() {
             if let Some(games) = driver.take(rng.random_range(0..80)) {
@@ -163,22 +167,22 @@ fn the_order_of_scores_changes_nothing() {
             }
             playing.shuffle(&mut rng);
             for (number, score) in playing.split_off(playing.len() / 2) {
-                driver.score(number, score);
+                driver.report(number, score, Outcomes::default());
             }
         }
-        assert_eq!(driver.take_pieces(), finish(setup.driver(), noisy), "{}", method.name);
+        assert_eq!(driver.take_pieces(), finish(setup.driver(), noisy), "{method}");
     }
 }
 
 #[test]
 fn a_resumed_search_plays_only_what_is_missing() {
-    for method in methods_of_numbers() {
-        let setup = Setup::long(method.name, 20_000);
+    for method in METHODS_OF_NUMBERS {
+        let setup = Setup::long(method, 20_000);
         let whole = finish(setup.driver(), noisy);
         assert!(whole.len() > 2);
         for kept in 0..=whole.len() {
             let (mut driver, mut played) = (setup.driver(), 0);
-            whole[..kept].iter().for_each(|piece| driver.recall(piece));
+            whole[..kept].iter().for_each(|piece| driver.recall(&piece.runs));
             let resumed = finish(driver, |point, seed| {
                 played += 1;
                 noisy(point, seed)
@@ -193,11 +197,95 @@ fn a_resumed_search_plays_only_what_is_missing() {
 fn a_larger_budget_reuses_the_smaller_ones_games() {
     let small = finish(Setup::long("random", 7000).driver(), noisy);
     let (mut driver, mut played) = (Setup::long("random", 14_000).driver(), 0);
-    small.iter().for_each(|piece| driver.recall(piece));
+    small.iter().for_each(|piece| driver.recall(&piece.runs));
     let grown = finish(driver, |point, seed| {
         played += 1;
         noisy(point, seed)
     });
     assert_eq!(grown, finish(Setup::long("random", 14_000).driver(), noisy));
     assert_eq!(played, 7000 + 2 * 3);
+}
+
+fn as_earlier(runs: &[Run]) -> Vec<EarlierGames> {
+    let games = |run: &Run| EarlierGames {
+        point: run.point.clone(),
+        seed: run.seed,
+        games: run.observations.len() as u64,
+        iteration: run.iteration,
+    };
+    runs.iter().map(games).collect()
+}
+
+/// The earlier games are those of `random`, as if it had been each method's first version.
+#[test]
+fn a_search_goes_on_from_earlier_games_and_plays_none_again() {
+    let peak = |point: &[i64], _| -point.iter().map(|at| (at - 70).pow(2)).sum::<i64>() as f64;
+    let setup = |method, budget| Setup { games: 2, ..Setup::long(method, budget) };
+    let old = finish(setup("random", 400).driver(), peak);
+    let old_runs: Vec<_> = evaluations(&old).cloned().collect();
+    for method in ["climb", "cmaes", "race", "random"] {
+        for budget in [400, 401, 440] {
+            let search =
+                SearchSetup { earlier: as_earlier(&old_runs), ..setup(method, budget).search() };
+            let mut driver = Driver::new(search);
+            driver.recall(&old_runs);
+            let pieces = finish(driver, |point, seed| {
+                assert!(old_runs.iter().all(|run| !run.seeds().contains(&seed)), "{method}");
+                peak(point, seed)
+            });
+            assert!(evaluations(&pieces).take(old_runs.len()).eq(&old_runs), "{method}");
+            let (was, is) = (summary(&old), summary(&pieces));
+            assert!((400..=budget).contains(&is.games) && is.start == was.start, "{method}");
+            // A fresh search of 40 games would end far from the peak.
+            assert!(is.best_holdout >= 2.0 * was.best_holdout, "{method} in {budget}: {is:?}");
+        }
+    }
+}
+
+/// Evaluates its start, and takes the second outcome for its merit.
+struct Curious(Context, Option<f64>);
+struct CuriousFactory;
+
+impl MethodFactory for CuriousFactory {
+    fn info(&self) -> MethodInfo {
+        let supports = Supports { outcomes: true, ..Supports::default() };
+        MethodInfo { supports, ..MethodInfo::new("curious", "") }
+    }
+
+    fn build(&self, context: Context) -> Box<dyn Method> {
+        Box::new(Curious(context, None))
+    }
+}
+
+impl Method for Curious {
+    fn ask(&mut self) -> Ask {
+        let trials = self.0.fresh_trials(0);
+        Ask::Play(Request { point: self.0.start.clone(), trials, iteration: 0 })
+    }
+
+    fn tell(&mut self, results: Results) {
+        self.1 = results.outcomes.iter().map(|game| game.values[1].as_real()).sum();
+    }
+
+    fn best(&self) -> (Point, f64) {
+        (self.0.start.clone(), self.1.unwrap())
+    }
+}
+
+#[test]
+fn a_method_that_asks_is_told_every_outcome_also_when_it_resumes() {
+    let driver = || {
+        let plain = Setup { games: 3, ..Setup::long("random", 3) }.search();
+        Driver::new(SearchSetup { method: MethodKind::new(CuriousFactory), ..plain })
+    };
+    let mut first = driver();
+    while let Some(game) = first.take(1) {
+        first.report(game.number, 1.0, Outcomes::new([Value::Int(1), Value::Int(7)]));
+    }
+    let pieces = first.take_pieces();
+    assert_eq!(summary(&pieces).best_score, 21.0);
+
+    let mut resumed = driver();
+    resumed.recall(&pieces[0].runs);
+    assert_eq!(resumed.take_pieces(), pieces);
 }

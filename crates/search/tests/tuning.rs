@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use uphill_game::{Direction, Value};
+use uphill_game::{Direction, Outcomes, Value};
 use uphill_search::{
-    Context, Dimension, Driver, MethodKind, Moments, Point, Range, Run, Search, Seeds, Space, Step,
-    Summary,
+    Context, Dimension, Driver, Methods, Moments, Point, Range, Run, SearchSetup, SearchSummary,
+    Seeds, Space, Step,
 };
 
 const UNIT: Range = Range::Real { min: 0.0, max: 1.0, log: false, step: Step::Fixed(0.01) };
@@ -24,7 +24,7 @@ struct Setup {
 }
 
 struct Found {
-    summary: Summary,
+    summary: SearchSummary,
     evaluations: Vec<Run>,
     /// How many games were in play whenever a score came in.
     in_play: Vec<usize>,
@@ -43,14 +43,14 @@ impl Setup {
         let plain = Context::new(&space, space.draw(&mut seeds.rng), seeds.rng);
         let context =
             Context { baseline: self.baseline.clone(), budget, parallel: self.parallel, ..plain };
-        let mut driver = Driver::new(Search {
-            method: (MethodKind::find(self.method).unwrap().build)(context),
-            space: Arc::clone(&space),
+        let mut driver = Driver::new(SearchSetup {
+            method: Methods::default().find(self.method).unwrap().clone(),
+            context,
             direction: Direction::Minimize,
-            budget,
             seed: seeds.search,
             holdout_seed: seeds.holdout,
             holdout_games: 1,
+            earlier: Vec::new(),
         });
         let (mut playing, mut in_play) = (std::collections::VecDeque::new(), Vec::new());
         while !driver.is_finished() {
@@ -58,7 +58,7 @@ impl Setup {
             in_play.push(playing.len());
             let game = playing.pop_front().unwrap();
             assert!(space.contains(&game.point));
-            driver.score(game.number, cost(&game.point, game.seed));
+            driver.report(game.number, cost(&game.point, game.seed), Outcomes::default());
         }
         let mut pieces = driver.take_pieces();
         let summary = pieces.last_mut().unwrap().summary.take().unwrap();
@@ -158,7 +158,7 @@ fn race_spends_any_budget_and_reports_the_mean_of_its_results_games() {
                     Setup { ranges: ranges.clone(), parallel, ..Setup::new("race", 0, budget) };
                 let Found { summary, evaluations, .. } = setup.run(cost);
                 let at_best = evaluations.into_iter().filter(|run| run.point == summary.best);
-                let scores: Vec<_> = at_best.flat_map(|run| run.scores).collect();
+                let scores: Vec<_> = at_best.flat_map(|run| Vec::from_iter(run.scores())).collect();
                 assert_eq!(
                     (summary.games, summary.best_score),
                     (budget, Moments::of(&scores).mean())
@@ -173,7 +173,7 @@ fn cmaes_ends_on_an_evaluation_of_its_result() {
     for budget in 1..40 {
         let Found { summary, evaluations, .. } = Setup::new("cmaes", 2, budget).run(noise);
         let last = evaluations.last().unwrap();
-        assert_eq!((&last.point, last.scores[0]), (&summary.best, summary.best_score));
+        assert_eq!((&last.point, last.observations[0].score), (&summary.best, summary.best_score));
     }
 }
 

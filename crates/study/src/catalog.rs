@@ -1,100 +1,139 @@
-//! The games that a program offers: those that are built in, and those that a study describes.
+//! The games and the methods that a program offers.
 
 use std::sync::Arc;
 
-use uphill_game::{Game, Setting, Unknown};
+use uphill_game::{Game, Kind, Setting, Unknown};
+use uphill_search::{MethodFactory, MethodKind, Methods};
 
-use crate::{Entry, Files, Mistake};
+use crate::{Impact, InputFiles, Mistake, Table};
 
-/// A list of games. Only the program's root names them; every other crate looks them up here.
-#[derive(Clone)]
+/// What a study may name. Only a program's root names its games, and every other crate looks them
+/// up here. The default has the built-in methods and no games.
+#[derive(Clone, Default)]
 pub struct Catalog {
-    games: Vec<Arc<dyn Game>>,
-    makers: Vec<Arc<dyn Maker>>,
+    games: Vec<CatalogEntry>,
+    methods: Methods,
 }
 
-/// Makes a game from the study's table of the same name. Its settings are those that the study
-/// names.
-pub trait Maker: Send + Sync {
-    fn name(&self) -> &'static str;
+/// One game of a [`Catalog`].
+#[derive(Clone)]
+pub enum CatalogEntry {
+    /// A game that is the same in every study.
+    Game(Arc<dyn Game>),
+    /// A game that each study describes.
+    Factory(Arc<dyn GameFactory>),
+}
 
-    fn about(&self) -> &'static str;
+/// Builds a game from the study's table of the same name. Its settings are those that the study
+/// names.
+pub trait GameFactory: Send + Sync {
+    /// The game's name, and its table's.
+    fn name(&self) -> &str;
+
+    /// A few words for `uphill games`.
+    fn about(&self) -> &str;
 
     /// What `uphill games NAME` prints.
-    fn help(&self) -> &'static str;
+    fn help(&self) -> &str;
 
-    fn make(&self, order: Order) -> Result<Made, Mistake>;
+    /// Checks the table, and builds the game. It is also handed its own [`BuiltGame::options`], on
+    /// a worker, and must then build the same.
+    fn build(&self, config: GameConfig) -> Result<BuiltGame, Mistake>;
+
+    /// What it takes to resume a study after a change to this key of the table.
+    fn impact(&self, _key: &str) -> Impact {
+        Impact::Study
+    }
 }
 
-/// What a study says about a game that is to be made.
-pub struct Order<'a> {
-    pub table: Entry<'a>,
+/// What a study says about a game that is to be built.
+pub struct GameConfig<'a> {
+    /// The game's table, without its instances. It is empty if the study has none.
+    pub options: Table<'a>,
     /// In the order of their names.
     pub settings: Vec<Setting>,
     /// The places of those that apply only `when` something holds.
     pub conditional: Vec<usize>,
-    /// The outcome to tune.
+    /// The name of the outcome to tune.
     pub objective: &'a str,
-    pub files: &'a mut Files,
+    /// The kind of the instances' names, if the study has instances.
+    pub instances: Option<Kind>,
+    /// The files that travel with the study, to which the game may add.
+    pub files: &'a mut InputFiles,
 }
 
-pub struct Made {
+/// What a [`GameFactory`] builds.
+pub struct BuiltGame {
+    /// The game.
     pub game: Arc<dyn Game>,
-    pub table: GameTable,
-}
-
-/// A game's own table as it is run: each key with its value, and what a change to it means.
-pub type GameTable = Vec<(&'static str, toml::Value, Weight)>;
-
-/// What it takes to resume a study after a change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Weight {
-    /// Nothing: the study only grows, or is run in another way.
-    Free,
-    /// The user's word that the finished games still count.
-    Simulator,
-    /// Another folder.
-    Study,
-}
-
-pub enum Offer<'a> {
-    BuiltIn(&'a Arc<dyn Game>),
-    Described(&'a dyn Maker),
+    /// Its table as it is run, with every default filled in.
+    pub options: toml::Table,
 }
 
 impl Catalog {
-    pub fn new(games: Vec<Arc<dyn Game>>) -> Self {
-        Self { games, makers: Vec::new() }
+    /// Adds a game, in place of any that has its name.
+    pub fn with_game(self, game: impl Game + 'static) -> Self {
+        self.with(CatalogEntry::Game(Arc::new(game)))
     }
 
-    pub fn with(mut self, maker: impl Maker + 'static) -> Self {
-        self.makers.push(Arc::new(maker));
+    /// Adds a game that studies describe, in place of any that has its name.
+    pub fn with_factory(self, factory: impl GameFactory + 'static) -> Self {
+        self.with(CatalogEntry::Factory(Arc::new(factory)))
+    }
+
+    /// Adds a search method, in place of any that has its name.
+    ///
+    /// # Panics
+    ///
+    /// If one of its options is a key that `[search]` has already.
+    pub fn with_method(mut self, factory: impl MethodFactory + 'static) -> Self {
+        let method = MethodKind::new(factory);
+        for key in crate::read::SEARCH_KEYS {
+            assert!(!method.has_option(key), "`{key}` is a key of every method");
+        }
+        self.methods.add(method);
         self
     }
 
-    pub fn offers(&self) -> impl Iterator<Item = Offer<'_>> + Clone {
-        let described = self.makers.iter().map(|maker| Offer::Described(&**maker));
-        self.games.iter().map(Offer::BuiltIn).chain(described)
+    fn with(mut self, entry: CatalogEntry) -> Self {
+        match self.games.iter_mut().find(|other| other.name() == entry.name()) {
+            Some(namesake) => *namesake = entry,
+            None => self.games.push(entry),
+        }
+        self
     }
 
-    pub fn find(&self, name: &str) -> Result<Offer<'_>, Unknown> {
-        let index = Unknown::position("game", name, self.offers().map(|offer| offer.name()))?;
-        Ok(self.offers().nth(index).expect("it was just found"))
+    /// Every game, in the order that they were added.
+    pub fn games(&self) -> &[CatalogEntry] {
+        &self.games
+    }
+
+    /// The game with this name.
+    pub fn find(&self, name: &str) -> Result<&CatalogEntry, Unknown> {
+        let place = Unknown::position("game", name, self.games.iter().map(CatalogEntry::name))?;
+        Ok(&self.games[place])
+    }
+
+    /// Every method.
+    pub fn methods(&self) -> &Methods {
+        &self.methods
     }
 }
 
-impl<'a> Offer<'a> {
-    pub fn name(&self) -> &'a str {
+impl CatalogEntry {
+    /// What a study calls it.
+    pub fn name(&self) -> &str {
         match self {
-            Self::BuiltIn(game) => &game.schema().name,
-            Self::Described(maker) => maker.name(),
+            Self::Game(game) => &game.schema().name,
+            Self::Factory(factory) => factory.name(),
         }
     }
 
-    pub fn about(&self) -> &'a str {
+    /// A few words on what it is.
+    pub fn about(&self) -> &str {
         match self {
-            Self::BuiltIn(game) => &game.schema().about,
-            Self::Described(maker) => maker.about(),
+            Self::Game(game) => &game.schema().about,
+            Self::Factory(factory) => factory.about(),
         }
     }
 }

@@ -1,149 +1,138 @@
-//! Reads typed values out of a TOML document, remembering where each one stands.
+//! Reads typed values out of TOML, remembering where each one stands.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 use uphill_game::{Unknown, Value};
 
-use crate::error::Mistake;
+use crate::{Key, Mistake};
 
-/// A key and its value. The items of a list share its key.
+/// A value in a study, and its key. A method that reads it as some type fails with a [`Mistake`]
+/// that points here.
 #[derive(Clone)]
 pub struct Entry<'a> {
-    pub name: &'a str,
-    /// The dotted key from the top of the file.
-    path: String,
-    key_span: Range<usize>,
-    value: &'a Spanned<DeValue<'a>>,
+    key: Key,
+    value: &'a toml::Value,
 }
 
-/// A table's entries in the file's order. One that the file leaves out is empty.
-#[derive(Default)]
-pub struct Table<'a>(pub Vec<Entry<'a>>);
+/// A table in a study, and its key.
+#[derive(Clone)]
+pub struct Table<'a> {
+    key: Key,
+    table: &'a toml::Table,
+}
 
 impl<'a> Table<'a> {
-    pub fn new(table: &'a DeTable<'a>, prefix: &str) -> Self {
-        let entries = table.iter().map(|(key, value)| Entry {
-            name: key.get_ref(),
-            path: format!("{prefix}{}", key.get_ref().escape_debug()),
-            key_span: key.span(),
-            value,
-        });
-        let mut entries: Vec<_> = entries.collect();
-        entries.sort_by_key(|entry| entry.key_span.start);
-        Self(entries)
+    pub(crate) fn new(key: Key, table: &'a toml::Table) -> Self {
+        Self { key, table }
     }
 
-    pub fn of(entry: Option<&Entry<'a>>) -> Result<Self, Mistake> {
-        entry.map_or(Ok(Self::default()), Entry::table)
+    /// Where it stands.
+    pub fn key(&self) -> &Key {
+        &self.key
     }
 
-    /// The entries with these names, which are the only ones allowed.
-    pub fn keys<const N: usize>(self, names: [&str; N]) -> Result<[Option<Entry<'a>>; N], Mistake> {
-        let mut found = [const { None }; N];
-        for entry in self.0 {
-            let index =
-                Unknown::position("key", entry.name, names).map_err(|e| entry.bad_key(e))?;
-            found[index] = Some(entry);
+    /// Refuses any key but these, and suggests the nearest.
+    pub fn allow_only(&self, names: &[&str]) -> Result<(), Mistake> {
+        for (name, entry) in self.entries() {
+            Unknown::position("key", name, names.iter().copied()).map_err(|e| entry.bad_key(e))?;
         }
-        Ok(found)
+        Ok(())
+    }
+
+    /// The entry with this name, if the study has it.
+    pub fn get(&self, name: &str) -> Option<Entry<'a>> {
+        Some(Entry { key: self.key.join(name), value: self.table.get(name)? })
+    }
+
+    /// What `read` makes of the entry with this name, if the study has it.
+    pub fn read<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&Entry<'a>) -> Result<T, Mistake>,
+    ) -> Result<Option<T>, Mistake> {
+        self.get(name).as_ref().map(read).transpose()
+    }
+
+    /// Every name and entry, in the study's order.
+    pub fn entries(&self) -> impl Iterator<Item = (&'a str, Entry<'a>)> {
+        self.table.iter().map(|(name, value)| (&**name, Entry { key: self.key.join(name), value }))
     }
 }
 
 impl<'a> Entry<'a> {
-    pub fn path(&self) -> &str {
-        &self.path
-    }
-
+    /// A mistake that lies in giving this key.
     pub fn bad_key(&self, why: impl Display) -> Mistake {
-        Mistake { span: self.key_span.clone(), message: format!("{}: {why}", self.path) }
+        self.key.bad_key(why)
     }
 
+    /// A mistake that lies in its value.
     pub fn bad_value(&self, why: impl Display) -> Mistake {
-        Mistake { span: self.value.span(), ..self.bad_key(why) }
+        self.key.bad_value(why)
     }
 
+    /// Its value should be `what`, such as "a list of words".
     pub fn expected(&self, what: &str) -> Mistake {
-        let found = match self.value.get_ref() {
-            DeValue::String(text) => format!("the text {text:?}"),
-            DeValue::Array(_) => "a list".to_owned(),
-            DeValue::Table(_) => "a table".to_owned(),
-            DeValue::Datetime(_) => "a date".to_owned(),
-            DeValue::Integer(int) => int.to_string(),
-            DeValue::Float(real) => real.to_string(),
-            DeValue::Boolean(flag) => flag.to_string(),
-        };
-        self.bad_value(format_args!("expected {what}, not {found}"))
+        self.key.expected_toml(what, self.value)
     }
 
+    pub(crate) fn raw(&self) -> &'a toml::Value {
+        self.value
+    }
+
+    /// Its value as a table.
     pub fn table(&self) -> Result<Table<'a>, Mistake> {
-        let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;
-        Ok(Table::new(table, &format!("{}.", self.path)))
+        let table = self.value.as_table().ok_or_else(|| self.expected("a table"))?;
+        Ok(Table::new(self.key.clone(), table))
     }
 
+    /// Its value as a list.
     pub fn items(&self) -> Result<Vec<Self>, Mistake> {
-        let list = self.value.get_ref().as_array().ok_or_else(|| self.expected("a [list]"))?;
-        Ok(list.iter().map(|value| Self { value, ..self.clone() }).collect())
+        let list = self.value.as_array().ok_or_else(|| self.expected("a [list]"))?;
+        let item = |(index, value)| Self { key: self.key.item(index), value };
+        Ok(list.iter().enumerate().map(item).collect())
     }
 
-    /// A list of at least one item, each read by `read`, with no two alike. It comes back sorted by
-    /// `key`, so that its order in the file changes nothing.
-    pub fn set<T, K: Ord + Display>(
-        &self,
-        read: impl Fn(&Self) -> Result<T, Mistake>,
-        key: impl Fn(&T) -> K,
-    ) -> Result<Vec<T>, Mistake> {
-        let mut items = BTreeMap::new();
-        for entry in self.items()? {
-            let item = read(&entry)?;
-            if let Some(twin) = items.insert(key(&item), item) {
-                return Err(entry.bad_value(format_args!("{} is listed twice", key(&twin))));
-            }
-        }
-        if items.is_empty() {
-            return Err(self.bad_value("the list is empty"));
-        }
-        Ok(items.into_values().collect())
+    /// Its value as a list, each item of which `read` reads.
+    pub fn list<T>(&self, read: impl Fn(&Self) -> Result<T, Mistake>) -> Result<Vec<T>, Mistake> {
+        self.items()?.iter().map(read).collect()
     }
 
+    /// Its value as one number, text or flag.
     pub fn value(&self) -> Result<Value, Mistake> {
-        let value = match self.value.get_ref() {
-            DeValue::Boolean(flag) => Some(Value::Bool(*flag)),
-            DeValue::String(text) => Some(Value::from(&**text)),
-            DeValue::Integer(int) => {
-                i64::from_str_radix(int.as_str(), int.radix()).ok().map(Value::Int)
-            }
-            DeValue::Float(real) => {
-                real.as_str().parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Real)
-            }
-            _ => return Err(self.expected("one value")),
-        };
-        value.ok_or_else(|| self.expected("a finite number that fits in 64 bits"))
+        match *self.value {
+            toml::Value::Boolean(flag) => Ok(Value::Bool(flag)),
+            toml::Value::String(ref text) => Ok(Value::from(&**text)),
+            toml::Value::Integer(int) => Ok(Value::Int(int)),
+            toml::Value::Float(real) if real.is_finite() => Ok(Value::Real(real)),
+            toml::Value::Float(_) => Err(self.expected("a finite number")),
+            _ => Err(self.expected("one value")),
+        }
     }
 
+    /// Its value as text.
     pub fn text(&self) -> Result<&'a str, Mistake> {
-        self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
+        self.value.as_str().ok_or_else(|| self.expected("text in quotes"))
     }
 
+    /// Its value as true or false.
     pub fn flag(&self) -> Result<bool, Mistake> {
-        self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false"))
+        self.value.as_bool().ok_or_else(|| self.expected("true or false"))
     }
 
+    /// Its value as a number of either kind.
     pub fn real(&self) -> Result<f64, Mistake> {
         self.value()?.as_real().ok_or_else(|| self.expected("a number"))
     }
 
-    pub fn int(&self) -> Result<i64, Mistake> {
-        self.value()?.as_int().ok_or_else(|| self.expected("a whole number"))
+    /// Its value as a whole number that is not negative.
+    pub fn whole(&self) -> Result<u64, Mistake> {
+        let whole = self.value()?.as_int().and_then(|int| u64::try_from(int).ok());
+        whole.ok_or_else(|| self.expected("a whole number that is not negative"))
     }
 
+    /// Its value as a whole number within `allowed`.
     pub fn count(&self, allowed: RangeInclusive<u64>) -> Result<u64, Mistake> {
-        let count = self.value()?.as_int().and_then(|int| u64::try_from(int).ok());
-        count.filter(|count| allowed.contains(count)).ok_or_else(|| {
-            self.expected(&format!("a whole number from {} to {}", allowed.start(), allowed.end()))
-        })
+        self.key.count(self.whole()?, allowed)
     }
 }

@@ -11,58 +11,65 @@ use std::{fmt, str};
 
 use sha2::{Digest, Sha256};
 
-use crate::entry::Entry;
-use crate::error::Mistake;
-use crate::limits;
+use crate::{Key, Mistake, Source, Study, limits, read_lines};
 
 /// Where a run's folder keeps its copies, each named by its hash.
 pub const COPIES_DIR: &str = ".state/files";
 
 const EXECUTABLE: &str = " executable";
 
-/// What a file is: its SHA-256 in hex, and whether it may be run.
+/// What a file is, whatever it is called.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stamp {
+pub struct FileDigest {
+    /// Its SHA-256, in hex.
     pub hash: String,
+    /// Whether it may be run.
     pub executable: bool,
 }
 
+/// The files that travel with a study.
 #[derive(Clone, Debug, Default)]
-pub struct Files {
+pub struct InputFiles {
     /// By their paths from the study file, with `/` between the parts.
-    pub stamps: BTreeMap<String, Stamp>,
-    /// The study file and its folder, unless the study came as text.
+    pub digests: BTreeMap<String, FileDigest>,
+    /// The study file and its folder, as far as the study has them.
     study: PathBuf,
     dir: PathBuf,
-    /// The stamps were given, so no others are made.
+    /// The digests were given, so no others are made.
     sealed: bool,
     /// The size of those that settings name.
     named_bytes: u64,
 }
 
-impl Files {
-    pub(crate) fn new(study: Option<&Path>, hashes: Option<Entry>) -> Result<Self, Mistake> {
-        let sealed = study.is_none() || hashes.is_some();
-        let study = study.and_then(|path| std::path::absolute(path).ok()).unwrap_or_default();
-        let mut stamps = BTreeMap::new();
-        for entry in crate::Table::of(hashes.as_ref())?.0 {
-            let text = entry.text()?;
+impl InputFiles {
+    pub(crate) fn of(study: &Study) -> Result<Self, Mistake> {
+        let mut files = match &study.source {
+            Source::Code => Self::in_working_directory(),
+            Source::File { path, .. } => {
+                let study = std::path::absolute(path).unwrap_or_default();
+                let dir = study.parent().unwrap_or(&study).to_owned();
+                Self { study, dir, ..Self::default() }
+            }
+            Source::Stored => Self { sealed: true, ..Self::default() },
+        };
+        files.sealed |= study.hashes.is_some();
+        for (name, text) in study.hashes.iter().flatten() {
+            let key = Key::new(["hashes", name]);
             let hash = text.strip_suffix(EXECUTABLE).unwrap_or(text);
             if hash.len() != 64 || !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-                return Err(entry.expected("a SHA-256 hash"));
-            } else if relative_name(Path::new(entry.name)).as_deref() != Some(entry.name) {
-                return Err(entry.bad_key("this is not a path from the study file"));
+                return Err(key.expected("a SHA-256 hash", &text.as_str().into()));
+            } else if relative_name(Path::new(name)).as_ref() != Some(name) {
+                return Err(key.bad_key("this is not a path from the study file"));
             }
-            let stamp = Stamp { hash: hash.to_owned(), executable: hash != text };
-            stamps.insert(entry.name.to_owned(), stamp);
+            let digest = FileDigest { hash: hash.to_owned(), executable: hash != text };
+            files.digests.insert(name.clone(), digest);
         }
-        let dir = study.parent().unwrap_or(&study).to_owned();
-        Ok(Self { stamps, dir, study, sealed, named_bytes: 0 })
+        Ok(files)
     }
 
-    /// Whether the study came from a file, and not as text.
-    pub(crate) fn is_on_disk(&self) -> bool {
-        !self.study.as_os_str().is_empty()
+    /// Where the study's paths start, unless its files are not on this machine's disk.
+    pub fn dir(&self) -> Option<&Path> {
+        Some(&*self.dir).filter(|dir| !dir.as_os_str().is_empty())
     }
 
     /// Whether this is a study as it was run, whose files are its folder's copies.
@@ -71,7 +78,7 @@ impl Files {
     }
 
     /// For paths from the working directory, with no study.
-    pub(crate) fn here() -> Self {
+    pub(crate) fn in_working_directory() -> Self {
         Self { dir: std::env::current_dir().unwrap_or_default(), ..Self::default() }
     }
 
@@ -82,7 +89,7 @@ impl Files {
             let unreadable = |cause| format!("cannot read {found}: {cause}");
             let name = self.name(&found).map_or_else(|| self.way_to(&found), Ok);
             let name = name.map_err(unreadable)?;
-            if !self.sealed && !self.stamps.contains_key(&name) {
+            if !self.sealed && !self.digests.contains_key(&name) {
                 let bytes = fs::metadata(self.dir.join(&name)).map_err(unreadable)?.len();
                 self.named_bytes += bytes;
                 if bytes > limits::NAMED_FILE_BYTES {
@@ -93,7 +100,7 @@ impl Files {
             }
             let name = self.offer(&name)?.ok_or_else(|| format!("cannot read {found}"))?;
             // It is only read, so its mode is no part of the study.
-            self.stamps.entry(name.clone()).and_modify(|stamp| stamp.executable = false);
+            self.digests.entry(name.clone()).and_modify(|digest| digest.executable = false);
             names.push(name);
         }
         names.sort();
@@ -114,15 +121,16 @@ impl Files {
     pub fn offer(&mut self, word: &str) -> Result<Option<String>, String> {
         let Some(name) = self.name(word) else { return Ok(None) };
         let path = self.dir.join(&name);
-        if !self.sealed && !self.stamps.contains_key(&name) && path.is_file() && path != self.study
+        if !self.sealed && !self.digests.contains_key(&name) && path.is_file() && path != self.study
         {
-            if self.stamps.len() == limits::FILES {
+            if self.digests.len() == limits::FILES {
                 return Err(format!("a study may ship at most {} files", limits::FILES));
             }
-            let stamp = Stamp::of(&path).map_err(|cause| format!("cannot read {name}: {cause}"))?;
-            self.stamps.insert(name.clone(), stamp);
+            let digest =
+                FileDigest::of(&path).map_err(|cause| format!("cannot read {name}: {cause}"))?;
+            self.digests.insert(name.clone(), digest);
         }
-        Ok(self.stamps.contains_key(&name).then_some(name))
+        Ok(self.digests.contains_key(&name).then_some(name))
     }
 
     /// The files that a path or a glob stands for, a folder for all that is in it. They are not
@@ -130,7 +138,7 @@ impl Files {
     pub fn find(&self, pattern: &str) -> Result<Vec<String>, String> {
         let mut found = Vec::new();
         if self.sealed {
-            found.extend(self.name(pattern).filter(|name| self.stamps.contains_key(name)));
+            found.extend(self.name(pattern).filter(|name| self.digests.contains_key(name)));
         } else if self.dir.join(pattern).exists() {
             self.walk(&self.dir.join(pattern), &mut found)?;
         } else {
@@ -146,17 +154,18 @@ impl Files {
         let is_whole = Path::new(pattern).is_absolute();
         let name = |path: String| match Path::new(&path).strip_prefix(&self.dir) {
             Ok(inside) => relative_name(inside),
-            Err(_) => Some(path).filter(|_| is_whole || self.sealed),
+            Err(_) if is_whole || self.sealed => Some(path),
+            Err(_) => None,
         };
         let mut names: Vec<_> = found.into_iter().filter_map(name).collect();
         names.sort();
         names.dedup();
-        match names.is_empty() {
-            true if !self.is_on_disk() => Err(format!("`{pattern}` matches no file")),
-            true => {
-                Err(format!("`{pattern}` matches no file. Paths are from the study file's folder"))
-            }
-            false => Ok(names),
+        if !names.is_empty() {
+            Ok(names)
+        } else if self.study.as_os_str().is_empty() {
+            Err(format!("`{pattern}` matches no file"))
+        } else {
+            Err(format!("`{pattern}` matches no file. Paths are from the study file's folder"))
         }
     }
 
@@ -176,23 +185,26 @@ impl Files {
                 }
             }
         }
-        match found.len() > limits::FILES {
-            true => Err(format!("this is more than {} files, which is the limit", limits::FILES)),
-            false => Ok(()),
+        if found.len() > limits::FILES {
+            return Err(format!("this is more than {} files, which is the limit", limits::FILES));
         }
+        Ok(())
     }
 
     /// The [lines](read_lines) of a file beside the study, unless there is no such file.
-    pub fn lines(&self, name: &str) -> Result<Option<Vec<(usize, String)>>, String> {
+    pub(crate) fn lines(&self, name: &str) -> Result<Option<Vec<(usize, String)>>, String> {
         let path = self.dir.join(name);
-        (!self.sealed && path.is_file()).then(|| read_lines(&path)).transpose()
+        if self.sealed || !path.is_file() {
+            return Ok(None);
+        }
+        read_lines(&path).map(Some)
     }
 
     /// Copies a file from a run's folder or from beside the study, if it is still what it was.
     pub fn copy(&self, name: &str, to: &mut dyn Write) -> io::Result<()> {
-        let stamp = &self.stamps[name];
-        let copy = File::open(self.dir.join(COPIES_DIR).join(&stamp.hash));
-        stamp.copy(copy.or_else(|_| File::open(self.dir.join(name)))?, to)
+        let digest = &self.digests[name];
+        let copy = File::open(self.dir.join(COPIES_DIR).join(&digest.hash));
+        digest.copy(copy.or_else(|_| File::open(self.dir.join(name)))?, to)
     }
 
     fn name(&self, word: &str) -> Option<String> {
@@ -201,7 +213,7 @@ impl Files {
     }
 }
 
-impl Stamp {
+impl FileDigest {
     fn of(path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
         #[cfg(unix)]
@@ -213,14 +225,14 @@ impl Stamp {
 
     /// Copies all of `from`, and fails if that was not this file.
     pub fn copy(&self, from: impl Read, to: &mut dyn Write) -> io::Result<()> {
-        match hash(from, to)? == self.hash {
-            true => Ok(()),
-            false => Err(io::Error::other("it is no longer the file whose hash the study holds")),
+        if hash(from, to)? != self.hash {
+            return Err(io::Error::other("it is no longer the file whose hash the study holds"));
         }
+        Ok(())
     }
 }
 
-impl fmt::Display for Stamp {
+impl fmt::Display for FileDigest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.hash, if self.executable { EXECUTABLE } else { "" })
     }
@@ -233,44 +245,6 @@ fn hash(mut from: impl Read, to: &mut dyn Write) -> io::Result<String> {
         to.write_all(&buffer[..length])?;
     }
     Ok(format!("{:x}", hasher.finalize()))
-}
-
-/// A small text file, as an editor would show it.
-pub(crate) fn read_text(path: &Path) -> Result<String, crate::Error> {
-    let file = path.display().to_string();
-    match uphill_tables::read_text(path, limits::FILE_BYTES) {
-        Err(cause) => Err(crate::Error::Unreadable { file, cause }),
-        Ok(text) => text.ok_or(crate::Error::TooLarge { file }),
-    }
-}
-
-/// A file's lines with their numbers, trimmed, and without blank ones or `#` comments.
-pub fn read_lines(path: &Path) -> Result<Vec<(usize, String)>, String> {
-    let text = read_text(path).map_err(|error| error.to_string())?;
-    let mut lines = Vec::new();
-    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
-        let line = without_comment(line).trim();
-        if line.contains([char::REPLACEMENT_CHARACTER, '\0']) {
-            return Err(format!("{}:{number}: this is not UTF-8 text", path.display()));
-        }
-        lines.extend((!line.is_empty()).then(|| (number, line.to_owned())));
-    }
-    Ok(lines)
-}
-
-/// A comment begins at a `#` that is not in quotes, nor in the middle of a name.
-fn without_comment(line: &str) -> &str {
-    let (mut quote, mut before) = (None, ' ');
-    for (at, c) in line.char_indices() {
-        match (quote, c) {
-            (None, '#') if before.is_whitespace() || ")\"'".contains(before) => return &line[..at],
-            (None, '"' | '\'') if line[at + 1..].contains(c) => quote = Some(c),
-            (Some(open), _) if open == c => quote = None,
-            _ => {}
-        }
-        before = c;
-    }
-    line
 }
 
 /// `path` without `.`, and with `..` only at its start.

@@ -2,8 +2,6 @@
 
 use uphill_search::MOST_TRIALS;
 
-use crate::{Entry, Mistake};
-
 pub const FILE_BYTES: u64 = 1 << 20;
 pub const SETTINGS: usize = 1000;
 /// Those that are shipped to workers.
@@ -13,25 +11,14 @@ pub const NAMED_FILE_BYTES: u64 = 64 << 20;
 pub const NAMED_BYTES: u64 = 1 << 30;
 /// The further outcomes under `[validate]`.
 pub const COMPARED: usize = 20;
+pub const INSTANCES: usize = 5000;
+pub const RULES: usize = 1000;
 pub const ARMS: u64 = 10_000;
 pub const SEARCHES: u64 = 10_000_000;
 
 /// For `games` and `holdout_games`. A search holds the scores of one evaluation in memory.
 pub const EVALUATION_GAMES: u64 = 1_000_000;
 
-/// A search holds the games that it has asked for in memory too.
-pub const PARALLEL: u64 = 1_000_000;
-
-/// A search holds a generation's networks in memory.
-pub const POPULATION: u64 = 10_000;
-
-/// Each member of a population is compared with each species.
-pub const SPECIES: u64 = 100;
-
 /// For `budget` and `final_games`.
 pub const GAMES: u64 = 1_000_000_000_000;
 const _: () = assert!(GAMES < MOST_TRIALS);
-
-pub fn too_many_settings(entry: &Entry) -> Mistake {
-    entry.bad_key(format_args!("a study may name at most {SETTINGS} settings"))
-}

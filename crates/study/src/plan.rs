@@ -1,272 +1,249 @@
-//! A checked study: its arms, its searches, and the settings and seeds of each.
+//! A checked study: its game, its settings, and the searches, jobs and seeds that they make.
 
 use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
-use uphill_game::{Game, Kind, Objective, Schema, Settings, Value};
-use uphill_search::{Context, Driver, Pace, Point, Search, SearchId, Seeds, Space};
-use uphill_tables::{Column, Layout};
+use uphill_game::{
+    Capabilities, Failure, FailureKind, Fetch, Game, Job, Objective, Phase, Schema, Settings,
+};
+use uphill_search::{Context, Driver, EarlierGames, SearchId, SearchSetup, Seeds, Versions};
 
-use crate::{Catalog, Files, GameTable, Sampling, Searches, Stock, shell_word};
+use crate::{
+    Catalog, Design, Error, InputFiles, Instances, JobTemplate, Rows, Sampling, Searches, Source,
+    Study, resolve, shell_word,
+};
 
-/// Arms and methods are in the tables' order, which is that of their values.
+/// A study that can be run: everything in it has been looked up and checked.
 #[derive(Clone)]
 pub struct Plan {
+    /// The study as it is run, with every default filled in and every file's hash. Studies that
+    /// mean the same give the same one.
+    pub study: Study,
+    /// The simulator.
     pub game: Arc<dyn Game>,
-    /// What the game was made from, unless it is built in.
-    pub game_table: GameTable,
-    pub files: Files,
-    /// Those of the files that settings name. `game` is handed them.
-    pub stock: Arc<Stock>,
-    /// What messages call the study file, and the games that it was read with.
-    pub file: String,
-    pub catalog: Catalog,
+    /// The files that travel with it.
+    pub files: InputFiles,
+    /// What its games are played on.
+    pub instances: Instances,
+    /// Where its randomness comes from.
     pub seeds: Seeds,
+    /// The outcome that is tuned.
     pub objective: Objective,
-    /// The further outcomes that the final compares.
-    pub compared: Vec<String>,
-    /// The game's defaults, under `[set]`.
-    pub base: Settings,
-    pub axes: Vec<Axis>,
-    pub arms: Vec<Arm>,
-    pub space: Arc<Space>,
-    /// The place among the game's settings of each of the space's dimensions.
-    pub tuned: Vec<usize>,
-    /// The tuned settings as the user has them today. They may lie outside the space.
-    pub baseline: Option<Point>,
+    /// Which settings are played.
+    pub design: Design,
+    /// How they are tuned.
     pub searches: Searches,
+    /// How what is found is judged.
+    pub validation: Validation,
+    pub(crate) schema: Arc<Schema>,
+}
+
+/// `[validate]`, checked and with its defaults filled in.
+#[derive(Clone, Debug)]
+pub struct Validation {
+    /// Fresh games for each search's start and result.
+    pub holdout_games: u64,
+    /// Fresh games for each pick, and about as many for each arm's playoff.
     pub final_games: u64,
-}
-
-/// One line of `[compare]`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Axis {
-    pub setting: usize,
-    pub values: Vec<Value>,
-}
-
-/// One combination of the compared values.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Arm {
-    pub values: Vec<Value>,
-    /// Names the arm by what it is, for seeds and the journal.
-    pub key: String,
+    /// The further outcomes that the final compares.
+    pub outcomes: Vec<String>,
 }
 
 /// A guess at a study's games, before any is played.
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
-    /// Held-out games included.
+    /// Those of one search, held-out games included.
     pub each_search: u64,
+    /// Those of one arm's playoff.
     pub each_playoff: u64,
     /// The distinct picks in each arm.
     pub finalists: u64,
 }
 
-impl Arm {
-    pub(crate) fn every(axes: &[Axis], schema: &Schema) -> Vec<Self> {
-        axes.iter().fold(vec![Self::default()], |arms, axis| {
-            let name = &schema.settings[axis.setting].name;
-            let extend = |arm: &Self, value: &Value| Self {
-                values: arm.values.iter().chain([value]).cloned().collect(),
-                // The length keeps text with separators in it from making two keys alike.
-                key: format!("{}{name}:{}={value};", arm.key, value.to_string().len()),
-            };
-            arms.iter().flat_map(|arm| axis.values.iter().map(|value| extend(arm, value))).collect()
-        })
-    }
-}
-
 impl Plan {
+    /// Checks all of a study, before any game is played. It does not read the study's `table`.
+    pub fn new(study: &Study, catalog: &Catalog) -> Result<Self, Error> {
+        resolve::plan(study, catalog).map_err(|mistake| mistake.locate(&study.source))
+    }
+
+    /// Supplies the rows of the study's `table`. `name` is that of its copy in a run's folder, and is
+    /// made of its hash, which is how the rows become part of the study.
+    pub fn set_table(&mut self, name: String, rows: Arc<dyn Rows>) {
+        self.study.search.table = Some(name);
+        self.searches.rows = Some(rows);
+    }
+
+    /// How its games behave.
+    pub fn capabilities(&self) -> Capabilities {
+        self.game.capabilities()
+    }
+
+    /// The versions of all the code that decides its results.
+    pub fn versions(&self) -> Versions {
+        let methods = self.searches.methods.iter().map(|method| &method.kind.info);
+        Versions {
+            game: self.schema.name.clone(),
+            rules: self.schema.rules,
+            seeds: Seeds::VERSION,
+            methods: methods.map(|info| (info.name.clone(), info.version)).collect(),
+        }
+    }
+
+    /// Readies this machine to play, with the files beside the study.
+    pub fn install(&self) -> Result<(), Failure> {
+        self.install_from(&mut |name, to| self.files.copy(name, to))
+    }
+
+    /// Readies this machine to play, with the files that `fetch` gives.
+    pub fn install_from(&self, fetch: Fetch) -> Result<(), Failure> {
+        self.instances.load(fetch).map_err(|why| Failure::new(FailureKind::Setup, why))?;
+        self.game.install(fetch)
+    }
+
+    /// What makes the jobs of these settings.
+    pub fn template(&self, settings: Settings) -> JobTemplate {
+        self.instances.template(settings, self.seeds)
+    }
+
+    /// Jobs spread over the arms and the ranges, on seeds from 0, to time or to test a game by.
+    pub fn sample_jobs(&self, count: u64) -> Vec<Job> {
+        let (mut rng, arms) = (self.seeds.search("", "", 0).rng, self.design.arms.len() as u64);
+        let job = |seed| {
+            let arm = (seed * arms / count) as usize;
+            let space = self.design.space_of(arm);
+            let point = space.realize(&space.draw(&mut rng));
+            self.template(self.design.settings(arm, &point)).job(seed)
+        };
+        (0..count).map(job).collect()
+    }
+
+    /// The seeds that every pick plays in the final.
+    pub fn final_seeds(&self) -> Range<u64> {
+        let first = self.seeds.finals();
+        first..first + self.validation.final_games
+    }
+
+    /// How many searches it has in all.
     pub fn search_count(&self) -> u64 {
-        (self.arms.len() * self.searches.methods.len()) as u64 * self.searches.starts
+        (self.design.arms.len() * self.searches.methods.len()) as u64 * self.searches.starts
     }
 
-    /// Every search, in the tables' order.
-    pub fn search_ids(&self) -> impl Iterator<Item = SearchId> + use<> {
-        let (methods, starts) = (self.searches.methods.len(), self.searches.starts);
-        (0..self.arms.len()).flat_map(move |arm| {
-            (0..methods).flat_map(move |method| {
-                (0..starts).map(move |start| SearchId { arm, method, start })
-            })
-        })
+    /// An arm's searches, in the tables' order.
+    pub fn search_ids(&self, arm: usize) -> impl Iterator<Item = SearchId> + use<> {
+        let starts = self.searches.starts;
+        let of_method = move |method| (0..starts).map(move |start| SearchId { arm, method, start });
+        (0..self.searches.methods.len()).flat_map(of_method)
     }
 
+    /// Whether `id` is one of its searches.
     pub fn has_search(&self, id: SearchId) -> bool {
-        id.arm < self.arms.len()
+        id.arm < self.design.arms.len()
             && id.method < self.searches.methods.len()
             && id.start < self.searches.starts
     }
 
-    /// All the game's settings for an arm, with the tuned ones at `point`.
-    pub fn settings(&self, arm: usize, point: &[Value]) -> Settings {
-        let mut settings = self.base.clone();
-        for (axis, value) in self.axes.iter().zip(&self.arms[arm].values) {
-            settings.set(axis.setting, value.clone());
-        }
-        for (&index, value) in self.tuned.iter().zip(point) {
-            let value = match (self.game.schema().settings[index].domain.kind(), value) {
-                (Kind::Real, &Value::Int(int)) => Value::Real(int as f64),
-                // A setting that does not apply keeps its default, if the game has one.
-                (_, Value::Absent) => continue,
-                _ => value.clone(),
-            };
-            settings.set(index, value);
-        }
-        settings
+    /// How many of an arm's games are played side by side on one thread.
+    pub fn lanes(&self, arm: usize) -> usize {
+        self.game.lanes(&self.design.settings(arm, &[]))
     }
 
-    /// The outcome that the study tunes, unless a game gave no finite number for it.
-    pub fn score(&self, outcomes: &[Value]) -> Option<f64> {
-        outcomes.get(self.objective.outcome)?.as_score().filter(|score| score.is_finite())
+    /// How many games a search may ask for ahead of their scores.
+    pub fn parallel(&self, id: SearchId, budget: Option<u64>) -> u64 {
+        let factory = &self.searches.methods[id.method].kind.factory;
+        self.searches
+            .parallel
+            .unwrap_or_else(|| factory.default_parallel(budget, self.lanes(id.arm)))
     }
 
-    pub fn driver(&self, id: SearchId, budget: Option<u64>) -> Driver {
-        let method = self.searches.methods[id.method];
-        let (arm, space) = (&self.arms[id.arm].key, &self.space_of(id.arm));
-        let mut seeds = self.seeds.search(arm, method.name, id.start);
+    /// How far apart the trials of a search must be to meet the same instance. It is 1 if
+    /// evaluations are not to meet the same ones, as a few files in the order of their names are no
+    /// fair sample.
+    pub fn instance_count(&self) -> u64 {
+        let count = self.instances.count(&self.design.base, Phase::Search);
+        if self.instances.are_shuffled() || count <= self.searches.games { count } else { 1 }
+    }
+
+    /// Begins a search, with the games that it played under an `earlier` version of its method.
+    pub fn driver(&self, id: SearchId, budget: Option<u64>, earlier: Vec<EarlierGames>) -> Driver {
+        let method = &self.searches.methods[id.method];
+        let (arm, space) = (&self.design.arms[id.arm].key, self.design.space_of(id.arm));
+        let mut seeds = self.seeds.search(arm, method.name(), id.start);
         let drawn = match self.searches.sampling {
             Sampling::Uniform => space.draw(&mut seeds.rng),
             Sampling::Sobol => space.draw_by(&mut seeds.rng, |_| {
-                self.seeds.starts(arm, method.name).place(id.start, self.tuned.len())
+                self.seeds.starts(arm, method.name()).place(id.start, space.dimensions.len())
             }),
         };
+        let points = |rows: Arc<dyn Rows>| (0..rows.count()).map(move |row| rows.point(row));
         let context = Context {
-            space: Arc::clone(space),
             start: space.start(&drawn),
-            baseline: self.baseline.as_ref().map(|baseline| space.nearest(baseline)),
-            rows: Box::new(self.table_rows()),
+            baseline: self.design.baseline.as_ref().map(|baseline| space.nearest(baseline)),
+            space,
+            options: method.options.clone(),
+            rows: Box::new(self.searches.rows.clone().into_iter().flat_map(points)),
+            earlier: Vec::new(),
+            schema: Arc::clone(&self.schema),
             games: self.searches.games,
-            lap: self.lap(),
+            instance_count: self.instance_count(),
             budget,
             parallel: self.parallel(id, budget),
-            evolution: self.searches.breeding.map(|it| it.evolution).unwrap_or_default(),
             rng: seeds.rng,
         };
-        Driver::new(Search {
-            method: (method.build)(context),
-            space: Arc::clone(space),
+        Driver::new(SearchSetup {
+            method: method.kind.clone(),
+            context,
             direction: self.objective.direction,
-            budget,
             seed: seeds.search,
             holdout_seed: seeds.holdout,
-            holdout_games: self.searches.holdout_games,
+            holdout_games: self.validation.holdout_games,
+            earlier,
         })
     }
 
-    /// The baseline as one arm plays it.
-    pub fn baseline_of(&self, arm: usize) -> Option<Point> {
-        self.space_of(arm).rules.apply(self.baseline.as_ref()?).ok()
-    }
-
-    pub fn final_seeds(&self) -> Range<u64> {
-        let first = self.seeds.finals();
-        first..first + self.final_games
-    }
-
-    /// Games spread over the arms and the ranges, on seeds from 0, to time or to test a game by.
-    pub fn sample_games(&self, count: u64) -> Vec<(Arc<Settings>, u64)> {
-        let (mut rng, arms) = (self.seeds.search("", "", 0).rng, self.arms.len() as u64);
-        let game = |seed| {
-            let arm = (seed * arms / count) as usize;
-            let space = self.space_of(arm);
-            (Arc::new(self.settings(arm, &space.realize(&space.draw(&mut rng)))), seed)
+    /// A guess at its games.
+    pub fn estimate(&self) -> Estimate {
+        let (searches, validation) = (&self.searches, &self.validation);
+        let search_games = |method| {
+            let leader = searches.leader_of(method).unwrap_or(method);
+            searches.own_games(leader).into_iter().chain(searches.budget).min().unwrap_or(0)
         };
-        (0..count).map(game).collect()
+        let count = searches.methods.len() as u64;
+        let searched =
+            (0..searches.methods.len()).map(search_games).sum::<u64>().checked_div(count);
+        let picks = if searches.starts > 1 { count + 1 } else { count.max(1) };
+        Estimate {
+            each_search: searched.map_or(0, |games| games + 2 * validation.holdout_games),
+            each_playoff: if count * searches.starts > 1 { validation.final_games } else { 0 },
+            finalists: picks + u64::from(self.design.baseline.is_some()),
+        }
     }
 
     /// Says that a game failed, and how to see it fail again.
-    pub fn describe_failure(&self, why: impl Display, game: &(Arc<Settings>, u64)) -> String {
-        let direct = self.game.program().map(|program| program.command_line(&game.0, game.1));
-        let direct = direct.map(|line| format!("\nor, from the study file's folder: {line}"));
-        let command = self.play_command(game);
-        format!("a game failed: {why}\nTo reproduce it: {command}{}", direct.unwrap_or_default())
-    }
-
-    /// The command that plays one game again.
-    pub fn play_command(&self, (settings, seed): &(Arc<Settings>, u64)) -> String {
-        format!("uphill play {}", self.game_words(settings, *seed))
+    pub fn describe_failure(&self, why: impl Display, job: &Job) -> String {
+        let words = self.job_words(job);
+        let mut text = format!("a game failed: {why}\nTo reproduce it: uphill play {words}");
+        if let Some(line) = self.game.command_line(job) {
+            text += &format!("\nor, from the study file's folder: {line}");
+        }
+        text
     }
 
     /// What names one game on a command line.
-    pub fn game_words(&self, settings: &Settings, seed: u64) -> String {
-        let schema = self.game.schema();
-        let mut words = schema.assignments(settings);
-        let has_files = !self.stock.lists.is_empty();
-        if has_files {
+    pub fn job_words(&self, job: &Job) -> String {
+        let mut words = job.settings.assignments();
+        if !self.study.files.is_empty() {
             // A path that is typed would be from elsewhere, and would hold for the final too.
-            let fixed = schema.assignments(&self.base);
+            let fixed = self.design.base.assignments();
             words.retain(|word| !fixed.contains(word));
         }
-        let subject = if has_files || self.terms().is_some() { &self.file } else { &schema.name };
-        let words = [subject].into_iter().chain(&words).map(|word| shell_word(word));
-        format!("{} --seed {seed}", words.collect::<Vec<_>>().join(" "))
-    }
-
-    /// On a noisy game a climb averages about six evaluations for each setting.
-    pub(crate) fn climb_games(&self) -> u64 {
-        (6 * self.tuned.len() as u64 + 1) * self.searches.games
-    }
-
-    pub fn estimate(&self) -> Estimate {
-        let Searches { ref methods, starts, games, budget, holdout_games, .. } = self.searches;
-        let own_games = |method: usize| match methods[method].pace {
-            Pace::Stepwise => self.climb_games(),
-            Pace::Table => self.sheet().map_or(0, |sheet| sheet.rows() as u64 * games),
-            Pace::Parallel | Pace::Adaptive | Pace::Generational => u64::MAX,
+        let needs_study = !self.instances.is_empty() || !self.study.game_options.is_empty();
+        let subject = match &self.study.source {
+            _ if !needs_study => self.schema.name.clone(),
+            Source::File { path, .. } => path.display().to_string(),
+            Source::Code | Source::Stored => "study.toml".to_owned(),
         };
-        let search_games = |method| {
-            let leader = self.searches.leader_of(method).unwrap_or(method);
-            own_games(leader).min(budget.unwrap_or(u64::MAX))
-        };
-        let count = methods.len() as u64;
-        let searched = (0..methods.len()).map(search_games).sum::<u64>().checked_div(count);
-        let picks = if starts > 1 { count + 1 } else { count.max(1) };
-        Estimate {
-            each_search: searched.map_or(0, |games| games + 2 * holdout_games),
-            each_playoff: if count * starts > 1 { self.final_games } else { 0 },
-            finalists: picks + u64::from(self.baseline.is_some()),
-        }
-    }
-
-    /// The versions of all the code that decides this study's results.
-    pub fn versions(&self) -> Vec<String> {
-        let schema = self.game.schema();
-        let methods = self.searches.methods.iter().map(|method| (method.name, method.version));
-        let all =
-            [(&*schema.name, schema.rules), ("seeds", Seeds::VERSION)].into_iter().chain(methods);
-        all.map(|(name, version)| format!("{name} {version}")).collect()
-    }
-
-    pub fn layout(&self) -> Layout {
-        let schema = self.game.schema();
-        let column = |name: &String, kind| Column { name: name.clone(), kind };
-        let compared = self.axes.iter().map(|axis| &schema.settings[axis.setting]);
-        Layout {
-            game: schema.name.clone(),
-            rules: schema.rules,
-            study: self.to_toml(),
-            compare: compared.map(|it| column(&it.name, it.domain.kind())).collect(),
-            tuned: self
-                .space
-                .dimensions
-                .iter()
-                .map(|it| column(&it.name, it.range.kind()))
-                .collect(),
-            outcomes: schema.outcomes.iter().map(|it| column(&it.name, it.kind)).collect(),
-            passed: Vec::new(),
-            objective: self.objective,
-            partial: false,
-            compared: self
-                .compared
-                .iter()
-                .filter_map(|name| schema.outcome_index(name).ok())
-                .collect(),
-            final_files: self.stock.finals.values().cloned().collect(),
-            conditional: !self.space.rules.when.is_empty(),
-            trials: self.trials(),
-        }
-        .passing(self.sheet().map_or(&[], |sheet| sheet.others()))
+        let words = [subject].into_iter().chain(words).map(|word| shell_word(&word));
+        format!("{} --seed {}", words.collect::<Vec<_>>().join(" "), job.seed)
     }
 }

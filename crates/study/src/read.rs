@@ -1,278 +1,151 @@
-//! Reads a study file, and checks all of it before any game is played.
+//! Reads TOML into a [`Study`]. It checks each value's type, and leaves its meaning for later.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
+use indexmap::IndexMap;
+use uphill_game::{Direction, Unknown};
 
-use toml::de::DeTable;
-use uphill_game::{Direction, Game, Kind, Objective, PROGRAM_SEED_BITS, Schema, Value};
-use uphill_search::{Point, Range, Seeds, Space};
+use crate::{
+    Entry, InstanceSource, Key, Mistake, Sampling, SearchSection, Source, Study, Table, Tune,
+    ValidateSection,
+};
 
-use crate::entry::{Entry, Table};
-use crate::error::Mistake;
-use crate::{Arm, Axis, Catalog, Error, Files, GameTable, Made, Offer, Order, Plan, Searches};
-use crate::{baseline, described, files, limits, named_files, rules, tune};
-
-const DEFAULT_OUTCOME: &str = "score";
-const DEFAULT_HOLDOUT_GAMES: u64 = 30;
-const DEFAULT_FINAL_GAMES: u64 = 1000;
-
+/// Any other table at the top describes a game.
 #[rustfmt::skip]
-const KEYS: [&str; 13] = [
+pub const TOP_KEYS: [&str; 13] = [
     "game", "seed", "maximize", "minimize", "forbid", "files", "hashes", "set", "compare", "tune",
     "baseline", "search", "validate",
 ];
 
-impl Plan {
-    pub fn load(path: &Path, catalog: &Catalog) -> Result<Self, Error> {
-        let mut plan = Self::parse_at(&files::read_text(path)?, path, catalog)?;
-        plan.read_table(path.parent().unwrap_or(path))?;
-        Ok(plan)
-    }
+/// Any other key under `[search]` is a method's.
+pub const SEARCH_KEYS: [&str; 7] =
+    ["methods", "starts", "sampling", "games", "budget", "parallel", "table"];
 
-    /// Reads `text` as if it were the file at `path`, but for any [table](Self::read_table).
-    pub fn parse_at(text: &str, path: &Path, catalog: &Catalog) -> Result<Self, Error> {
-        let file = path.display().to_string();
-        read(text, &file, Some(path), catalog).map_err(|mistake| mistake.locate(&file, text))
-    }
-
-    /// Reads a study as it is run, which touches no disk. `file` is what errors call the text.
-    pub fn parse(text: &str, file: &str, catalog: &Catalog) -> Result<Self, Error> {
-        read(text, file, None, catalog).map_err(|mistake| mistake.locate(file, text))
-    }
-}
-
-fn read(text: &str, file: &str, path: Option<&Path>, catalog: &Catalog) -> Result<Plan, Mistake> {
-    let document = DeTable::parse(text).map_err(|error| Mistake::syntax(&error, text))?;
-    let mut top = Table::new(document.get_ref(), "");
-    let name = top.0.iter().find(|entry| entry.name == "game").map(Entry::text).transpose()?;
-    let is_described = |entry: &mut Entry| {
-        Some(entry.name) == name && matches!(catalog.find(entry.name), Ok(Offer::Described(_)))
+pub fn study(document: &toml::Table) -> Result<Study, Mistake> {
+    let top = Table::new(Key::default(), document);
+    let mut study = Study {
+        game: top.read("game", string)?.unwrap_or_default(),
+        seed: top.read("seed", Entry::whole)?,
+        objective: objective(&top)?,
+        forbid: top.read("forbid", one_or_more)?.unwrap_or_default(),
+        game_options: IndexMap::new(),
+        instances: None,
+        holdout_instances: None,
+        set: top.read("set", |it| map(it, Entry::value))?.unwrap_or_default(),
+        compare: top.read("compare", |it| map(it, |it| it.list(Entry::value)))?.unwrap_or_default(),
+        tune: top.read("tune", tune_section)?.unwrap_or_default(),
+        baseline: top.read("baseline", |it| map(it, Entry::value))?,
+        search: top.read("search", search)?.unwrap_or_default(),
+        validate: top.read("validate", validate)?.unwrap_or_default(),
+        files: top.read("files", |it| map(it, |it| it.list(string)))?.unwrap_or_default(),
+        hashes: top.read("hashes", |it| map(it, string))?,
+        source: Source::Code,
     };
-    let own_table = top.0.extract_if(.., is_described).next();
-    if let Some(entry) = top.0.iter().find(|entry| entry.name == "game") {
-        catalog.find(entry.text()?).map_err(|why| entry.bad_value(why))?;
-    }
-    let [game, seed, maximize, minimize, forbid, lists, hashes, sections @ ..] = top.keys(KEYS)?;
-    let [set, compare, tune, baseline, search, validate] = sections;
-    let Some(game_entry) = game else {
-        let message = "`game` is missing: `uphill games` lists them".to_owned();
-        return Err(Mistake { span: 0..0, message });
-    };
-    let (direction, goal, goal_entry) = goal(&maximize, &minimize, &game_entry)?;
-    let mut files = Files::new(path, hashes)?;
-    let settings = [&set, &compare, &tune].map(Option::as_ref);
-    let (game, game_table) = build(catalog, &game_entry, own_table, settings, goal, &mut files)?;
-    let schema = game.schema();
-
-    let mut named = Named { schema, entries: BTreeMap::new() };
-    let mut base = schema.defaults();
-    for (index, entry) in named.section(set.clone())? {
-        base.set(index, admit(&entry, schema, index)?);
-    }
-    let axes = axes(named.section(compare.clone())?, schema)?;
-    let lines = named.section(tune.clone())?;
-    let dimension = |(&index, entry)| tune::dimension(entry, &schema.settings[index]);
-    let dimensions = lines.iter().map(dimension).collect::<Result<Vec<_>, _>>()?;
-    let rules = rules::read(&lines, &dimensions, forbid.as_ref(), schema)?;
-    let tuned = rules.tuned.clone();
-
-    let [holdout_games, final_games, compared, final_files] = Table::of(validate.as_ref())?
-        .keys(["holdout_games", "final_games", "outcomes", "files"])?;
-    let sections = [&set, &compare, &tune, &baseline].map(Option::as_ref);
-    let stock = Arc::new(named_files::read(
-        schema,
-        sections,
-        final_files.as_ref(),
-        lists.as_ref(),
-        &mut files,
-    )?);
-    let arms = Arm::every(&axes, schema);
-    let tune = tune.filter(|_| !tuned.is_empty());
-    let searches = Searches::read(
-        search.as_ref(),
-        tune.as_ref(),
-        &dimensions,
-        arms.len() as u64,
-        stock.lap(&base),
-        DEFAULT_HOLDOUT_GAMES,
-    )?;
-    let seeds = Seeds::new(seed.map_or(Ok(0), |seed| seed.count(0..=i64::MAX as u64))?);
-
-    let mut plan = Plan {
-        game: Arc::clone(&stock).supply(Arc::clone(&game)),
-        game_table,
-        files,
-        stock,
-        file: file.to_owned(),
-        catalog: catalog.clone(),
-        seeds: game.program().map_or(seeds, |_| seeds.within(PROGRAM_SEED_BITS)),
-        objective: Objective { outcome: numeric(goal, goal_entry, schema)?, direction },
-        compared: compared.map_or(Ok(Vec::new()), |entry| further(&entry, &*game, goal))?,
-        base,
-        axes,
-        arms,
-        space: Arc::new(Space { dimensions, rules }),
-        tuned,
-        baseline: None,
-        searches,
-        final_games: DEFAULT_FINAL_GAMES,
-    };
-    let defaults = plan.thrifty_validation(baseline.is_some());
-    let [holdout, finals] = defaults.unwrap_or([DEFAULT_HOLDOUT_GAMES, DEFAULT_FINAL_GAMES]);
-    plan.searches.holdout_games = count(holdout_games, limits::EVALUATION_GAMES, holdout)?;
-    plan.final_games = count(final_games, limits::GAMES.min(plan.seeds.most_trials() - 1), finals)?;
-    if let Some(entry) = search.filter(|_| plan.outruns_seeds()) {
-        return Err(entry.bad_key("the `budget` is too large for the game's 31-bit seeds"));
-    }
-    if let Some(entry) = forbid {
-        plan.apply_forbid().map_err(|why| entry.bad_key(why))?;
-    }
-    if plan.to_toml().len() as u64 > limits::FILE_BYTES {
-        return Err(
-            game_entry.bad_key("with all its files and instances listed, the study is over 1 MiB")
-        );
-    }
-    plan.baseline = baseline.map(|section| baseline::read(&section, &plan)).transpose()?;
-    if let Some(name) = plan.layout().collision()
-        && let Some(entry) = named.entries.values().find(|entry| entry.name == name)
-    {
-        return Err(entry.bad_key("this name would collide with a column of the tables"));
-    }
-    for arm in 0..plan.arms.len() {
-        for corner in plan.space.corners().into_iter().chain(file_choices(&plan)) {
-            plan.game
-                .check(&plan.settings(arm, &corner))
-                .map_err(|why| game_entry.bad_value(why))?;
+    for (name, entry) in top.entries() {
+        let Err(unknown) = Unknown::position("key", name, TOP_KEYS) else { continue };
+        let mut options = entry.raw().as_table().ok_or_else(|| entry.bad_key(unknown))?.clone();
+        if name == study.game {
+            let table = entry.table()?;
+            study.instances = table.read("instances", instance_source)?;
+            study.holdout_instances = table.read("holdout_instances", instance_source)?;
+            options.retain(|key, _| key != "instances" && key != "holdout_instances");
         }
+        study.game_options.insert(name.to_owned(), options);
     }
-    Ok(plan)
+    Ok(study)
 }
 
-/// A point for each file among the `choices` of a tuned setting.
-fn file_choices(plan: &Plan) -> Vec<Point> {
-    let (settings, mut points) = (&plan.game.schema().settings, Vec::new());
-    for (at, dimension) in plan.space.dimensions.iter().enumerate() {
-        if let Range::Choices(all) = &dimension.range
-            && settings[plan.tuned[at]].domain.is_file()
-        {
-            points.extend(all.iter().map(|choice| {
-                let mut point = plan.space.middle().to_vec();
-                point[at] = choice.clone();
-                Point::from(point)
-            }));
-        }
-    }
-    points
+fn string(entry: &Entry) -> Result<String, Mistake> {
+    entry.text().map(str::to_owned)
 }
 
-/// The settings that the file names, in any section.
-struct Named<'a> {
-    schema: &'a Schema,
-    entries: BTreeMap<usize, Entry<'a>>,
-}
-
-impl<'a> Named<'a> {
-    /// A section's entries by their settings' places, which puts them in the game's order.
-    fn section(
-        &mut self,
-        section: Option<Entry<'a>>,
-    ) -> Result<BTreeMap<usize, Entry<'a>>, Mistake> {
-        let mut entries = BTreeMap::new();
-        for entry in Table::of(section.as_ref())?.0 {
-            if self.entries.len() == limits::SETTINGS {
-                return Err(limits::too_many_settings(&entry));
-            }
-            let index = self.schema.setting_index(entry.name).map_err(|why| entry.bad_key(why))?;
-            if let Some(first) = self.entries.insert(index, entry.clone()) {
-                let why = format_args!("this setting is named twice, also as {}", first.path());
-                return Err(entry.bad_key(why));
-            }
-            entries.insert(index, entry);
-        }
-        Ok(entries)
+fn one_or_more(entry: &Entry) -> Result<Vec<String>, Mistake> {
+    match entry.text() {
+        Ok(text) => Ok(vec![text.to_owned()]),
+        Err(_) => entry.list(string),
     }
 }
 
-fn admit(entry: &Entry, schema: &Schema, setting: usize) -> Result<Value, Mistake> {
-    schema.settings[setting].admit(&entry.value()?).map_err(|why| entry.bad_value(why))
+fn map<'a, T>(
+    entry: &Entry<'a>,
+    read: impl Fn(&Entry<'a>) -> Result<T, Mistake>,
+) -> Result<IndexMap<String, T>, Mistake> {
+    entry.table()?.entries().map(|(name, entry)| Ok((name.to_owned(), read(&entry)?))).collect()
 }
 
-pub(crate) fn count(entry: Option<Entry>, most: u64, default: u64) -> Result<u64, Mistake> {
-    entry.map_or(Ok(default), |entry| entry.count(1..=most))
-}
-
-fn axes(compare: BTreeMap<usize, Entry>, schema: &Schema) -> Result<Vec<Axis>, Mistake> {
-    let mut arms = 1;
-    let axis = |(setting, entry): (usize, Entry)| {
-        let values = entry.set(|item| admit(item, schema, setting), Value::clone)?;
-        arms *= values.len() as u64;
-        if arms > limits::ARMS {
-            let why = format_args!("this makes {arms} arms, and the limit is {}", limits::ARMS);
-            return Err(entry.bad_key(why));
-        }
-        Ok(Axis { setting, values })
-    };
-    compare.into_iter().map(axis).collect()
-}
-
-/// A built-in game, or one that is made from its own table and the sections that name settings.
-fn build(
-    catalog: &Catalog,
-    entry: &Entry,
-    table: Option<Entry>,
-    sections: [Option<&Entry>; 3],
-    objective: &str,
-    files: &mut Files,
-) -> Result<(Arc<dyn Game>, GameTable), Mistake> {
-    let maker = match catalog.find(entry.text()?).map_err(|why| entry.bad_value(why))? {
-        Offer::BuiltIn(game) => return Ok((Arc::clone(game), GameTable::new())),
-        Offer::Described(maker) => maker,
-    };
-    let name = maker.name();
-    let missing =
-        || entry.bad_value(format_args!("this needs a [{name}] table: see `uphill games {name}`"));
-    let (table, (settings, conditional)) =
-        (table.ok_or_else(missing)?, described::settings(sections)?);
-    let Made { game, table } =
-        maker.make(Order { table, settings, conditional, objective, files })?;
-    Ok((game, table))
-}
-
-/// Which way is up, for which outcome, and the entry that says so.
-fn goal<'a, 'e>(
-    maximize: &'e Option<Entry<'a>>,
-    minimize: &'e Option<Entry<'a>>,
-    game: &'e Entry<'a>,
-) -> Result<(Direction, &'a str, &'e Entry<'a>), Mistake> {
-    match (maximize, minimize) {
+fn objective(top: &Table) -> Result<Option<(Direction, String)>, Mistake> {
+    match (top.get("maximize"), top.get("minimize")) {
         (Some(_), Some(both)) => Err(both.bad_key("give `maximize` or `minimize`, not both")),
-        (Some(entry), None) => Ok((Direction::Maximize, entry.text()?, entry)),
-        (None, Some(entry)) => Ok((Direction::Minimize, entry.text()?, entry)),
-        (None, None) => Ok((Direction::Maximize, DEFAULT_OUTCOME, game)),
+        (Some(entry), None) => Ok(Some((Direction::Maximize, string(&entry)?))),
+        (None, Some(entry)) => Ok(Some((Direction::Minimize, string(&entry)?))),
+        (None, None) => Ok(None),
     }
 }
 
-/// The place of an outcome that has a mean.
-fn numeric(name: &str, entry: &Entry, schema: &Schema) -> Result<usize, Mistake> {
-    let hint = if entry.name == "game" { ". Name one with `maximize` or `minimize`" } else { "" };
-    let outcome =
-        schema.outcome_index(name).map_err(|why| entry.bad_value(format!("{why}{hint}")))?;
-    match schema.outcomes[outcome].kind {
-        Kind::Text => Err(entry.bad_value(format_args!("`{name}` is not a number"))),
-        _ => Ok(outcome),
+fn instance_source(entry: &Entry) -> Result<InstanceSource, Mistake> {
+    match entry.text() {
+        Ok(path) => Ok(InstanceSource::Path(path.to_owned())),
+        Err(_) => entry.list(Entry::value).map(InstanceSource::List),
     }
 }
 
-/// The outcomes to compare besides the `goal`. Only a program's replies can tell which it has.
-fn further(entry: &Entry, game: &dyn Game, goal: &str) -> Result<Vec<String>, Mistake> {
-    let name = |item: &Entry| match item.text()? {
-        name if game.program().is_some() => Ok(name.to_owned()),
-        name => numeric(name, item, game.schema()).map(|_| name.to_owned()),
-    };
-    let names = entry.set(name, String::clone)?;
-    if names.len() > limits::COMPARED {
-        return Err(entry.bad_key(format_args!("there may be at most {}", limits::COMPARED)));
+fn tune_section(section: &Entry) -> Result<IndexMap<String, Tune>, Mistake> {
+    if let Some(entry) = section.table()?.get("forbid").filter(|it| it.table().is_err()) {
+        return Err(entry.bad_key("this goes at the top of the file, before any [table]"));
     }
-    Ok(names.into_iter().filter(|name| name != goal).collect())
+    map(section, tune)
+}
+
+fn tune(entry: &Entry) -> Result<Tune, Mistake> {
+    let forms = "a range like { min = 0, max = 9 }, { choices = [1, 2, 4] }, or {} for a network";
+    let table = entry.table().map_err(|_| entry.expected(forms))?;
+    table.allow_only(&[
+        "choices", "start", "when", "min", "max", "integer", "log", "step", "digits",
+    ])?;
+    Ok(Tune {
+        min: table.read("min", Entry::value)?,
+        max: table.read("max", Entry::value)?,
+        integer: table.read("integer", Entry::flag)?,
+        log: table.read("log", Entry::flag)?,
+        step: table.read("step", Entry::value)?,
+        choices: table.read("choices", |it| it.list(Entry::value))?,
+        start: table.read("start", Entry::value)?,
+        digits: table.read("digits", Entry::whole)?,
+        when: table.read("when", string)?,
+    })
+}
+
+fn search(entry: &Entry) -> Result<SearchSection, Mistake> {
+    let table = entry.table()?;
+    let mut options = IndexMap::new();
+    for (name, entry) in table.entries() {
+        if let Err(unknown) = Unknown::position("key", name, SEARCH_KEYS) {
+            // No method's option is a list, so `method = ["race"]` is a slip.
+            options.insert(name.to_owned(), entry.value().map_err(|_| entry.bad_key(unknown))?);
+        }
+    }
+    Ok(SearchSection {
+        methods: table.read("methods", |it| it.list(string))?,
+        table: table.read("table", string)?,
+        starts: table.read("starts", Entry::whole)?,
+        sampling: table.read("sampling", sampling)?,
+        games: table.read("games", Entry::whole)?,
+        parallel: table.read("parallel", Entry::whole)?,
+        budget: table.read("budget", Entry::whole)?,
+        options,
+    })
+}
+
+fn sampling(entry: &Entry) -> Result<Sampling, Mistake> {
+    let place = Unknown::position("sampling", entry.text()?, Sampling::ALL.map(Sampling::name));
+    Ok(Sampling::ALL[place.map_err(|why| entry.bad_value(why))?])
+}
+
+fn validate(entry: &Entry) -> Result<ValidateSection, Mistake> {
+    let table = entry.table()?;
+    table.allow_only(&["holdout_games", "final_games", "outcomes", "files"])?;
+    Ok(ValidateSection {
+        holdout_games: table.read("holdout_games", Entry::whole)?,
+        final_games: table.read("final_games", Entry::whole)?,
+        outcomes: table.read("outcomes", |it| it.list(string))?.unwrap_or_default(),
+        files: table.read("files", |it| map(it, string))?.unwrap_or_default(),
+    })
 }

@@ -7,12 +7,17 @@
 
 use uphill_game::Value;
 
-use super::{Ask, Context, Method, Request, fresh_trials};
-use crate::{Moments, Point};
+use crate::{
+    Ask, Context, Length, Method, MethodFactory, MethodInfo, Point, Request, Results, SearchSize,
+};
 
 const FEWEST_ITERATIONS: u64 = 2;
+/// On a noisy game a climb averages about this many evaluations for each setting.
+const EVALUATIONS_PER_SETTING: u64 = 6;
 const DOWN: i64 = -1;
 const UP: i64 = 1;
+
+pub struct ClimbFactory;
 
 struct Climb {
     context: Context,
@@ -44,19 +49,33 @@ impl Walk {
     }
 }
 
-pub fn build(context: Context) -> Box<dyn Method> {
-    let start = context.start.clone();
-    Box::new(Climb {
-        context,
-        strides: vec![0; start.len()],
-        best: (start.clone(), f64::NEG_INFINITY),
-        base: start,
-        iteration: 0,
-        improved: false,
-        walk: Walk::new(0, 0, DOWN),
-        evaluations: 0,
-        asked: None,
-    })
+impl MethodFactory for ClimbFactory {
+    fn info(&self) -> MethodInfo {
+        MethodInfo::new("climb", "coordinate-wise hill climbing")
+    }
+
+    fn build(&self, context: Context) -> Box<dyn Method> {
+        let start = context.start.clone();
+        Box::new(Climb {
+            context,
+            strides: vec![0; start.len()],
+            best: (start.clone(), f64::NEG_INFINITY),
+            base: start,
+            iteration: 0,
+            improved: false,
+            walk: Walk::new(0, 0, DOWN),
+            evaluations: 0,
+            asked: None,
+        })
+    }
+
+    fn length(&self, size: SearchSize) -> Length {
+        Length::About((EVALUATIONS_PER_SETTING * size.dimensions as u64 + 1) * size.games)
+    }
+
+    fn games_in_play(&self, size: SearchSize, _parallel: u64) -> u64 {
+        size.games
+    }
 }
 
 impl Climb {
@@ -74,9 +93,10 @@ impl Climb {
                 self.begin_iteration();
                 continue;
             };
-            let value = match dimension.range.has_relative_step() {
-                true => dimension.range.stride(&self.base[setting], at - from),
-                false => dimension.range.stride(&self.context.start[setting], at),
+            let value = if dimension.range.has_relative_step() {
+                dimension.range.stride(&self.base[setting], at - from)
+            } else {
+                dimension.range.stride(&self.context.start[setting], at)
             };
             if let Some(value) = value {
                 let mut point = self.best.0.to_vec();
@@ -122,13 +142,13 @@ impl Method for Climb {
         }
         let Some(point) = self.next_point() else { return Ask::Done };
         self.asked = Some(point.clone());
-        let trials = fresh_trials(self.evaluations, self.context.games, self.context.lap);
+        let trials = self.context.fresh_trials(self.evaluations);
         Ask::Play(Request { point, trials, iteration: self.iteration })
     }
 
-    fn tell(&mut self, merits: &[f64]) {
+    fn tell(&mut self, results: Results) {
         let Some(point) = self.asked.take() else { return };
-        let merit = Moments::of(merits).mean();
+        let merit = results.mean();
         self.evaluations += 1;
         if self.iteration == 0 {
             self.best = (point, merit);

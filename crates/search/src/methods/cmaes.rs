@@ -6,9 +6,8 @@
 
 use std::collections::VecDeque;
 
-use super::{Ask, Context, Method, Request, fresh_trials};
 use crate::linear::{Triangle, add_scaled, dot, normals};
-use crate::{Moments, Point, Range};
+use crate::{Ask, Context, Method, MethodFactory, MethodInfo, Point, Range, Request, Results};
 
 /// The first standard deviation, as a share of each range.
 const FIRST_SPREAD: f64 = 0.2;
@@ -17,6 +16,8 @@ const MOST_SPREAD: f64 = 0.5;
 /// A generation grows to fill `parallel` only while the budget still covers this many.
 const FEWEST_GENERATIONS: u64 = 20;
 const MOST_POPULATION: u64 = 4096;
+
+pub struct CmaesFactory;
 
 struct Cmaes {
     context: Context,
@@ -30,26 +31,35 @@ struct Cmaes {
     best: (Point, f64),
 }
 
-pub fn build(context: Context) -> Box<dyn Method> {
-    let Context { space, start, games, .. } = &context;
-    let evaluations = context.budget.unwrap_or_default() / games;
-    let usual = 4 + (3.0 * libm::log(start.len() as f64)) as u64;
-    let filling = (context.parallel / games).min(evaluations / FEWEST_GENERATIONS);
-    let population = filling.clamp(usual, MOST_POPULATION) as usize;
-    Box::new(Cmaes {
-        strategy: Strategy::new(
-            space.place(&space.start(&space.middle())),
-            space.ranges().map(Range::grain).collect(),
-            population,
-        ),
-        generation: 0,
-        evaluations_left: evaluations.saturating_sub(1),
-        unasked: [start.clone()].into(),
-        draws: Vec::new(),
-        merits: Vec::new(),
-        best: (start.clone(), f64::NEG_INFINITY),
-        context,
-    })
+impl MethodFactory for CmaesFactory {
+    fn info(&self) -> MethodInfo {
+        MethodInfo::new("cmaes", "CMA-ES")
+    }
+
+    fn build(&self, context: Context) -> Box<dyn Method> {
+        let Context { space, start, games, .. } = &context;
+        let evaluations = context.budget.unwrap_or_default() / games;
+        let usual = 4 + (3.0 * libm::log(start.len() as f64)) as u64;
+        let filling = (context.parallel / games).min(evaluations / FEWEST_GENERATIONS);
+        let population = filling.clamp(usual, MOST_POPULATION) as usize;
+        // A start that was drawn at random says nothing of where the best lies.
+        let mean =
+            if context.earlier.is_empty() { space.start(&space.middle()) } else { start.clone() };
+        Box::new(Cmaes {
+            strategy: Strategy::new(
+                space.place(&mean),
+                space.ranges().map(Range::grain).collect(),
+                population,
+            ),
+            generation: 0,
+            evaluations_left: evaluations.saturating_sub(1),
+            unasked: [start.clone()].into(),
+            draws: Vec::new(),
+            merits: Vec::new(),
+            best: (start.clone(), f64::NEG_INFINITY),
+            context,
+        })
+    }
 }
 
 impl Cmaes {
@@ -78,12 +88,12 @@ impl Cmaes {
 impl Method for Cmaes {
     fn ask(&mut self) -> Ask {
         let Some(point) = self.unasked.pop_front() else { return Ask::Wait };
-        let trials = fresh_trials(self.generation, self.context.games, self.context.lap);
+        let trials = self.context.fresh_trials(self.generation);
         Ask::Play(Request { point, trials, iteration: self.generation })
     }
 
-    fn tell(&mut self, merits: &[f64]) {
-        let merit = Moments::of(merits).mean();
+    fn tell(&mut self, results: Results) {
+        let merit = results.mean();
         if self.draws.is_empty() {
             self.best.1 = merit;
         } else {

@@ -42,6 +42,15 @@ impl Genome {
         Self { shape, genes: genes.collect() }
     }
 
+    /// The genome of a network that was bred elsewhere.
+    pub fn of(network: &Network, history: &mut History) -> Self {
+        history.next_node = history.next_node.max(network.hidden_nodes().end);
+        let links = network.links().iter();
+        let mut genes: Vec<_> = links.map(|link| history.gene(link.0, link.1, link.2)).collect();
+        genes.sort_by_key(|gene| gene.innovation);
+        Self { shape: network.shape(), genes }
+    }
+
     /// A child with this, the fitter parent's, links. One that both have takes either's weight.
     pub fn cross(&self, other: &Self, rng: &mut impl Rng) -> Self {
         let inherit = |(own, twin): (&Gene, Option<&Gene>)| {

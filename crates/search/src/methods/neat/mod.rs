@@ -6,56 +6,29 @@
 
 mod genome;
 mod mutation;
+mod options;
 mod species;
 
 use rand::{Rng, RngExt};
-use uphill_game::Value;
-use uphill_neural::Shape;
+use uphill_game::{Settings, Value};
+use uphill_neural::{Network, Shape};
 
-use super::{Ask, Context, Method, Request, fresh_trials};
-use crate::{Moments, Point, Range};
+use crate::{
+    Ask, Context, Length, MOST_PARALLEL, Method, MethodFactory, MethodInfo, Point, Range, Request,
+    Results, SearchSize, Supports,
+};
 use genome::{Genome, History};
+use options::Evolution;
 use species::{Member, Species, Taxonomy};
 
 /// A parent is the fittest of this many that are drawn from those who may breed.
 const TOURNAMENT: usize = 4;
 
-/// The parameters of `neat`. The rates are chances for each child.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Evolution {
-    pub population: u64,
-    /// How many species to aim for.
-    pub species: u64,
-    pub weight_rate: f64,
-    /// Of adding or removing a node, with even odds.
-    pub node_rate: f64,
-    /// Likewise of a link.
-    pub link_rate: f64,
-    pub crossover_rate: f64,
-    /// The share of each species that lives on unchanged.
-    pub elitism: f64,
-    /// The share of each species that may breed.
-    pub selection: f64,
-}
-
-/// Oh and Cho's for Ms. Pac-Man. They give no `species` and no `crossover_rate`.
-impl Default for Evolution {
-    fn default() -> Self {
-        Self {
-            population: 100,
-            species: 8,
-            weight_rate: 0.96,
-            node_rate: 0.2,
-            link_rate: 0.2,
-            crossover_rate: 0.75,
-            elitism: 0.1,
-            selection: 0.8,
-        }
-    }
-}
+pub struct NeatFactory;
 
 struct Neat {
     context: Context,
+    evolution: Evolution,
     history: History,
     taxonomy: Taxonomy,
     generation: u64,
@@ -66,23 +39,68 @@ struct Neat {
     best: (Point, f64),
 }
 
-pub fn build(mut context: Context) -> Box<dyn Method> {
-    let Some(&Range::Network(shape)) = context.space.ranges().next() else {
-        panic!("a plan gives `neat` one network to evolve");
-    };
-    let mut history = History::new(shape);
-    let founders = 0..context.evolution.population;
-    let genomes = founders.map(|_| Genome::minimal(&mut history, shape, &mut context.rng));
-    Box::new(Neat {
-        genomes: genomes.collect(),
-        history,
-        taxonomy: Taxonomy::new(),
-        generation: 0,
-        asked: 0,
-        merits: Vec::new(),
-        best: (Point::default(), f64::NEG_INFINITY),
-        context,
-    })
+impl MethodFactory for NeatFactory {
+    fn info(&self) -> MethodInfo {
+        MethodInfo {
+            options: Evolution::options(),
+            budget_option: Some("generations".into()),
+            supports: Supports { networks: true, ..Supports::default() },
+            ..MethodInfo::new("neat", "NEAT")
+        }
+    }
+
+    fn build(&self, mut context: Context) -> Box<dyn Method> {
+        let Some(&Range::Network(shape)) = context.space.ranges().next() else {
+            panic!("a plan gives `neat` one network to evolve");
+        };
+        let (evolution, mut history) = (Evolution::new(&context.options), History::new(shape));
+        let latest = context.earlier.iter().rev().take(evolution.population as usize);
+        let networks = latest.filter_map(|it| Network::parse(it.point[0].as_text()?).ok());
+        let mut genomes: Vec<_> = networks.map(|it| Genome::of(&it, &mut history)).collect();
+        while (genomes.len() as u64) < evolution.population {
+            genomes.push(Genome::minimal(&mut history, shape, &mut context.rng));
+        }
+        Box::new(Neat {
+            evolution,
+            genomes,
+            history,
+            taxonomy: Taxonomy::new(),
+            generation: 0,
+            asked: 0,
+            merits: Vec::new(),
+            best: (Point::default(), f64::NEG_INFINITY),
+            context,
+        })
+    }
+
+    fn check(&self, size: SearchSize) -> Result<(), String> {
+        let games = Evolution::new(size.options).population * size.games;
+        if games > MOST_PARALLEL {
+            return Err(format!(
+                "a generation has {games} games, and the limit is {MOST_PARALLEL}"
+            ));
+        }
+        Ok(())
+    }
+
+    fn length(&self, size: SearchSize) -> Length {
+        let Evolution { generations, population, .. } = Evolution::new(size.options);
+        Length::Fixed(generations.saturating_mul(population * size.games))
+    }
+
+    fn games_in_play(&self, size: SearchSize, _parallel: u64) -> u64 {
+        Evolution::new(size.options).population * size.games
+    }
+
+    fn remark(&self, options: &Settings) -> Option<String> {
+        let Evolution { generations, population, .. } = Evolution::new(options);
+        let plural = |count| if count == 1 { "" } else { "s" };
+        Some(format!(
+            "A search had {generations} generation{} of {population} network{}.",
+            plural(generations),
+            plural(population)
+        ))
+    }
 }
 
 /// A network such as the first generation has.
@@ -100,8 +118,7 @@ impl Neat {
         self.history.begin_generation(self.genomes.iter());
         let scored = self.genomes.drain(..).zip(self.merits.drain(..));
         let members: Vec<_> = scored.map(|(genome, merit)| Member { genome, merit }).collect();
-        let (population, Evolution { species, elitism, .. }) =
-            (members.len(), self.context.evolution);
+        let (population, Evolution { species, elitism, .. }) = (members.len(), self.evolution);
         let all = self.taxonomy.sort(members, species as usize);
         self.best = ([all[0][0].genome.value()].into(), all[0][0].merit);
 
@@ -117,14 +134,15 @@ impl Neat {
     }
 
     fn child(&mut self, species: &Species) -> Genome {
-        let Context { evolution, rng, .. } = &mut self.context;
+        let (evolution, rng) = (&self.evolution, &mut self.context.rng);
         let breeders = share(evolution.selection, species.len()).max(1);
         let mut parent =
             || (0..TOURNAMENT).fold(breeders, |a, _| a.min(rng.random_range(0..breeders)));
         let (one, other) = (parent(), parent());
-        let mut child = match rng.random_bool(evolution.crossover_rate) {
-            true => species[one.min(other)].genome.cross(&species[one.max(other)].genome, rng),
-            false => species[one].genome.clone(),
+        let mut child = if rng.random_bool(evolution.crossover_rate) {
+            species[one.min(other)].genome.cross(&species[one.max(other)].genome, rng)
+        } else {
+            species[one].genome.clone()
         };
         child.mutate(evolution, &mut self.history, rng);
         child
@@ -139,12 +157,17 @@ impl Method for Neat {
     fn ask(&mut self) -> Ask {
         let Some(genome) = self.genomes.get(self.asked) else { return Ask::Wait };
         self.asked += 1;
-        let trials = fresh_trials(self.generation, self.context.games, self.context.lap);
+        let trials = self.context.fresh_trials(self.generation);
         Ask::Play(Request { point: [genome.value()].into(), trials, iteration: self.generation })
     }
 
-    fn tell(&mut self, merits: &[f64]) {
-        self.merits.push(Moments::of(merits).mean());
+    fn tell(&mut self, results: Results) {
+        let merit = results.mean();
+        // What is left of a budget after earlier games may not cover one generation.
+        if self.generation == 0 && merit > self.best.1 {
+            self.best = ([self.genomes[self.merits.len()].value()].into(), merit);
+        }
+        self.merits.push(merit);
         if self.merits.len() == self.genomes.len() {
             self.breed();
         }

@@ -101,15 +101,16 @@ impl Scout {
         Entry { point, trials: self.round_trials.clone() }
     }
 
-    pub fn tell(&mut self, space: &Space, entry: Entry, merits: Moments) {
+    /// Points of the same `round` have played the same seeds.
+    pub fn tell(&mut self, space: &Space, point: Point, round: u64, merits: Moments) {
         if self.sites.len() as u64 == MOST_SITES {
             self.sites.pop_front();
         }
-        let place = view::place(space, &entry.point);
-        self.sites.push_back(Site { place, round: entry.trials.start, merits });
+        let place = view::place(space, &point);
+        self.sites.push_back(Site { place, round, merits });
         self.new_sites += 1;
         if merits.mean() > self.record.1 {
-            self.record = (entry.point, merits.mean());
+            self.record = (point, merits.mean());
         }
     }
 

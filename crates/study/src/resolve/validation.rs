@@ -1,0 +1,72 @@
+//! `[validate]`.
+
+use uphill_game::Phase;
+
+use super::numeric;
+use crate::{Key, Mistake, Plan, Study, Validation, limits};
+
+const DEFAULT_HOLDOUT_GAMES: u64 = 30;
+const DEFAULT_FINAL_GAMES: u64 = 1000;
+
+/// What stands in for the budget of a search whose length is not known yet, as a table's is not.
+const USUAL_BUDGET: u64 = 1000;
+
+fn key(name: &str) -> Key {
+    Key::new(["validate", name])
+}
+
+/// It reads all of `plan` but its validation.
+pub fn resolve(study: &Study, plan: &Plan) -> Result<Validation, Mistake> {
+    let (holdout_games, final_games) =
+        if plan.capabilities().costly && !plan.searches.methods.is_empty() {
+            share_of_budget(plan)
+        } else {
+            (DEFAULT_HOLDOUT_GAMES, DEFAULT_FINAL_GAMES)
+        };
+    let holdout_games = study.validate.holdout_games.unwrap_or(holdout_games);
+    let final_games = study.validate.final_games.unwrap_or(final_games);
+    let most = plan.seeds.most_trials() - 1;
+    Ok(Validation {
+        holdout_games: key("holdout_games")
+            .count(holdout_games, 1..=limits::EVALUATION_GAMES.min(most))?,
+        final_games: key("final_games").count(final_games, 1..=limits::GAMES.min(most))?,
+        outcomes: further_outcomes(&study.validate.outcomes, plan)?,
+    })
+}
+
+/// Held-out and final games that come to about a fifth of one search's. The final meets its
+/// instances equally often if that is affordable, and every held-out one in any case.
+fn share_of_budget(plan: &Plan) -> (u64, u64) {
+    let searches = &plan.searches;
+    let mut own = (0..searches.methods.len()).filter_map(|method| searches.own_games(method));
+    let budget = searches.budget.or(own.find(|games| *games > 0)).unwrap_or(USUAL_BUDGET);
+    let picks = 1 + u64::from(plan.design.baseline.is_some());
+    let mut finals = (budget * 3 / 20 / picks).max(10);
+    let instances = plan.instances.count(&plan.design.base, Phase::Final);
+    if instances <= finals || plan.instances.has_held_out() {
+        finals = finals.next_multiple_of(instances);
+    }
+    ((budget / 40).clamp(2, limits::EVALUATION_GAMES), finals)
+}
+
+/// The outcomes to compare besides the one that is tuned.
+fn further_outcomes(names: &[String], plan: &Plan) -> Result<Vec<String>, Mistake> {
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    let check = |key: &Key, name: &String| {
+        // Only its games can tell which outcomes such a game has.
+        if !plan.capabilities().open_outcomes {
+            numeric(name, &plan.schema).map_err(|why| key.bad_value(why))?;
+        }
+        Ok(name.clone())
+    };
+    let mut names = key("outcomes").set(names, check, String::clone)?;
+    if names.len() > limits::COMPARED {
+        return Err(
+            key("outcomes").bad_key(format_args!("there may be at most {}", limits::COMPARED))
+        );
+    }
+    names.retain(|name| *name != plan.schema.outcomes[plan.objective.outcome].name);
+    Ok(names)
+}
