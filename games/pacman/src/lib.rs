@@ -93,6 +93,10 @@ impl Game for Pacman {
         self.backend.name
     }
 
+    fn mismatch_advice(&self) -> &str {
+        "Build both from the same code; if only the plain engine was edited, set UPHILL_ENGINE=plain"
+    }
+
     fn viewer(&self) -> Option<&dyn Viewer> {
         Some(self)
     }

@@ -1,8 +1,8 @@
 //! The game's settings: their schema, and their typed form.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use uphill_game::{Invalid, Named, Setting, Settings, Value};
+use uphill_game::{Invalid, Setting, Settings, Value};
 
 use crate::agent::{AGENTS, AgentKind};
 use crate::metric::Metric;
@@ -18,7 +18,7 @@ pub struct Setup<'a> {
     pub team: Team,
     pub influence: Influence,
     /// Where the other agents find their own settings.
-    pub named: Named<'a>,
+    pub settings: &'a Settings,
 }
 
 /// Who gives the ghosts their orders.
@@ -79,12 +79,7 @@ impl<'a> Setup<'a> {
             blink: small(blink)?,
         };
         let agent = AGENTS.iter().find(|kind| agent.as_text() == Some(kind.name))?;
-        Some(Self {
-            agent,
-            team: named(&Team::NAMED, team)?,
-            influence,
-            named: values.named(&SETTINGS),
-        })
+        Some(Self { agent, team: named(&Team::NAMED, team)?, influence, settings: values })
     }
 }
 
@@ -102,7 +97,7 @@ fn small(value: &Value) -> Option<u8> {
 }
 
 /// The game's own and the influence map's, then each other agent's.
-pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
+pub static SETTINGS: LazyLock<Arc<[Setting]>> = LazyLock::new(|| {
     let weight =
         |name, about, default| Setting::real(name, about, -MAX_WEIGHT..=MAX_WEIGHT, default);
     let count = |name, about, max, default| Setting::int(name, about, 0..=max, default);

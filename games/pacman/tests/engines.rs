@@ -5,7 +5,9 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use uphill_game::{Engine, Game, Job, JobId, Outcomes, Settings, Value, play_all};
+use uphill_game::{
+    Engine, FailureKind, Game, Job, JobId, Outcomes, Setting, Settings, Value, play_all,
+};
 use uphill_pacman::{Metric, Pacman, Play, Setup, Team};
 
 /// More than one batch holds, so that lanes are used again.
@@ -35,14 +37,18 @@ prop_compose! {
         weights in prop::array::uniform5(weight()),
         counts in [count(40, 250), count(1, 4), count(30, 200)],
         seed in any::<u64>(),
-    ) -> (Arc<Settings>, u64) {
+    ) -> Job {
         let choices = [agent, team, metric].map(Value::from).into_iter();
         let values = choices.chain(weights.map(Value::Real)).chain(counts.map(Value::Int));
-        (Arc::new(values.collect()), seed)
+        let mut settings = Pacman::new().schema().defaults();
+        for (place, value) in values.enumerate() {
+            settings.set(place, value);
+        }
+        Job::new(settings, seed)
     }
 }
 
-fn play(engine: Box<dyn Engine>, games: &[(Arc<Settings>, u64)]) -> Vec<Outcomes> {
+fn play(engine: Box<dyn Engine>, games: &[Job]) -> Vec<Outcomes> {
     play_all(engine, games.iter().cloned()).map(Result::unwrap).collect()
 }
 
@@ -78,8 +84,10 @@ fn the_extra_life_does_not_undo_a_game_over() {
     for pacman in engines() {
         let defaults = Arc::new(pacman.schema().defaults());
         let lives = pacman.schema().outcome_index("lives").unwrap();
-        for outcomes in play(pacman.engine(), &[4961, 19431].map(|seed| (defaults.clone(), seed))) {
-            assert_eq!(outcomes[lives], Value::Int(1));
+        for outcomes in
+            play(pacman.engine(), &[4961, 19431].map(|seed| Job::new(defaults.clone(), seed)))
+        {
+            assert_eq!(outcomes.values[lives], Value::Int(1));
         }
     }
 }
@@ -104,7 +112,7 @@ fn engines_agree_on_a_power_pill_that_reverses_no_ghost() {
         }
         assert_eq!(seen, Some(leaves_door));
 
-        let games = [(settings, seed)];
+        let games = [Job::new(settings, seed)];
         let expected = play(pacman.reference_engine(), &games);
         engines().for_each(|pacman| assert_eq!(play(pacman.engine(), &games), expected));
     }
@@ -117,12 +125,12 @@ fn a_lone_game_ends_while_another_metric_keeps_the_engine_full() {
     let usual = Arc::new(schema.defaults());
     let lone = Arc::new(schema.assign(schema.defaults(), [("metric", "manhattan")]).unwrap());
     let (mut engine, mut finished) = (pacman.engine(), Vec::new());
-    engine.submit(Job { id: JobId(0), settings: lone, seed: 0 });
+    engine.submit(JobId(0), Job::new(lone, 0));
     let mut seeds = 1..100_000;
     while !finished.iter().any(|(id, _)| *id == JobId(0)) {
         for _ in 0..engine.room() {
             let seed = seeds.next().expect("the lone game has ended by now");
-            engine.submit(Job { id: JobId(seed), settings: usual.clone(), seed });
+            engine.submit(JobId(seed), Job::new(usual.clone(), seed));
         }
         engine.advance(&mut finished);
     }
@@ -131,9 +139,11 @@ fn a_lone_game_ends_while_another_metric_keeps_the_engine_full() {
 #[test]
 fn another_games_settings_fail_their_job() {
     for pacman in engines() {
-        let foreign = Arc::new([Value::Int(3)].into_iter().collect());
-        let results: Vec<_> = play_all(pacman.engine(), [(foreign, 0)]).collect();
-        assert_eq!(results[0].as_ref().unwrap_err().0, "these are not settings of `pacman`");
+        let foreign = Settings::defaults([Setting::int("sides", "", 2..=6, 3)].into());
+        let results: Vec<_> = play_all(pacman.engine(), [Job::new(foreign, 0)]).collect();
+        let failure = results[0].as_ref().unwrap_err();
+        assert_eq!(failure.message, "these are not settings of `pacman`");
+        assert_eq!(failure.kind, FailureKind::BadSettings);
     }
 }
 

@@ -1,28 +1,32 @@
 //! The agents `dijkstra`, `network` and `hybrid`.
 
+use std::fs;
 use std::sync::Arc;
 
-use uphill_game::{File, Game, Settings, play_all};
+use uphill_game::{File, Game, Job, Settings, play_all};
 use uphill_pacman::agent::Agent;
 use uphill_pacman::maze::{Direction, Point};
 use uphill_pacman::{Ghost, Pacman, Setup, State};
 
-const CHAMPION: &str = include_str!("../../../examples/champion.json");
+/// It is read at run time, so that the crate compiles without the rest of the repository.
+const CHAMPION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/champion.json");
 
 fn settings(words: &str) -> Settings {
     let game = Pacman::new();
     let (schema, changes) = (game.schema(), words.split(' ').filter_map(|it| it.split_once('=')));
     let mut settings = schema.assign(schema.defaults(), changes).unwrap();
-    settings.attach(schema.setting_index("network").unwrap(), File::new("champion", CHAMPION));
+    let champion = File::new("champion", fs::read_to_string(CHAMPION).unwrap());
+    settings.attach(schema.setting_index("network").unwrap(), champion);
     settings
 }
 
 /// Each game's score, and its decisions by escape, path and network.
 fn play(words: &str, games: u64) -> Vec<[i64; 4]> {
     let settings = Arc::new(settings(words));
-    let played = play_all(Pacman::new().engine(), (0..games).map(|it| (Arc::clone(&settings), it)));
+    let played =
+        play_all(Pacman::new().engine(), (0..games).map(|it| Job::new(Arc::clone(&settings), it)));
     played
-        .map(|it| [0, 9, 10, 11].map(|place| it.as_ref().unwrap()[place].as_int().unwrap()))
+        .map(|it| [0, 9, 10, 11].map(|place| it.as_ref().unwrap().values[place].as_int().unwrap()))
         .collect()
 }
 

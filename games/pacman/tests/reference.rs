@@ -2,11 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::read_to_string;
-use std::sync::Arc;
 use std::thread;
 
 use flate2::read::GzDecoder;
-use uphill_game::{Game, Outcomes, Settings, Value, play_all};
+use uphill_game::{Game, Job, Outcomes, Settings, Value, play_all};
 use uphill_pacman::{Pacman, Play, Setup};
 
 fn settings<'a>(changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Settings {
@@ -14,8 +13,8 @@ fn settings<'a>(changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Settin
     game.schema().assign(game.schema().defaults(), changes).unwrap()
 }
 
-/// Each row's settings and seed, and its outcomes.
-fn recorded_games() -> Vec<((Arc<Settings>, u64), Outcomes)> {
+/// Each row's job and its outcomes.
+fn recorded_games() -> Vec<(Job, Outcomes)> {
     let game = Pacman::new();
     let mut table = csv::Reader::from_path("tests/data/games.csv").unwrap();
     let header = table.headers().unwrap().clone();
@@ -29,7 +28,7 @@ fn recorded_games() -> Vec<((Arc<Settings>, u64), Outcomes)> {
         let outcomes = row.iter().skip(seed_column + 1).map(|x| Value::Int(x.parse().unwrap()));
         // The recorded agents count no decisions.
         let outcomes = outcomes.chain(decisions.iter().map(|_| Value::Int(0)));
-        ((Arc::new(settings(given)), row[seed_column].parse().unwrap()), outcomes.collect())
+        (Job::new(settings(given), row[seed_column].parse().unwrap()), outcomes.collect())
     };
     table.records().map(|row| read(row.unwrap())).collect()
 }

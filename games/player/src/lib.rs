@@ -15,13 +15,12 @@ pub use marks::{Marks, Scorecard};
 pub use recording::{Move, Recording};
 pub use style::{Duel, Likeness, Style, Verdict};
 use uphill_game::{
-    Engine, File, Game, INSTANCE, Invalid, Kind, Named, Outcome, Outcomes, Schema, Setting,
-    Settings, Value, one_by_one,
+    Capabilities, Engine, File, Game, Invalid, Job, Kind, Outcome, Outcomes, Phase, Schema,
+    Setting, Settings, Value, one_by_one,
 };
 use uphill_pacman::agent::lookahead;
 pub use uphill_pacman::agent::lookahead::{Feature, Foresight, Weights};
 pub use uphill_pacman::maze::Direction;
-use uphill_search::{SEED_LIMIT, Seeds};
 
 /// Of so many blocks of moves, the searches get two, and the final one. The other chooses a champion.
 const PARTS: usize = 4;
@@ -29,7 +28,7 @@ const PARTS: usize = 4;
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 1;
 
-/// One game predicts moves of one recording. Its seed chooses the recording, and which moves.
+/// One game predicts moves of one recording. The job's phase decides which moves.
 #[derive(Clone, Debug)]
 pub struct Player(Schema);
 
@@ -48,29 +47,16 @@ impl Player {
             name: "player".into(),
             about: "Predicts the moves in recorded games of Ms. Pac-Man by looking ahead".into(),
             rules: RULES_VERSION,
-            settings: [vec![recording], lookahead::settings()].concat(),
+            settings: [vec![recording], lookahead::settings()].concat().into(),
             outcomes: vec![
                 real("score", "The percentage of moves predicted"),
                 real("junction_score", "The same at junctions alone, or 0 without any"),
                 real("keep_going", "The percentage that the guess that she keeps going gets"),
                 real("mean_run", "The mean length of a run of right predictions"),
                 Outcome::new("moves", "How many moves were predicted", Kind::Int),
-                // A recording always scores the same, so it must count as one sample.
-                Outcome::new(INSTANCE, "The recording's name", Kind::Text),
+                Outcome::instance("The recording's name", Kind::Text),
             ],
         })
-    }
-
-    fn play(&self, settings: &Settings, seed: u64) -> Result<Outcomes, Invalid> {
-        let named = settings.named(&self.0.settings);
-        let (file, weights) = (recording(named)?, Weights::new(named));
-        let moves = Instance::of(file)?.moves(Foresight::new(named));
-        let blocks = if file.is_held_out { vec![&*moves] } else { share(&moves, seed) };
-        let card = Scorecard::of(blocks.iter().copied(), |_, it| it.predict(&weights));
-        let plain = Scorecard::of(blocks, |_, it| it.onward);
-        let percents = [&card.all, &card.junctions, &plain.all].map(|it| 100.0 * it.accuracy());
-        let reals = percents.into_iter().chain([card.all.mean_run()]).map(Value::Real);
-        Ok(reals.chain([Value::Int(card.all.moves as i64), file.name.as_str().into()]).collect())
     }
 }
 
@@ -86,34 +72,53 @@ impl Game for Player {
     }
 
     fn check(&self, settings: &Settings) -> Result<(), Invalid> {
-        let named = settings.named(&self.0.settings);
-        let file = recording(named)?;
-        match Instance::of(file)?.moves(Foresight::new(named)).len() {
-            PARTS.. => Ok(()),
-            _ => Err(Invalid(format!("{}: it has fewer than {PARTS} moves", file.name))),
+        let file = recording(settings)?;
+        if Instance::of(file)?.moves(Foresight::new(settings)).len() < PARTS {
+            return Err(Invalid(format!("{}: it has fewer than {PARTS} moves", file.name)));
         }
+        Ok(())
     }
 
     fn engine(&self) -> Box<dyn Engine> {
-        let player = self.clone();
-        one_by_one(move |settings, seed| Ok(player.play(settings, seed)?))
+        one_by_one(|job| Ok(play(job)?))
+    }
+
+    /// A recording always scores the same, so it must count as one sample.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { seeded: false, ..Capabilities::default() }
     }
 }
 
-fn recording(named: Named<'_>) -> Result<&File, Invalid> {
-    named
+fn play(job: &Job) -> Result<Outcomes, Invalid> {
+    let (file, weights) = (recording(&job.settings)?, Weights::new(&job.settings));
+    let moves = Instance::of(file)?.moves(Foresight::new(&job.settings));
+    let is_held_out = job.instance.as_ref().is_some_and(|instance| instance.is_held_out);
+    let blocks = if is_held_out { vec![&*moves] } else { share(&moves, job.phase) };
+    let card = Scorecard::of(blocks.iter().copied(), |_, it| it.predict(&weights));
+    let plain = Scorecard::of(blocks, |_, it| it.onward);
+    Ok(Outcomes::new([
+        Value::Real(100.0 * card.all.accuracy()),
+        Value::Real(100.0 * card.junctions.accuracy()),
+        Value::Real(100.0 * plain.all.accuracy()),
+        Value::Real(card.all.mean_run()),
+        Value::Int(card.all.moves as i64),
+        file.name.as_str().into(),
+    ]))
+}
+
+fn recording(settings: &Settings) -> Result<&File, Invalid> {
+    settings
         .file("recording")?
         .ok_or_else(|| Invalid("`recording` must name some recorded games".into()))
 }
 
-/// The blocks of moves that a seed's phase has to itself. A move always gets the same prediction,
+/// The blocks of moves that a phase has to itself. A move always gets the same prediction,
 /// so only other moves are fresh.
-fn share(moves: &[Move], seed: u64) -> Vec<&[Move]> {
-    let bits = SEED_LIMIT.ilog2();
-    let (first, stride) = match (Seeds::is_search(seed, bits), Seeds::is_final(seed, bits)) {
-        (true, _) => (0, PARTS / 2),
-        (_, false) => (1, PARTS),
-        (_, true) => (3, PARTS),
+fn share(moves: &[Move], phase: Phase) -> Vec<&[Move]> {
+    let (first, stride) = match phase {
+        Phase::Search => (0, PARTS / 2),
+        Phase::Holdout | Phase::Playoff => (1, PARTS),
+        Phase::Final => (3, PARTS),
     };
     moves.chunks((moves.len() / PARTS).clamp(1, fit::BLOCK)).skip(first).step_by(stride).collect()
 }

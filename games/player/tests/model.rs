@@ -2,9 +2,12 @@
 
 mod players;
 
+use std::sync::Arc;
+
 use players::{agent, moves, replay_text};
+use uphill_game::{File, Game, Instance, Job, Phase, play_all};
 use uphill_pacman::State;
-use uphill_player::{CrossFit, Likeness, Move, Scorecard, Style, Verdict};
+use uphill_player::{CrossFit, Likeness, Move, Player, Scorecard, Style, Verdict};
 
 fn head(text: &str, lines: usize) -> String {
     text.split_inclusive('\n').take(lines).collect()
@@ -79,4 +82,29 @@ fn the_line_before_the_first_tick_changes_nothing() {
         let ticks: Vec<_> = moves(&text).iter().map(|it| it.tick).collect();
         assert_eq!(ticks, [0, 2, 6, 10, 14, 18]);
     }
+}
+
+#[test]
+fn the_phases_share_out_a_recording_unless_it_is_held_out() {
+    let (game, text) = (Player::new(), head(&replay_text("agent=starter", 2), 1500));
+    let (schema, all) = (game.schema(), moves(&text).len());
+    let mut settings = schema.assign(schema.defaults(), [("recording", "mine.txt")]).unwrap();
+    settings.attach(schema.setting_index("recording").unwrap(), File::new("mine.txt", text));
+    let play = |phase, is_held_out, seed| {
+        let instance = Some(Arc::new(Instance { name: "mine.txt".into(), number: 1, is_held_out }));
+        let job = Job { phase, instance, ..Job::new(settings.clone(), seed) };
+        play_all(game.engine(), [job]).next().unwrap().unwrap()
+    };
+    let count = |phase, is_held_out| {
+        play(phase, is_held_out, 0).get(schema, "moves").unwrap().as_int().unwrap() as usize
+    };
+
+    let [search, playoff, last] =
+        [Phase::Search, Phase::Playoff, Phase::Final].map(|it| count(it, false));
+    assert_eq!(search + playoff + last, all);
+    assert!(search > playoff && playoff >= last && last > 0);
+    assert_eq!(count(Phase::Final, true), all);
+    assert_eq!(play(Phase::Holdout, false, 0), play(Phase::Playoff, false, 0));
+    assert_ne!(play(Phase::Playoff, false, 0), play(Phase::Final, false, 0));
+    assert_eq!(play(Phase::Search, false, 0), play(Phase::Search, false, (1 << 53) - 1));
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use common::{PATTERNS, STRATEGIES, maze, rooms, scattered, settings};
-use uphill_game::{Game, Settings, Value, play_all};
+use uphill_game::{Game, Job, Settings, Value, play_all};
 use uphill_scout::Scout;
 
 /// Ten times the area, and ten times as long to explore it.
@@ -64,9 +64,12 @@ fn time(settings: Settings, games: u64) -> String {
     // This reads the map, which a process does once.
     game.check(&settings).expect("the settings are good");
     let (mut times, mut finished, mut began) = (Vec::new(), 0, Instant::now());
-    for outcomes in play_all(game.engine(), (0..games).map(|seed| (Arc::clone(&settings), seed))) {
+    for outcomes in
+        play_all(game.engine(), (0..games).map(|seed| Job::new(Arc::clone(&settings), seed)))
+    {
         times.push(1e3 * began.elapsed().as_secs_f64());
-        finished += u32::from(outcomes.expect("the game is played").contains(&Value::Bool(true)));
+        finished +=
+            u32::from(outcomes.expect("the game is played").values.contains(&Value::Bool(true)));
         began = Instant::now();
     }
     let (mean, slowest) =

@@ -20,7 +20,7 @@ mod utility;
 
 use path::Finder;
 use setup::Setup;
-use uphill_game::{Engine, Film, Game, Invalid, Schema, Settings, Viewer, one_by_one};
+use uphill_game::{Engine, Film, Game, Invalid, Job, Schema, Settings, Viewer, one_by_one};
 
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 2;
@@ -60,10 +60,10 @@ impl Game for Scout {
 
     fn engine(&self) -> Box<dyn Engine> {
         let mut finder = Finder::default();
-        one_by_one(move |settings, seed| {
-            let setup = Setup::new(settings)?;
-            Ok(expedition::play(&setup, seed, &mut finder, |_| {})
-                .outcomes(setup.task.terrain(seed)))
+        one_by_one(move |job| {
+            let setup = Setup::new(&job.settings)?;
+            let tally = expedition::play(&setup, job.seed, &mut finder, |_| {});
+            Ok(tally.outcomes(setup.task.terrain(job.seed)))
         })
     }
 
@@ -73,7 +73,7 @@ impl Game for Scout {
 }
 
 impl Viewer for Scout {
-    fn film(&self, settings: &Settings, seed: u64) -> Result<Box<dyn Film>, Invalid> {
-        Ok(Box::new(film::Recording::new(&Setup::new(settings)?, seed)))
+    fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid> {
+        Ok(Box::new(film::Recording::new(&Setup::new(&job.settings)?, job.seed)))
     }
 }

@@ -1,6 +1,6 @@
 //! The game's settings: their schema, and their typed form.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use uphill_game::{Domain, Invalid, Setting, Settings};
 
@@ -38,16 +38,16 @@ pub struct Setup {
 
 impl Setup {
     pub fn new(settings: &Settings) -> Result<Self, Invalid> {
-        let named = settings.named(&SETTINGS);
-        let (int, real) = (|name| named.int(name) as i32, |name| named.real(name));
+        let (int, real) = (|name| settings.int(name) as i32, |name| settings.real(name));
         // A comparison of these would play the same games in every arm.
-        let drawing = ["pattern", "width", "height"].into_iter().find(|it| !named.is_default(it));
-        if let (Some(name), false) = (drawing, named.is_default("map")) {
+        let drawing =
+            ["pattern", "width", "height"].into_iter().find(|it| !settings.is_default(it));
+        if let (Some(name), false) = (drawing, settings.is_default("map")) {
             return Err(Invalid(format!("`{name}` is for drawn maps: it cannot go with `map`")));
         }
         let setup = Self {
-            task: Task::new(named)?,
-            strategy: named.choice("strategy", &Strategy::NAMED),
+            task: Task::new(settings)?,
+            strategy: settings.choice("strategy", &Strategy::NAMED),
             sight: int("sight"),
             coverage: real("coverage"),
             recognition: real("recognition"),
@@ -67,7 +67,7 @@ impl Setup {
             toll: real("toll"),
             lambda: real("lambda"),
             levels: ["level1", "level2", "level3"].map(int),
-            thin: named.flag("thin"),
+            thin: settings.flag("thin"),
             spacing: int("spacing"),
             rays: int("rays"),
         };
@@ -83,13 +83,13 @@ impl Setup {
     }
 }
 
-pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
+pub static SETTINGS: LazyLock<Arc<[Setting]>> = LazyLock::new(|| {
     let (int, real) = (Setting::int, Setting::real);
     let side = |name, about, default| int(name, about, 32..=LONGEST_SIDE.into(), default);
     let weight = |name, about, default| real(name, about, -100.0..=100.0, default);
     let level = |name, about, default| int(name, about, 0..=10_000, default);
     let patterns = ["mixed"].into_iter().chain(PATTERNS.map(|(name, _)| name));
-    vec![
+    Arc::from([
         Setting::choice("pattern", "The kind of map; `mixed` takes the five in turn", patterns),
         Setting::choice("strategy", "How it chooses where to go", Strategy::NAMED.map(|it| it.0)),
         side("width", "A pattern's width, in cells", 800),
@@ -123,5 +123,5 @@ pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
             0.0..=100.0,
             0.0,
         ),
-    ]
+    ])
 });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use uphill_game::{File, Invalid, Named};
+use uphill_game::{File, Invalid, Settings};
 
 use crate::bits::Layout;
 use crate::cell::Cell;
@@ -26,20 +26,20 @@ pub struct Scenario {
 }
 
 impl Task {
-    pub fn new(named: Named) -> Result<Self, Invalid> {
-        let (map, scenario) = match (named.file("map")?, named.file("scenario")?) {
-            (None, None) => return Ok(Self::drawn(named)),
+    pub fn new(settings: &Settings) -> Result<Self, Invalid> {
+        let (map, scenario) = match (settings.file("map")?, settings.file("scenario")?) {
+            (None, None) => return Ok(Self::drawn(settings)),
             (None, Some(_)) => return Err(Invalid("a `scenario` needs its `map`".into())),
             (Some(map), scenario) => (map, scenario),
         };
         let file = map.parsed(MapFile::parse)?;
-        let scenario = scenario.map(|it| Scenario::new(named, it, map)).transpose()?;
+        let scenario = scenario.map(|it| Scenario::new(settings, it, map)).transpose()?;
         Ok(Self::Given { name: map.name.clone(), file, scenario })
     }
 
-    fn drawn(named: Named) -> Self {
-        let chosen = PATTERNS.iter().position(|(name, _)| *name == named.text("pattern"));
-        let layout = Layout::new(named.int("width") as i32, named.int("height") as i32);
+    fn drawn(settings: &Settings) -> Self {
+        let chosen = PATTERNS.iter().position(|(name, _)| *name == settings.text("pattern"));
+        let layout = Layout::new(settings.int("width") as i32, settings.int("height") as i32);
         Self::Drawn(chosen.map_or(&PATTERNS[..], |place| &PATTERNS[place..=place]), layout)
     }
 
@@ -53,7 +53,7 @@ impl Task {
 }
 
 impl Scenario {
-    fn new(named: Named, scenario: &File, map: &File) -> Result<Self, Invalid> {
+    fn new(settings: &Settings, scenario: &File, map: &File) -> Result<Self, Invalid> {
         let (file, trips) = (map.parsed(MapFile::parse)?, scenario.parsed(parse_trips)?);
         let refuse = |trip: &Trip, why| Invalid(format!("{}:{}: {why}", scenario.name, trip.line));
         let (Layout { width, height, .. }, name) = (file.map.ground.layout, &map.name);
@@ -74,7 +74,7 @@ impl Scenario {
             return Err(refuse(first, why));
         }
         let is_alone = |setting, file: &File| {
-            let path = named.text(setting);
+            let path = settings.text(setting);
             !path.contains(['*', '?', '[']) && last_part(path) == last_part(&file.name)
         };
         Ok(Self { trips, has_every_seed: is_alone("map", map) && is_alone("scenario", scenario) })

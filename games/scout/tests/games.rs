@@ -6,14 +6,14 @@ use std::f64::consts::SQRT_2;
 use std::sync::Arc;
 
 use common::{PATTERNS, STRATEGIES, map, maze, rooms, scattered, settings};
-use uphill_game::{Game, Outcomes, Settings, Viewer, play_all};
+use uphill_game::{Game, Job, Outcomes, Settings, Viewer, play_all};
 use uphill_scout::Scout;
 
 struct Played(Outcomes);
 
 impl Played {
     fn get(&self, name: &str) -> f64 {
-        self.0[Scout::new().schema().outcome_index(name).unwrap()].as_score().unwrap()
+        self.0.values[Scout::new().schema().outcome_index(name).unwrap()].as_score().unwrap()
     }
 
     fn all<const N: usize>(&self, names: [&str; N]) -> [f64; N] {
@@ -23,7 +23,7 @@ impl Played {
 
 fn play(settings: Settings, games: u64) -> Vec<Played> {
     let settings = Arc::new(settings);
-    let games = (0..games).map(|seed| (Arc::clone(&settings), seed));
+    let games = (0..games).map(|seed| Job::new(Arc::clone(&settings), seed));
     play_all(Scout::new().engine(), games).map(|it| Played(it.unwrap())).collect()
 }
 
@@ -60,8 +60,7 @@ fn outcomes_are_pinned() {
 #[test]
 fn a_game_does_not_depend_on_those_before_it() {
     let sizes = ["width=300 height=200", "width=200 height=300", "width=300 height=200"];
-    let games =
-        sizes.map(|size| (Arc::new(settings(&format!("strategy=frontier {size}"), &[])), 3));
+    let games = sizes.map(|size| Job::new(settings(&format!("strategy=frontier {size}"), &[]), 3));
     let played: Vec<_> = play_all(Scout::new().engine(), games).collect();
     assert!(played[0] == played[2] && played[0] != played[1]);
 }
@@ -187,7 +186,7 @@ fn a_scenario_is_refused_only_if_both_its_name_and_its_trips_are_another_maps() 
 #[test]
 fn each_game_names_its_terrain() {
     let names = |settings| {
-        Vec::from_iter(play(settings, 5).iter().map(|it| it.0.last().unwrap().to_string()))
+        Vec::from_iter(play(settings, 5).iter().map(|it| it.0.values.last().unwrap().to_string()))
     };
     assert_eq!(names(settings("width=32 height=32", &[])), PATTERNS);
     assert_eq!(names(settings("width=32 height=32 pattern=turtle", &[])), ["turtle"; 5]);
@@ -251,7 +250,7 @@ fn a_bad_file_is_refused_with_its_line() {
 fn a_film_is_small_and_ends_as_the_game_does() {
     for words in ["width=1500 height=1000 time_limit=3000", "width=32 height=32"] {
         let settings = settings(words, &[]);
-        let film = Scout::new().film(&settings, 0).unwrap();
+        let film = Scout::new().film(&Job::new(settings.clone(), 0)).unwrap();
         let (last, game) = (film.frame(film.frames() - 1), &play(settings, 1)[0]);
         assert!(film.frames() <= 251 && last.scene.size.iter().all(|&side| side <= 420.0));
         let [time, distance] = game.all(["time", "distance"]);

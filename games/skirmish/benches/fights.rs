@@ -5,7 +5,7 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Instant;
 
-use uphill_game::{Game, play_all};
+use uphill_game::{Game, Job, play_all};
 use uphill_skirmish::skirmish;
 
 const BOTS: [&str; 7] =
@@ -41,7 +41,7 @@ fn fights_a_second(changes: [(&str, &str); 3]) -> Result<f64, Box<dyn Error>> {
     let mut best = 0.0_f64;
     for _ in 0..ROUNDS {
         let start = Instant::now();
-        let fights = (0..FIGHTS).map(|seed| (Arc::clone(&settings), seed));
+        let fights = (0..FIGHTS).map(|seed| Job::new(Arc::clone(&settings), seed));
         play_all(game.engine(), fights).try_for_each(|outcomes| outcomes.map(drop))?;
         best = best.max(FIGHTS as f64 / start.elapsed().as_secs_f64());
     }

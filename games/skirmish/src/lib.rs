@@ -39,9 +39,9 @@ impl Game for Skirmish {
     }
 
     fn engine(&self) -> Box<dyn Engine> {
-        one_by_one(|settings, seed| {
-            let setup = Setup::new(settings);
-            Ok(setup.outcomes(&setup.fight(seed).play(|_| {})))
+        one_by_one(|job| {
+            let setup = Setup::new(&job.settings);
+            Ok(setup.outcomes(&setup.fight(job.seed).play(|_| {})))
         })
     }
 

@@ -1,6 +1,6 @@
 //! The game's settings and outcomes, and the fight that they stand for.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use uphill_game::{Kind, Outcome, Outcomes, Setting, Settings, Value};
 
@@ -10,7 +10,7 @@ use crate::scenario::Scenario;
 
 const SIDES: [(&str, usize); 2] = [("west", 0), ("east", 1)];
 
-pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
+pub static SETTINGS: LazyLock<Arc<[Setting]>> = LazyLock::new(|| {
     let bots = Tactic::NAMED.map(|it| it.0);
     let opponent = "Who commands theirs; its fields keep their defaults";
     let scenario = "12 Dragoons a side, or 8 Dragoons and 6 Corsairs";
@@ -45,15 +45,14 @@ pub struct Setup {
 
 impl Setup {
     pub fn new(settings: &Settings) -> Self {
-        let named = settings.named(&SETTINGS);
-        let side = named.choice("side", &SIDES);
-        let tactic = |name| named.choice(name, &Tactic::NAMED);
+        let side = settings.choice("side", &SIDES);
+        let tactic = |name| settings.choice(name, &Tactic::NAMED);
         let mut bots = [
-            Bot::new(tactic("bot"), Fields::read(named)),
+            Bot::new(tactic("bot"), Fields::read(settings)),
             Bot::new(tactic("opponent"), Fields::default()),
         ];
         bots.swap(0, side);
-        Self { scenario: named.choice("scenario", &Scenario::NAMED), bots, side }
+        Self { scenario: settings.choice("scenario", &Scenario::NAMED), bots, side }
     }
 
     pub fn fight(&self, seed: u64) -> Fight {

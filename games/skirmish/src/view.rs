@@ -1,6 +1,6 @@
 //! A fight as something to look at. Our army is blue, and a leader has a white ring.
 
-use uphill_game::{Color, Film, Frame, Invalid, Scene, Settings, Shape, Spot, Viewer};
+use uphill_game::{Color, Film, Frame, Invalid, Job, Scene, Shape, Spot, Viewer};
 
 use crate::Skirmish;
 use crate::army::Army;
@@ -49,9 +49,9 @@ struct Layers {
 }
 
 impl Viewer for Skirmish {
-    fn film(&self, settings: &Settings, seed: u64) -> Result<Box<dyn Film>, Invalid> {
-        let (setup, mut states) = (Setup::new(settings), Vec::new());
-        setup.fight(seed).play(|fight| states.push(fight.clone()));
+    fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid> {
+        let (setup, mut states) = (Setup::new(&job.settings), Vec::new());
+        setup.fight(job.seed).play(|fight| states.push(fight.clone()));
         Ok(Box::new(Recording { states, side: setup.side }))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use uphill_game::{Domain, Game, Outcomes, Settings, Value, play_all};
+use uphill_game::{Domain, Game, Job, Outcomes, Settings, Value, play_all};
 use uphill_skirmish::skirmish;
 
 const BOTS: [&str; 7] =
@@ -18,13 +18,13 @@ fn settings(words: &str) -> Settings {
 /// The outcomes from the first seeds.
 fn play(words: &str, fights: u64) -> Vec<Outcomes> {
     let settings = Arc::new(settings(words));
-    let fights = (0..fights).map(|seed| (Arc::clone(&settings), seed));
+    let fights = (0..fights).map(|seed| Job::new(Arc::clone(&settings), seed));
     play_all(skirmish().engine(), fights).map(Result::unwrap).collect()
 }
 
 fn column(fights: &[Outcomes], name: &str) -> Vec<Value> {
     let index = skirmish().schema().outcome_index(name).unwrap();
-    fights.iter().map(|outcomes| outcomes[index].clone()).collect()
+    fights.iter().map(|outcomes| outcomes.values[index].clone()).collect()
 }
 
 fn mean(fights: &[Outcomes], name: &str) -> f64 {
@@ -69,8 +69,8 @@ fn every_field_setting_changes_our_bot_and_never_the_opponent() {
 #[test]
 fn a_film_shows_the_fight_that_the_engine_plays() {
     let (game, words) = (skirmish(), "scenario=mixed side=east bot=symmetric");
-    let [_, _, frames, lost, ours, theirs] = &play(words, 4)[3][..] else { panic!() };
-    let film = game.viewer().unwrap().film(&settings(words), 3).unwrap();
+    let [_, _, frames, lost, ours, theirs] = &play(words, 4)[3].values[..] else { panic!() };
+    let film = game.viewer().unwrap().film(&Job::new(settings(words), 3)).unwrap();
     assert_eq!(
         film.frame(film.frames() - 1).status,
         format!("ours {ours}   theirs {theirs}   leaders lost {lost}   frame {frames}")
@@ -90,7 +90,9 @@ fn fights_are_the_same_on_every_platform() {
             "false,false,541,1,0,6,false,false,635,1,0,3",
         ),
     ] {
-        let values: Vec<_> = play(words, 2).concat().iter().map(Value::to_string).collect();
+        let fights = play(words, 2);
+        let values: Vec<_> =
+            fights.iter().flat_map(|it| &it.values).map(Value::to_string).collect();
         assert_eq!(values.join(","), outcomes, "{words}");
     }
 }

@@ -42,7 +42,7 @@ pub struct Brain {
 
 impl Brain {
     pub fn new(setup: &Setup) -> Result<Self, Invalid> {
-        let file = setup.named.file("network")?.ok_or_else(|| {
+        let file = setup.settings.file("network")?.ok_or_else(|| {
             let agent = setup.agent.name;
             Invalid(format!(
                 "the agent `{agent}` needs a `network`, such as examples/champion.json"

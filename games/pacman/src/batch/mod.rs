@@ -23,7 +23,7 @@ use std::collections::VecDeque;
 use fearless_simd::Simd;
 pub use lanes::LANES;
 use state::{Batch, Entry};
-use uphill_game::{Engine, Finished, Job};
+use uphill_game::{Engine, Finished, Job, JobId};
 
 use crate::chance::Chance;
 use crate::metric::Metric;
@@ -67,7 +67,7 @@ pub struct BatchEngine<S: Simd> {
     /// One for each metric, from its first game on.
     pools: [Option<Pool<S>>; Metric::NAMED.len()],
     /// The jobs of other agents wait here for the plain engine.
-    others: VecDeque<Job>,
+    others: VecDeque<(JobId, Job)>,
     plain: PlainEngine,
     advances: u64,
 }
@@ -104,22 +104,22 @@ impl<S: Simd> Engine for BatchEngine<S> {
         (in_play * LANES + SPARE_GAMES).saturating_sub(held.sum())
     }
 
-    fn submit(&mut self, job: Job) {
+    fn submit(&mut self, id: JobId, job: Job) {
         match Setup::new(&job.settings) {
             Ok(Setup { agent, team, influence, .. }) if agent.is_influence() => {
-                let entry = Entry { id: job.id, team, influence, chance: Chance::new(job.seed) };
+                let entry = Entry { id, team, influence, chance: Chance::new(job.seed) };
                 let pool = &mut self.pools[influence.metric as usize];
                 pool.get_or_insert_with(|| Pool::new(self.simd, entry)).waiting.push_back(entry);
             }
-            _ => self.others.push_back(job),
+            _ => self.others.push_back((id, job)),
         }
     }
 
     fn advance(&mut self, finished: &mut Vec<Finished>) {
         if self.plain.room() > 0
-            && let Some(job) = self.others.pop_front()
+            && let Some((id, job)) = self.others.pop_front()
         {
-            self.plain.submit(job);
+            self.plain.submit(id, job);
         }
         self.plain.advance(finished);
 

@@ -51,10 +51,10 @@ impl Engine for PlainEngine {
         self.job.is_none().into()
     }
 
-    fn submit(&mut self, job: Job) {
+    fn submit(&mut self, id: JobId, job: Job) {
         assert!(self.job.is_none(), "the engine has no room");
         let play = Setup::new(&job.settings).and_then(|setup| Play::new(&setup, job.seed));
-        self.job = Some((job.id, play.map_err(Failure::from)));
+        self.job = Some((id, play.map_err(Failure::from)));
     }
 
     fn advance(&mut self, finished: &mut Vec<Finished>) {

@@ -76,7 +76,7 @@ fn count(
     let (mut played, mut mazes) = (0, BTreeMap::<_, Tiles>::new());
     let places = ["ticks", "level", "end_x", "end_y"].map(|name| schema.outcome_index(name).ok());
     for outcomes in games {
-        let [ticks, level, x, y] = places.map(|place| outcomes.get(place?)?.as_int());
+        let [ticks, level, x, y] = places.map(|place| outcomes.values.get(place?)?.as_int());
         played += 1;
         if ticks? < GAME_TICKS.into() {
             let tile = [x?, y?].map(|along| (along as u8).saturating_add(TILE / 2) / TILE * TILE);

@@ -5,7 +5,7 @@ mod deaths;
 mod live;
 mod sprites;
 
-use uphill_game::{BadLine, Film, Frame, Invalid, Live, Outcomes, Picture, Settings, Viewer};
+use uphill_game::{BadLine, Film, Frame, Invalid, Job, Live, Outcomes, Picture, Settings, Viewer};
 
 use crate::{Pacman, Play, Setup, State, Tally};
 
@@ -16,8 +16,8 @@ const TICKS_PER_SECOND: f64 = 25.0;
 struct Recording(Vec<State>);
 
 impl Viewer for Pacman {
-    fn film(&self, settings: &Settings, seed: u64) -> Result<Box<dyn Film>, Invalid> {
-        let mut play = Play::new(&Setup::new(settings)?, seed)?;
+    fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid> {
+        let mut play = Play::new(&Setup::new(&job.settings)?, job.seed)?;
         Ok(Box::new(Recording(std::iter::from_fn(|| play.tick().cloned()).collect())))
     }
 
@@ -25,9 +25,9 @@ impl Viewer for Pacman {
         Some(State::read_replay(text).map(|states| Box::new(Recording(states)) as _))
     }
 
-    fn live(&self, settings: &Settings, seed: u64) -> Option<Result<Box<dyn Live>, Invalid>> {
-        let start = |setup: Setup| live::Steered { state: State::new(seed), team: setup.team };
-        Some(Setup::new(settings).map(|setup| Box::new(start(setup)) as _))
+    fn live(&self, job: &Job) -> Option<Result<Box<dyn Live>, Invalid>> {
+        let start = |setup: Setup| live::Steered { state: State::new(job.seed), team: setup.team };
+        Some(Setup::new(&job.settings).map(|setup| Box::new(start(setup)) as _))
     }
 
     fn pictures(&self, _: &Settings, games: &mut dyn Iterator<Item = Outcomes>) -> Vec<Picture> {

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use uphill_game::{Game, Viewer};
+use uphill_game::{Game, Job, Viewer};
 use uphill_pacman::Pacman;
 use uphill_player::{Feature, Foresight, Move, Player, Recording, Style};
 
@@ -20,11 +20,11 @@ pub fn replay_text(settings: &str, seed: u64) -> String {
     let game = Pacman::new();
     let changes = settings.split_whitespace().filter_map(|word| word.split_once('='));
     let settings = game.schema().assign(game.schema().defaults(), changes).unwrap();
-    game.film(&settings, seed).unwrap().text().unwrap()
+    game.film(&Job::new(settings, seed)).unwrap().text().unwrap()
 }
 
 /// With the model's default foresight.
 pub fn moves(text: &str) -> Vec<Move> {
-    let schema = Player::new().schema().clone();
-    Recording::read(text).unwrap().moves(&Foresight::new(schema.defaults().named(&schema.settings)))
+    let settings = Player::new().schema().defaults();
+    Recording::read(text).unwrap().moves(&Foresight::new(&settings))
 }

@@ -1,6 +1,6 @@
 //! The strengths and reaches of the potential fields, which are the game's numeric settings.
 
-use uphill_game::{Named, Setting};
+use uphill_game::{Setting, Settings};
 
 /// Makes the struct, its defaults, its schema and its reader from one list.
 macro_rules! fields {
@@ -22,8 +22,8 @@ macro_rules! fields {
                 vec![$(Setting::real(stringify!($name), $about, 0.0..=$max, $default),)*]
             }
 
-            pub fn read(named: Named) -> Self {
-                Self { $($name: named.real(stringify!($name)) as f32,)* }
+            pub fn read(settings: &Settings) -> Self {
+                Self { $($name: settings.real(stringify!($name)) as f32,)* }
             }
         }
     };

@@ -56,8 +56,8 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(setup: &Setup) -> Self {
-        let ticks = |name| setup.named.int(name) as u8 * TILE;
-        let cost = |name| setup.named.real(name) as f32;
+        let ticks = |name| setup.settings.int(name) as u8 * TILE;
+        let cost = |name| setup.settings.real(name) as f32;
         let costs = Costs {
             danger: ticks("danger"),
             foresight: ticks("foresight"),

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use uphill_game::{Named, Setting};
+use uphill_game::{Setting, Settings};
 
 use crate::maze::Direction;
 
@@ -65,8 +65,8 @@ impl Feature {
 }
 
 impl Weights {
-    pub fn new(named: Named) -> Self {
-        Self(Features(Feature::ALL.map(|feature| named.real(&feature.setting().name) as f32)))
+    pub fn new(settings: &Settings) -> Self {
+        Self(Features(Feature::ALL.map(|feature| settings.real(&feature.setting().name) as f32)))
     }
 
     /// The first move of the best plan. The first plan wins a tie.

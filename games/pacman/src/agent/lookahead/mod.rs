@@ -10,7 +10,7 @@ mod prospects;
 mod tree;
 
 pub use features::{Feature, Features, Plan, Weights};
-use uphill_game::{Named, Setting};
+use uphill_game::{Setting, Settings};
 
 use super::{Agent, AgentKind};
 use crate::maze::Direction;
@@ -22,7 +22,7 @@ pub const KIND: AgentKind = AgentKind {
         let slips = "The share of her moves that are random";
         [settings(), vec![Setting::real("slips", slips, 0.0..=1.0, 0.0)]].concat()
     },
-    create: |setup| Ok(Box::new(Lookahead::new(setup.named))),
+    create: |setup| Ok(Box::new(Lookahead::new(setup.settings))),
 };
 
 /// How far she looks, and what she expects of the ghosts.
@@ -48,10 +48,10 @@ pub fn settings() -> Vec<Setting> {
 }
 
 impl Foresight {
-    pub fn new(named: Named) -> Self {
+    pub fn new(settings: &Settings) -> Self {
         let [patience, pursuit, flight] =
-            ["patience", "pursuit", "flight"].map(|name| named.real(name) as f32);
-        Self { depth: named.int("depth") as usize, patience, pursuit, flight }
+            ["patience", "pursuit", "flight"].map(|name| settings.real(name) as f32);
+        Self { depth: settings.int("depth") as usize, patience, pursuit, flight }
     }
 
     /// How much something counts that is so many ticks away.
@@ -68,9 +68,9 @@ struct Lookahead {
 }
 
 impl Lookahead {
-    fn new(named: Named) -> Self {
-        let (foresight, weights) = (Foresight::new(named), Weights::new(named));
-        Self { foresight, weights, slips: named.real("slips"), plans: Vec::new() }
+    fn new(settings: &Settings) -> Self {
+        let (foresight, weights) = (Foresight::new(settings), Weights::new(settings));
+        Self { foresight, weights, slips: settings.real("slips"), plans: Vec::new() }
     }
 }
 
@@ -121,7 +121,7 @@ mod tests {
     #[test]
     fn she_cannot_see_the_games_draws() {
         let mut play = with("", |setup| Play::new(setup, 7).unwrap());
-        let mut blind = with("", |setup| Lookahead::new(setup.named));
+        let mut blind = with("", |setup| Lookahead::new(setup.settings));
         let mut line = play.state().replay_line();
         // A replay line has no seed, nor a bounty, which matters once she has eaten a ghost.
         while let Some(after) = play.tick().filter(|state| state.tally.ghosts_eaten == 0) {
@@ -136,7 +136,7 @@ mod tests {
     /// `aggressive` ghosts do just what she expects, so the tree must foresee the engine's deaths.
     #[test]
     fn she_foresees_whether_a_corridor_is_deadly() {
-        let foresight = with("depth=2 pursuit=1 flight=-1", |setup| Foresight::new(setup.named));
+        let foresight = with("depth=2 pursuit=1 flight=-1", |setup| Foresight::new(setup.settings));
         let mut seen = [0; 2];
         for seed in 0..40 {
             let mut play =
