@@ -11,17 +11,23 @@ mod metric;
 mod plain;
 mod rules;
 mod setup;
+mod state;
 mod tally;
+mod team;
 mod view;
 
 use backend::Backend;
 pub use backend::EngineError;
 pub use metric::Metric;
 use plain::PlainEngine;
-pub use plain::{Events, Ghost, Play, State};
-pub use setup::{Influence, Setup, Team};
+pub use plain::Play;
+pub use setup::{Influence, Setup};
+pub use state::{Events, Ghost, State};
 pub use tally::{Decisions, Tally};
-use uphill_game::{Engine, Game, Invalid, Schema, Settings, Viewer};
+pub use team::Team;
+use uphill_game::{
+    BadLine, Engine, Film, Game, Invalid, Job, Live, Outcomes, Picture, Schema, Settings, Viewer,
+};
 
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 1;
@@ -50,11 +56,12 @@ impl Pacman {
     }
 
     fn on(backend: Backend) -> Self {
+        let agents = agent::AGENTS.iter().map(|kind| (kind.name, (kind.settings)()));
         let schema = Schema {
             name: "pacman".into(),
             about: "Ms. Pac-Man against four ghosts, by the rules of the Essex competition".into(),
             rules: RULES_VERSION,
-            settings: setup::SETTINGS.clone(),
+            settings: setup::settings(agents.collect()),
             outcomes: tally::outcomes(),
         };
         Self { schema, backend }
@@ -85,7 +92,7 @@ impl Game for Pacman {
     }
 
     fn lanes(&self, settings: &Settings) -> usize {
-        let is_batched = Setup::new(settings).is_ok_and(|setup| setup.agent.is_influence());
+        let is_batched = Setup::new(settings).is_ok_and(|setup| setup.is_influence());
         if is_batched { batch::LANES } else { 1 }
     }
 
@@ -99,5 +106,25 @@ impl Game for Pacman {
 
     fn viewer(&self) -> Option<&dyn Viewer> {
         Some(self)
+    }
+}
+
+impl Viewer for Pacman {
+    fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid> {
+        let mut play = Play::new(&Setup::new(&job.settings)?, job.seed)?;
+        Ok(Box::new(view::Recording(std::iter::from_fn(|| play.tick().cloned()).collect())))
+    }
+
+    fn open(&self, text: &str) -> Option<Result<Box<dyn Film>, BadLine>> {
+        Some(State::read_replay(text).map(|states| Box::new(view::Recording(states)) as _))
+    }
+
+    fn live(&self, job: &Job) -> Option<Result<Box<dyn Live>, Invalid>> {
+        let start = |setup: Setup| view::Steered { state: State::new(job.seed), team: setup.team };
+        Some(Setup::new(&job.settings).map(|setup| Box::new(start(setup)) as _))
+    }
+
+    fn pictures(&self, _: &Settings, games: &mut dyn Iterator<Item = Outcomes>) -> Vec<Picture> {
+        view::heat_map(&self.schema, games).into_iter().collect()
     }
 }

@@ -1,11 +1,11 @@
 //! The game's settings: their schema, and their typed form.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use uphill_game::{Invalid, Setting, Settings, Value};
 
-use crate::agent::{AGENTS, AgentKind};
 use crate::metric::Metric;
+use crate::team::Team;
 
 const MAX_WEIGHT: f64 = 10_000.0;
 /// Weights are used as whole multiples of one in this many.
@@ -14,21 +14,11 @@ const WEIGHT_SCALE: f64 = 256.0;
 /// Everything but the seed that decides a game.
 #[derive(Clone, Copy, Debug)]
 pub struct Setup<'a> {
-    pub agent: &'static AgentKind,
+    pub agent: &'a str,
     pub team: Team,
     pub influence: Influence,
     /// Where the other agents find their own settings.
     pub settings: &'a Settings,
-}
-
-/// Who gives the ghosts their orders.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Team {
-    Starter,
-    Aggressive,
-    Random,
-    Legacy,
-    Legacy2,
 }
 
 /// The settings of the influence agent, with the weights in fixed point.
@@ -45,22 +35,18 @@ pub struct Influence {
     pub blink: u8,
 }
 
-impl Team {
-    pub const NAMED: [(&str, Self); 5] = [
-        ("starter", Self::Starter),
-        ("aggressive", Self::Aggressive),
-        ("random", Self::Random),
-        ("legacy", Self::Legacy),
-        ("legacy2", Self::Legacy2),
-    ];
-}
-
 impl<'a> Setup<'a> {
     /// Reads a value for each of the game's settings, in the schema's order.
     pub fn new(values: &'a Settings) -> Result<Self, Invalid> {
         Self::read(values).ok_or_else(|| Invalid("these are not settings of `pacman`".into()))
     }
 
+    /// Whether her agent is the one that the batch engine plays itself.
+    pub(crate) fn is_influence(&self) -> bool {
+        self.agent == "influence"
+    }
+
+    /// By place and not by name, as the batch engine reads these for each of its short games.
     fn read(values: &'a Settings) -> Option<Self> {
         let [agent, team, metric, power, ghost, edible, pill, junction, radius, lure, blink, ..] =
             &values[..]
@@ -78,8 +64,12 @@ impl<'a> Setup<'a> {
             lure: small(lure)?,
             blink: small(blink)?,
         };
-        let agent = AGENTS.iter().find(|kind| agent.as_text() == Some(kind.name))?;
-        Some(Self { agent, team: named(&Team::NAMED, team)?, influence, settings: values })
+        Some(Self {
+            agent: agent.as_text()?,
+            team: named(&Team::NAMED, team)?,
+            influence,
+            settings: values,
+        })
     }
 }
 
@@ -96,13 +86,13 @@ fn small(value: &Value) -> Option<u8> {
     value.as_int()?.try_into().ok()
 }
 
-/// The game's own and the influence map's, then each other agent's.
-pub static SETTINGS: LazyLock<Arc<[Setting]>> = LazyLock::new(|| {
+/// The game's own settings and the influence map's, then those of each of `agents`, by its name.
+pub fn settings(agents: Vec<(&str, Vec<Setting>)>) -> Arc<[Setting]> {
     let weight =
         |name, about, default| Setting::real(name, about, -MAX_WEIGHT..=MAX_WEIGHT, default);
     let count = |name, about, max, default| Setting::int(name, about, 0..=max, default);
     let game = [
-        Setting::choice("agent", "Who plays Ms. Pac-Man", AGENTS.iter().map(|kind| kind.name)),
+        Setting::choice("agent", "Who plays Ms. Pac-Man", agents.iter().map(|(name, _)| *name)),
         Setting::choice("ghosts", "The ghost team", Team::NAMED.map(|(name, _)| name)),
     ];
     let influence = vec![
@@ -120,6 +110,6 @@ pub static SETTINGS: LazyLock<Arc<[Setting]>> = LazyLock::new(|| {
         let label = |it: Setting| Setting { about: format!("{agent}: {}", it.about), ..it };
         settings.into_iter().map(label).collect::<Vec<_>>()
     };
-    let others = AGENTS.iter().flat_map(|kind| of(kind.name, (kind.settings)()));
+    let others = agents.into_iter().flat_map(|(name, settings)| of(name, settings));
     game.into_iter().chain(of("influence", influence)).chain(others).collect()
-});
+}

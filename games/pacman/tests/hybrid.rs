@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 
 use uphill_game::{File, Game, Job, Settings, play_all};
-use uphill_pacman::agent::Agent;
+use uphill_pacman::agent::{self, Agent};
 use uphill_pacman::maze::{Direction, Point};
 use uphill_pacman::{Ghost, Pacman, Setup, State};
 
@@ -45,7 +45,7 @@ fn first_move(
     }
     let settings = settings(words);
     let setup = Setup::new(&settings).unwrap();
-    let mut agent = (setup.agent.create)(&setup).unwrap();
+    let mut agent = agent::create(&setup).unwrap();
     (agent.choose(&state), agent)
 }
 

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use uphill_game::Game;
-use uphill_pacman::{Pacman, Play, Setup, State};
+use uphill_pacman::{Pacman, Play, Setup, State, agent};
 
 fn main() {
     let schema = Pacman::new().schema().clone();
@@ -19,7 +19,7 @@ fn main() {
     for depth in ["3", "6", "12", "18", "30"] {
         let settings = settings(depth);
         let setup = Setup::new(&settings).unwrap();
-        let mut agent = (setup.agent.create)(&setup).unwrap();
+        let mut agent = agent::create(&setup).unwrap();
         // The best of three passes over the game, which leaves out interruptions.
         let mut times = vec![Duration::MAX; states.len()];
         for _ in 0..3 {

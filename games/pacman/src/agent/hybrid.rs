@@ -1,10 +1,10 @@
 //! Oh and Cho's hybrid: the rules of `dijkstra`, and the network where they find no path.
 
 use super::dijkstra::Rules;
+use super::interface::{Agent, AgentKind};
 use super::network::Brain;
-use super::{Agent, AgentKind};
 use crate::maze::Direction;
-use crate::plain::State;
+use crate::state::State;
 use crate::tally::Decisions;
 
 pub const KIND: AgentKind = AgentKind {

@@ -1,9 +1,10 @@
 //! The influence map: she moves to where the weighted pull of everything in the maze is greatest.
 
-use super::{Agent, AgentKind, best_move};
+use super::interface::{Agent, AgentKind};
+use super::moves::best_move;
 use crate::maze::{Direction, Node};
-use crate::plain::{Ghost, State};
 use crate::setup::Influence;
+use crate::state::{Ghost, State};
 
 pub const KIND: AgentKind = AgentKind {
     name: "influence",

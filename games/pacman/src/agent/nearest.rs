@@ -1,8 +1,9 @@
 //! The agent that heads for the nearest food and ignores the ghosts.
 
-use super::{Agent, AgentKind, toward};
+use super::interface::{Agent, AgentKind};
+use super::moves::toward;
 use crate::maze::{Direction, Node};
-use crate::plain::State;
+use crate::state::State;
 
 pub const KIND: AgentKind =
     AgentKind { name: "nearest", settings: Vec::new, create: |_| Ok(Box::new(Nearest::default())) };

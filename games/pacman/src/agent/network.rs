@@ -5,11 +5,12 @@ use std::sync::Arc;
 use uphill_game::{Domain, Invalid, Setting};
 use uphill_neural::{Network, Shape};
 
+use super::interface::{Agent, AgentKind};
+use super::moves::toward;
 use super::nearest::{nearest, nearest_pill};
-use super::{Agent, AgentKind, toward};
 use crate::maze::Direction;
-use crate::plain::State;
 use crate::setup::Setup;
+use crate::state::State;
 use crate::tally::Decisions;
 
 /// What she senses the nearest of, and what of each: its distance, and which way it lies.
@@ -43,7 +44,7 @@ pub struct Brain {
 impl Brain {
     pub fn new(setup: &Setup) -> Result<Self, Invalid> {
         let file = setup.settings.file("network")?.ok_or_else(|| {
-            let agent = setup.agent.name;
+            let agent = setup.agent;
             Invalid(format!(
                 "the agent `{agent}` needs a `network`, such as examples/champion.json"
             ))

@@ -1,9 +1,10 @@
 //! The framework's sample agent: flee, else hunt, else eat.
 
+use super::interface::{Agent, AgentKind};
+use super::moves::{away_from, toward};
 use super::nearest::Nearest;
-use super::{Agent, AgentKind, away_from, toward};
 use crate::maze::Direction;
-use crate::plain::State;
+use crate::state::State;
 
 /// She flees from a ghost that is this close.
 const TOO_CLOSE: u8 = 19;

@@ -5,9 +5,9 @@ use std::hint::select_unpredictable;
 use fearless_simd::Simd;
 
 use super::lanes::LaneSet;
+use super::macros::vectorized;
 use super::state::Batch;
 use super::tables::{CHUNK, PAGE, Spot, prefetch};
-use super::vectorized;
 use crate::metric::Metric;
 
 impl<S: Simd> Batch<S> {

@@ -2,8 +2,8 @@
 
 use fearless_simd::{Simd, f32x16, i16x16, i32x16, mask16x16, mask32x16, prelude::*};
 
-use super::for_each_metric;
 use super::lanes::{Block, LaneSet};
+use super::macros::for_each_metric;
 use super::state::Batch;
 use crate::metric::{Metric, UNIT_STRENGTH};
 

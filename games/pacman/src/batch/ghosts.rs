@@ -3,12 +3,12 @@
 use fearless_simd::{Simd, prelude::*};
 
 use super::lanes::{Lane, LaneSet};
+use super::macros::vectorized;
 use super::state::{Batch, Ghosts};
 use super::tables::{MOST_EXITS, Row, Spot, Way};
-use super::vectorized;
 use crate::metric::Metric;
 use crate::rules::GHOSTS;
-use crate::setup::Team;
+use crate::team::Team;
 
 /// A bit for even ticks and another for odd ones.
 pub fn beat(tick: i16) -> i16 {

@@ -7,6 +7,7 @@ mod enter;
 mod estimate;
 mod ghosts;
 mod lanes;
+mod macros;
 mod marks;
 mod orders;
 mod pills;
@@ -29,33 +30,6 @@ use crate::chance::Chance;
 use crate::metric::Metric;
 use crate::plain::PlainEngine;
 use crate::setup::Setup;
-
-/// Compiles an expression, and all that is inlined into it, for the instruction set of `simd`.
-macro_rules! vectorized {
-    ($simd:expr, $work:expr) => {
-        $simd.vectorize(
-            #[inline(always)]
-            || $work,
-        )
-    };
-}
-
-/// Like [`vectorized`], with a copy of the code for each metric, in which that is a constant.
-macro_rules! for_each_metric {
-    ($simd:expr, $actual:expr, |$metric:ident| $work:expr) => {
-        for_each_metric!($simd, $actual, $metric, $work, Path Euclidean Manhattan)
-    };
-    ($simd:expr, $actual:expr, $metric:ident, $work:expr, $($name:ident)*) => {
-        match $actual {
-            $(Metric::$name => $crate::batch::vectorized!($simd, {
-                let $metric = Metric::$name;
-                $work
-            }),)*
-        }
-    };
-}
-
-use {for_each_metric, vectorized};
 
 /// Well under a millisecond's work for a full batch.
 const TICKS_PER_ADVANCE: usize = 256;
@@ -106,7 +80,8 @@ impl<S: Simd> Engine for BatchEngine<S> {
 
     fn submit(&mut self, id: JobId, job: Job) {
         match Setup::new(&job.settings) {
-            Ok(Setup { agent, team, influence, .. }) if agent.is_influence() => {
+            Ok(setup) if setup.is_influence() => {
+                let Setup { team, influence, .. } = setup;
                 let entry = Entry { id, team, influence, chance: Chance::new(job.seed) };
                 let pool = &mut self.pools[influence.metric as usize];
                 pool.get_or_insert_with(|| Pool::new(self.simd, entry)).waiting.push_back(entry);

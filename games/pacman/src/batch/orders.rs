@@ -9,7 +9,7 @@ use super::state::Batch;
 use super::tables::{Fork, MOST_EXITS, Row, Spot, Targets};
 use crate::metric::Metric;
 use crate::rules::{CROWDED, GHOSTS, SCATTER_CORNERS, SCATTER_DISTANCE};
-use crate::setup::Team;
+use crate::team::Team;
 
 impl<S: Simd> Batch<S> {
     /// Chance decides much here, so both sides of a choice are worked out and one is selected.

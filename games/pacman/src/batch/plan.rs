@@ -3,8 +3,8 @@
 use fearless_simd::Simd;
 
 use super::lanes::Lane;
+use super::macros::vectorized;
 use super::state::Batch;
-use super::vectorized;
 use crate::chance::Chance;
 use crate::rules::GAME_TICKS;
 

@@ -10,8 +10,9 @@ use super::tables::{Chart, Fields, Landmarks, Packed, Page, Row, Terrain};
 use crate::chance::Chance;
 use crate::metric::Metric;
 use crate::rules::GHOSTS;
-use crate::setup::{Influence, Team};
+use crate::setup::Influence;
 use crate::tally::Tally;
+use crate::team::Team;
 
 /// A game that waits for a lane.
 #[derive(Clone, Copy)]

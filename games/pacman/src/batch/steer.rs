@@ -2,8 +2,8 @@
 
 use fearless_simd::{Simd, f32x16, f64x4, f64x8, i16x16, i32x4, i32x8, i32x16, i64x4, prelude::*};
 
-use super::for_each_metric;
 use super::lanes::{Lane, LaneSet};
+use super::macros::for_each_metric;
 use super::marks::Marks;
 use super::state::Batch;
 use super::tables::{MOST_EXITS, Moves, Spot};

@@ -4,9 +4,9 @@ use fearless_simd::{Simd, i16x16, prelude::*};
 use uphill_game::Finished;
 
 use super::lanes::{Block, LaneSet};
+use super::macros::{for_each_metric, vectorized};
 use super::state::Batch;
 use super::tables::Spot;
-use super::{for_each_metric, vectorized};
 use crate::maze::RIGHT_EDGE;
 use crate::metric::Metric;
 use crate::rules::{EXTRA_LIFE_AT, MEETING_DISTANCE, PILL_SCORE};

@@ -1,9 +1,23 @@
-//! Points and directions.
+//! Nodes, points and directions.
 
 /// The x of the right end of every tunnel. The left end is at 0.
 pub const RIGHT_EDGE: u8 = 108;
 /// No node lies lower than this.
 pub const BOTTOM_EDGE: u8 = 120;
+
+/// The nodes from one pill to the next.
+pub const TILE: u8 = 4;
+
+/// A node's number. Nodes are numbered by (y, x), and the lair comes last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Node(pub(super) u16);
+
+impl Node {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
 
 /// A place on the screen: x runs to the right and y down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

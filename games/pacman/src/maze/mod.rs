@@ -7,7 +7,7 @@ mod picture;
 use std::hint::select_unpredictable;
 use std::sync::OnceLock;
 
-pub use geometry::{BOTTOM_EDGE, Direction, Directions, Point, RIGHT_EDGE};
+pub use geometry::{BOTTOM_EDGE, Direction, Directions, Node, Point, RIGHT_EDGE, TILE};
 use paths::Paths;
 pub use picture::Tile;
 use picture::{PICTURES, Picture};
@@ -15,8 +15,6 @@ use picture::{PICTURES, Picture};
 use crate::rules::POWER_PILLS;
 
 pub const MAZES: usize = 4;
-/// The nodes from one pill to the next.
-pub const TILE: u8 = 4;
 
 /// No maze has as many nodes, and a power of two spares the bounds checks.
 pub(crate) const MOST_NODES: usize = 2048;
@@ -24,17 +22,6 @@ pub(crate) const MOST_NODES: usize = 2048;
 const START: Point = Point { x: 54, y: 92 };
 const DOOR: Point = Point { x: 54, y: 44 };
 const LAIR: Point = Point { x: 50, y: 56 };
-
-/// A node's number. Nodes are numbered by (y, x), and the lair comes last.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Node(u16);
-
-impl Node {
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0.into()
-    }
-}
 
 /// All that is known of one node, together, since a tick asks for most of it.
 #[derive(Clone, Copy)]
@@ -103,7 +90,8 @@ impl Maze {
             paths: Paths::default(),
         };
         maze.junctions = maze.nodes().filter(|&node| maze.is_junction(node)).collect();
-        maze.paths = Paths::new(&maze);
+        let neighbours = |node| maze.exits(node).map(|(_, next)| next);
+        maze.paths = Paths::new(nodes.len(), &maze.junctions, &maze.corridors(), neighbours);
         maze
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Maze, Node};
+use super::geometry::Node;
 
 /// A square table with a row for each node. No walk is as long as 256.
 #[derive(Default)]
@@ -14,14 +14,18 @@ pub struct Paths {
 impl Paths {
     /// Searches from the junctions only. A walk from any other node either stays in its corridor
     /// or leaves by one of the two ends, which is many times quicker to work out.
-    pub fn new(maze: &Maze) -> Self {
-        let nodes = maze.nodes().len();
+    pub fn new<I: Iterator<Item = Node>>(
+        nodes: usize,
+        junctions: &[Node],
+        corridors: &[Vec<Node>],
+        neighbours: impl Fn(Node) -> I,
+    ) -> Self {
         let mut paths = Self { nodes, lengths: vec![u8::MAX; nodes * nodes] };
-        for &junction in maze.junctions() {
-            paths.search_from(maze, junction);
+        for &junction in junctions {
+            paths.search_from(junction, &neighbours);
         }
-        for corridor in maze.corridors() {
-            paths.fill_corridor(&corridor);
+        for corridor in corridors {
+            paths.fill_corridor(corridor);
         }
         paths
     }
@@ -35,12 +39,16 @@ impl Paths {
         &mut self.lengths[node.index() * self.nodes..][..self.nodes]
     }
 
-    fn search_from(&mut self, maze: &Maze, start: Node) {
+    fn search_from<I: Iterator<Item = Node>>(
+        &mut self,
+        start: Node,
+        neighbours: impl Fn(Node) -> I,
+    ) {
         let row = self.row_mut(start);
         row[start.index()] = 0;
         let mut frontier = VecDeque::from([start]);
         while let Some(node) = frontier.pop_front() {
-            for (_, next) in maze.exits(node) {
+            for next in neighbours(node) {
                 if row[next.index()] == u8::MAX {
                     row[next.index()] = row[node.index()] + 1;
                     frontier.push_back(next);

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::geometry::{BOTTOM_EDGE, Point, RIGHT_EDGE};
+use super::geometry::{BOTTOM_EDGE, Point, RIGHT_EDGE, TILE};
 
 /// The characters of a picture lie this many nodes apart.
-const PITCH: usize = super::TILE as usize;
+const PITCH: usize = TILE as usize;
 
 /// What lies at one point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -92,10 +92,8 @@ fn label(at: Spot, text: String) -> Label {
 
 #[cfg(test)]
 mod tests {
-    use uphill_game::Game;
-
     use super::*;
-    use crate::{Pacman, Tally};
+    use crate::tally::{self, Tally};
 
     #[test]
     fn deaths_are_counted_by_maze_and_tile_and_time_outs_are_not() {
@@ -105,6 +103,13 @@ mod tests {
         });
         let a = Tiles::from([([4, 16], 2), ([8, 16], 1)]);
         let expected = BTreeMap::from([(0, a), (1, Tiles::from([([4, 16], 1)]))]);
-        assert_eq!(count(Pacman::new().schema(), &mut games), Some((5, expected)));
+        let schema = Schema {
+            name: String::new(),
+            about: String::new(),
+            rules: 1,
+            settings: [].into(),
+            outcomes: tally::outcomes(),
+        };
+        assert_eq!(count(&schema, &mut games), Some((5, expected)));
     }
 }

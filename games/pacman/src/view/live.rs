@@ -2,9 +2,10 @@
 
 use uphill_game::{Arrow, Frame, Live, Step};
 
-use super::TICKS_PER_SECOND;
+use super::film::{TICKS_PER_SECOND, draw};
 use crate::maze::Direction;
-use crate::{State, Team};
+use crate::state::State;
+use crate::team::Team;
 
 pub struct Steered {
     pub state: State,
@@ -17,7 +18,7 @@ impl Live for Steered {
     }
 
     fn frame(&self) -> Frame {
-        self.state.frame()
+        draw(&self.state)
     }
 
     /// An arrow that points at a wall waits for the next opening, as at the arcade.

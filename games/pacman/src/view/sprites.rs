@@ -5,7 +5,7 @@ use uphill_game::{Color, Shape, Spot};
 use super::board::{FLOOR, LAIR, spot};
 use crate::maze::Direction;
 use crate::rules::GHOSTS;
-use crate::{Ghost, State};
+use crate::state::{Ghost, State};
 
 const PILL: Color = Color::hex(0xd9d2c0);
 const HER: Color = Color::hex(0xffd83d);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use crate::maze::{Direction, MAZES, Maze, Node, TILE};
-use crate::plain::Ghost;
+use crate::state::Ghost;
 
 /// Room for the tiles of any maze.
 pub const TILES: usize = 352;

@@ -1,51 +1,25 @@
 //! Oh and Cho's rules: escape a danger, and otherwise take the cheapest path.
 
 mod board;
+mod costs;
 mod outlook;
 mod paths;
 
 use board::Board;
+use costs::{Costs, settings};
 use outlook::{Outlook, Pills};
 use paths::Finder;
-use uphill_game::Setting;
 
+use super::interface::{Agent, AgentKind};
+use super::moves::{best_move, toward};
 use super::nearest::nearest;
-use super::{Agent, AgentKind, best_move, toward};
-use crate::maze::{Direction, TILE};
-use crate::plain::State;
+use crate::maze::Direction;
 use crate::setup::Setup;
+use crate::state::State;
 use crate::tally::Decisions;
 
 pub const KIND: AgentKind =
     AgentKind { name: "dijkstra", settings, create: |setup| Ok(Box::new(Rules::new(setup))) };
-
-fn settings() -> Vec<Setting> {
-    let cost = |name, about, default| Setting::real(name, about, 0.0..=10_000.0, default);
-    vec![
-        Setting::int("danger", "She turns from a threat within this many tiles", 0..=30, 4),
-        Setting::int("foresight", "How many tiles long a path is", 1..=60, 17),
-        cost("threshold", "No path takes a tile with a higher toll", 2.0),
-        Setting::real("threat_cost", "A tile's toll at a lead of one tick", 0.01..=10_000.0, 40.0),
-        cost("trap_cost", "The cost of each tile by which threats cut a path short", 16.0),
-        cost("turn_cost", "The cost of turning back", 0.5),
-        cost("prey_cost", "How far costs fall at an edible ghost", 80.0),
-        cost("power_cost", "How far costs fall at a power pill with all ghosts beside it", 60.0),
-        cost("waste_cost", "How they rise again with each tile to the ghosts", 5.0),
-    ]
-}
-
-/// The settings, with distances in ticks.
-struct Costs {
-    danger: u8,
-    foresight: u8,
-    threshold: f32,
-    threat: f32,
-    trap: f32,
-    turn: f32,
-    prey: f32,
-    power: f32,
-    waste: f32,
-}
 
 pub struct Rules {
     costs: Costs,
@@ -56,21 +30,12 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(setup: &Setup) -> Self {
-        let ticks = |name| setup.settings.int(name) as u8 * TILE;
-        let cost = |name| setup.settings.real(name) as f32;
-        let costs = Costs {
-            danger: ticks("danger"),
-            foresight: ticks("foresight"),
-            threshold: cost("threshold"),
-            threat: cost("threat_cost"),
-            trap: cost("trap_cost"),
-            turn: cost("turn_cost"),
-            prey: cost("prey_cost"),
-            power: cost("power_cost"),
-            waste: cost("waste_cost"),
-        };
-        let (finder, decisions) = Default::default();
-        Self { costs, finder, pills: Pills::new(), decisions }
+        Self {
+            costs: Costs::new(setup.settings),
+            finder: Finder::default(),
+            pills: Pills::new(),
+            decisions: Decisions::default(),
+        }
     }
 
     /// Her way from a tile, unless every path has a toll over the threshold.

@@ -1,11 +1,11 @@
 //! What the maze holds for her at one moment: when a threat can be where, and what is worth a walk.
 
-use super::Costs;
 use super::board::{Board, Step, TILES, Times, tiles};
+use super::costs::Costs;
 use crate::agent::nearest::{nearest, nearest_pill};
 use crate::maze::{Node, Tile};
-use crate::plain::{Ghost, State};
 use crate::rules::GHOSTS;
+use crate::state::{Ghost, State};
 
 /// A tile that is left to walk to a goal costs this much, so that getting nearer pays.
 const REMAINDER: f32 = 2.0;

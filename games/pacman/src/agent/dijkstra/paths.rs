@@ -3,8 +3,8 @@
 //! A path costs the tolls of all its tiles, the walk to the best destination on it, and the
 //! remainder from there. It costs more if the threats cut it short.
 
-use super::Costs;
 use super::board::{TILES, tiles};
+use super::costs::Costs;
 use super::outlook::Outlook;
 use crate::maze::{Direction, Directions};
 

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use super::Foresight;
 use super::chart::{Chart, Place, Stop};
+use super::config::Foresight;
 use crate::maze::{Maze, Node};
-use crate::plain::State;
 use crate::rules::{BY_POWER_PILL, MEETING_DISTANCE, Timing};
+use crate::state::State;
 
 /// A turn that is less likely than this is counted with the likeliest, which bounds the work.
 const LEAST_CHANCE: f32 = 1.0 / 64.0;

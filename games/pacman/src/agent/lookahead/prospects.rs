@@ -1,11 +1,11 @@
 //! Estimates of what lies beyond the end of a plan.
 
-use super::Foresight;
 use super::chart::{Chart, Place};
+use super::config::Foresight;
 use super::ghosts::Maybe;
 use crate::maze::Node;
-use crate::plain::State;
 use crate::rules::{FIRST_BOUNTY, GHOSTS, Timing};
+use crate::state::State;
 
 /// Bounties are counted in shares of this, which is all four ghosts'.
 pub const FULL_HAUL: f32 = (FIRST_BOUNTY * ((1 << GHOSTS) - 1)) as f32;

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::chart::{Chart, Place, Stop, TILE};
+use super::config::Foresight;
+use super::features::{Feature, Features, Plan};
 use super::ghosts::{Ghosts, Leg, Meeting};
 use super::prospects::{FULL_HAUL, Prospects, freshness};
-use super::{Feature, Features, Foresight, Plan};
 use crate::maze::{Direction, Node, Tile};
-use crate::plain::{Ghost, State};
 use crate::rules::{GHOSTS, LEVEL_TICKS};
+use crate::state::{Ghost, State};
 
 /// A plan that she is less likely than this to survive is not followed further.
 const HOPELESS: f32 = 0.1;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use uphill_game::BadLine;
 
-use super::state::{Events, State};
+use super::{Events, State};
 use crate::maze::{Direction, Maze, Node};
 use crate::rules::{FIRST_BOUNTY, GHOSTS};
 

@@ -1,15 +1,11 @@
 //! The plain engine, which defines the rules. It plays one game at a time, with any agent.
 
-mod replay;
-mod state;
-mod teams;
-mod tick;
-
-pub use state::{Events, Ghost, State};
 use uphill_game::{Engine, Failure, Finished, Invalid, Job, JobId};
 
-use crate::agent::Agent;
-use crate::setup::{Setup, Team};
+use crate::agent::{self, Agent};
+use crate::setup::Setup;
+use crate::state::State;
+use crate::team::Team;
 
 /// Under a millisecond's work.
 const TICKS_PER_ADVANCE: usize = 1024;
@@ -23,7 +19,7 @@ pub struct Play {
 
 impl Play {
     pub fn new(setup: &Setup, seed: u64) -> Result<Self, Invalid> {
-        Ok(Self { state: State::new(seed), agent: (setup.agent.create)(setup)?, team: setup.team })
+        Ok(Self { state: State::new(seed), agent: agent::create(setup)?, team: setup.team })
     }
 
     pub fn state(&self) -> &State {

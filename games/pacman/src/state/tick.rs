@@ -1,18 +1,18 @@
 //! One tick of the game, step by step as the rules give it.
 
-use super::state::{Events, Ghost, State};
-use super::teams::{self, random_option};
+use super::orders::{orders, random_option};
+use super::{Events, Ghost, State};
 use crate::maze::{Direction, Maze, Node, Tile};
 use crate::rules::{
     EXTRA_LIFE_AT, FIRST_BOUNTY, GAME_TICKS, GHOSTS, LEVEL_TICKS, LIFE_SCORE, MEETING_DISTANCE,
     PILL_SCORE, POWER_PILL_SCORE,
 };
-use crate::setup::Team;
+use crate::team::Team;
 
 impl State {
     /// Plays one tick, in which she tries to go where she `chose`.
     pub fn tick(&mut self, chose: Option<Direction>, team: Team) {
-        let orders = teams::orders(team, self);
+        let orders = orders(team, self);
         self.events = Events::default();
         self.move_pacman(chose);
         self.eat();

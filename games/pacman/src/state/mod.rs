@@ -1,4 +1,8 @@
-//! Everything that there is to know about a game between two ticks.
+//! Everything that there is to know about a game between two ticks, and the rules that change it.
+
+mod orders;
+mod replay;
+mod tick;
 
 use crate::chance::{Chance, Draw};
 use crate::maze::{Direction, Directions, Maze, Node};
@@ -25,7 +29,7 @@ pub struct State {
     pub last_reversal: Option<u32>,
     pub events: Events,
     pub over: bool,
-    pub(super) chance: Chance,
+    chance: Chance,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,11 +92,11 @@ impl State {
         self.chance.whim(self.tally.ticks)
     }
 
-    pub(super) fn timing(&self) -> Timing {
+    fn timing(&self) -> Timing {
         Timing::of_level(self.tally.level)
     }
 
-    pub(super) fn start_level(&mut self, level: u32) {
+    fn start_level(&mut self, level: u32) {
         self.tally.level = level;
         self.level_ticks = 0;
         self.maze = Maze::of_level(level);
@@ -101,7 +105,7 @@ impl State {
         self.reset();
     }
 
-    pub(super) fn reset(&mut self) {
+    fn reset(&mut self) {
         self.pacman = self.maze.start();
         self.heading = Some(Direction::Left);
         self.ghosts = self.timing().lair.map(|time| Ghost::in_lair(self.maze, time));
@@ -110,7 +114,7 @@ impl State {
 }
 
 impl Ghost {
-    pub(super) fn in_lair(maze: &Maze, lair_time: u8) -> Self {
+    fn in_lair(maze: &Maze, lair_time: u8) -> Self {
         Self { node: maze.lair(), heading: None, edible_time: 0, lair_time }
     }
 

@@ -1,11 +1,11 @@
 //! The orders that each team gives its ghosts.
 
-use super::state::{Ghost, State};
+use super::{Ghost, State};
 use crate::chance::Draw;
 use crate::maze::{Direction, Maze};
 use crate::metric::Metric;
 use crate::rules::{CROWDED, GHOSTS, SCATTER_CORNERS, SCATTER_DISTANCE};
-use crate::setup::Team;
+use crate::team::Team;
 
 /// Where each ghost is told to go. It gets an order only when it is due and has a choice to make.
 #[inline]
