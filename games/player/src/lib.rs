@@ -5,6 +5,7 @@
 
 mod fit;
 mod marks;
+mod predictions;
 mod recording;
 mod style;
 
@@ -12,6 +13,7 @@ use std::sync::{Arc, Mutex};
 
 pub use fit::{CrossFit, fit};
 pub use marks::{Marks, Scorecard};
+pub use predictions::Prediction;
 pub use recording::{Move, Recording};
 pub use style::{Duel, Likeness, Style, Verdict};
 use uphill_game::{

@@ -1,17 +1,9 @@
 //! The table of `uphill model`: a row for each move of each recording, and each predictor.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use arrow_array::RecordBatch;
-use arrow_schema::{Field, Schema, SchemaRef};
 use uphill_game::Kind;
-
-use crate::batch::batch_rows;
-use crate::rows::Cell;
-use crate::whole::write_parquet;
-use crate::writer::Builder;
-use crate::{Error, Problem};
+use uphill_tables::{Cell, Error, write_table};
 
 const COLUMNS: [(&str, Kind); 10] = [
     ("recording", Kind::Text),
@@ -41,24 +33,7 @@ pub struct Prediction<'a> {
 impl<'a> Prediction<'a> {
     /// The file appears only once it is whole.
     pub fn write_all(path: &Path, rows: impl Iterator<Item = Self>) -> Result<(), Error> {
-        let field =
-            |(name, kind)| Field::new(name, Builder::new(kind).finish().data_type().clone(), false);
-        let schema = Arc::new(Schema::new(COLUMNS.map(field).to_vec()));
-        let mut rows = rows.peekable();
-        let batches = std::iter::from_fn(|| {
-            rows.peek()?;
-            Some(Self::batch(&schema, rows.by_ref().take(batch_rows(COLUMNS.len()))))
-        });
-        write_parquet(path, Arc::clone(&schema), batches)
-    }
-
-    fn batch(schema: &SchemaRef, rows: impl Iterator<Item = Self>) -> Result<RecordBatch, Problem> {
-        let mut columns = COLUMNS.map(|(_, kind)| Builder::new(kind));
-        for row in rows {
-            columns.iter_mut().zip(row.cells()).try_for_each(|(it, cell)| it.append(cell))?;
-        }
-        let arrays = columns.iter_mut().map(Builder::finish).collect();
-        RecordBatch::try_new(Arc::clone(schema), arrays).map_err(|_| Problem::Misfit)
+        write_table(path, COLUMNS, rows.map(Self::cells))
     }
 
     fn cells(self) -> [Cell<'a>; COLUMNS.len()] {
