@@ -9,7 +9,7 @@ mod wiring;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-pub use wiring::Fault;
+pub use wiring::WiringError;
 
 /// The most links in a network, and the most inputs or outputs.
 pub const MOST_LINKS: usize = 10_000;

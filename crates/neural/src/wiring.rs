@@ -7,7 +7,7 @@ const MOST_WEIGHT: f64 = 1e9;
 
 /// Why some links make no network.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct WiringError {
     /// The place of the link that is at fault, if one is.
     pub link: Option<usize>,
     pub why: String,
@@ -15,14 +15,14 @@ pub struct Fault {
 
 impl Network {
     /// The order of the links changes nothing.
-    pub fn new(shape: Shape, given: &[Link]) -> Result<Self, Fault> {
+    pub fn new(shape: Shape, given: &[Link]) -> Result<Self, WiringError> {
         if (shape.inputs.max(shape.outputs) as usize).max(given.len()) > MOST_LINKS {
             let why = format!("a network may have up to {MOST_LINKS} links, inputs and outputs");
-            return Err(Fault { link: None, why });
+            return Err(WiringError { link: None, why });
         }
         let fault = |place: usize, why: &str| {
             let Link(from, to, _) = given[place];
-            Fault { link: Some(place), why: format!("the link from {from} to {to} {why}") }
+            WiringError { link: Some(place), why: format!("the link from {from} to {to} {why}") }
         };
         for (place, &link) in given.iter().enumerate() {
             check(shape, link).map_err(|why| fault(place, why))?;

@@ -10,7 +10,7 @@ use crate::{Key, Screen};
 /// How often a still picture is drawn again, in case the terminal has changed its size.
 const REFRESH: Duration = Duration::from_millis(200);
 
-enum Phase {
+enum Status {
     Waiting,
     Playing,
     Over,
@@ -26,38 +26,38 @@ pub fn play(
     record: &mut impl Write,
 ) -> io::Result<Key> {
     let period = Duration::from_secs_f64(1.0 / (game.rate() * speed));
-    let (mut phase, mut arrow) = (Phase::Waiting, None);
+    let (mut status, mut arrow) = (Status::Waiting, None);
     loop {
         // A slow terminal slows the game, which is fairer than frames that nobody saw.
-        let due = Instant::now() + if matches!(phase, Phase::Playing) { period } else { REFRESH };
-        screen.draw(&game.frame(), &phase.help())?;
+        let due = Instant::now() + if matches!(status, Status::Playing) { period } else { REFRESH };
+        screen.draw(&game.frame(), &status.help())?;
         while let Some(key) = screen.key(due.saturating_duration_since(Instant::now())) {
             let pressed = as_arrow(&key);
             arrow = pressed.or(arrow);
-            phase = match (phase, &key) {
-                (Phase::Unrecorded(why), key) if Screen::quits(key) => return Err(why),
+            status = match (status, &key) {
+                (Status::Unrecorded(why), key) if Screen::quits(key) => return Err(why),
                 (_, quit) if Screen::quits(quit) => return Ok(key),
-                (Phase::Playing, Key::Char(' ')) => Phase::Waiting,
-                (Phase::Waiting, key) if pressed.is_some() || *key == Key::Char(' ') => {
-                    Phase::Playing
+                (Status::Playing, Key::Char(' ')) => Status::Waiting,
+                (Status::Waiting, key) if pressed.is_some() || *key == Key::Char(' ') => {
+                    Status::Playing
                 }
-                (phase, _) => phase,
+                (status, _) => status,
             };
         }
-        if let Phase::Playing = phase {
+        if let Status::Playing = status {
             let step = game.step(arrow);
-            phase = match record.write_all(step.text.as_bytes()) {
-                Err(why) => Phase::Unrecorded(why),
-                Ok(()) if step.is_last => Phase::Over,
-                Ok(()) if step.is_restart => Phase::Waiting,
-                Ok(()) => Phase::Playing,
+            status = match record.write_all(step.text.as_bytes()) {
+                Err(why) => Status::Unrecorded(why),
+                Ok(()) if step.is_last => Status::Over,
+                Ok(()) if step.is_restart => Status::Waiting,
+                Ok(()) => Status::Playing,
             };
             arrow = arrow.filter(|_| !step.is_restart);
         }
     }
 }
 
-impl Phase {
+impl Status {
     fn help(&self) -> String {
         match self {
             Self::Waiting => "press an arrow key to play  q quit".to_owned(),

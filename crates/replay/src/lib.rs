@@ -4,13 +4,13 @@
 mod animation;
 mod font;
 mod keyboard;
-mod player;
+mod playback;
 mod raster;
 mod screen;
 mod still;
 
 pub use animation::{Clip, gif};
 pub use keyboard::play;
-pub use player::watch;
+pub use playback::watch;
 pub use screen::{Key, Screen};
 pub use still::svg;

@@ -14,31 +14,32 @@ pub struct Canvas<P> {
 
 /// Paints one scene after another, and keeps the backdrop from each to the next.
 pub struct Painter<P> {
-    kept: Option<(Ground, Canvas<P>)>,
+    cached: Option<(BackdropKey, Canvas<P>)>,
 }
 
 /// All that decides the pixels under a scene's own shapes.
-struct Ground {
+struct BackdropKey {
     backdrop: Backdrop,
     look: (Color, Spot, f32),
 }
 
 impl<P: Copy> Painter<P> {
     pub fn new() -> Self {
-        Self { kept: None }
+        Self { cached: None }
     }
 
     /// The scene at `zoom` pixels to a unit. `ink` must give a color the same pixel every time.
     pub fn paint(&mut self, scene: &Scene, zoom: f32, ink: impl Fn(Color) -> P) -> Canvas<P> {
         let look = (scene.background, scene.size, zoom);
-        self.kept.take_if(|(it, _)| it.look != look || !Arc::ptr_eq(&it.backdrop, &scene.backdrop));
-        let (_, ground) = self.kept.get_or_insert_with(|| {
+        self.cached
+            .take_if(|(it, _)| it.look != look || !Arc::ptr_eq(&it.backdrop, &scene.backdrop));
+        let (_, backdrop) = self.cached.get_or_insert_with(|| {
             let [width, height] = scene.size.map(|side| ((side * zoom).round() as usize).max(1));
             let mut canvas = Canvas { width, pixels: vec![ink(scene.background); width * height] };
             scene.backdrop.iter().for_each(|(shape, color)| canvas.fill(shape, zoom, ink(*color)));
-            (Ground { backdrop: Arc::clone(&scene.backdrop), look }, canvas)
+            (BackdropKey { backdrop: Arc::clone(&scene.backdrop), look }, canvas)
         });
-        let mut canvas = ground.clone();
+        let mut canvas = backdrop.clone();
         scene.shapes.iter().for_each(|(shape, color)| canvas.fill(shape, zoom, ink(*color)));
         canvas
     }

@@ -57,9 +57,9 @@ impl Screen {
         matches!(key, Key::Char('q' | 'Q') | Key::Escape | Key::CtrlC)
     }
 
-    /// The next key, if one comes within `patience`. A keyboard that is gone presses Escape.
-    pub fn key(&self, patience: Duration) -> Option<Key> {
-        match self.keys.recv_timeout(patience) {
+    /// The next key, if one comes within `timeout`. A keyboard that is gone presses Escape.
+    pub fn key(&self, timeout: Duration) -> Option<Key> {
+        match self.keys.recv_timeout(timeout) {
             Err(RecvTimeoutError::Disconnected) => Some(Key::Escape),
             key => key.ok(),
         }

@@ -1,14 +1,14 @@
 //! Ms. Pac-Man by the rules of the Ms Pac-Man vs Ghosts competition, version 6.2.
 //!
-//! [`Pacman`] is the [`Game`]. To watch one game tick by tick, use [`Play`].
+//! [`Pacman`] is the [`Game`]. To watch one game tick by tick, use [`Episode`].
 
 pub mod agent;
 mod backend;
 mod batch;
-mod chance;
 pub mod maze;
 mod metric;
 mod plain;
+mod rng;
 mod rules;
 mod setup;
 mod state;
@@ -19,8 +19,8 @@ mod view;
 use backend::Backend;
 pub use backend::EngineError;
 pub use metric::Metric;
+pub use plain::Episode;
 use plain::PlainEngine;
-pub use plain::Play;
 pub use setup::{Influence, Setup};
 pub use state::{Events, Ghost, State};
 pub use tally::{Decisions, Tally};
@@ -80,7 +80,7 @@ impl Game for Pacman {
     }
 
     fn check(&self, settings: &Settings) -> Result<(), Invalid> {
-        Play::new(&Setup::new(settings)?, 0).map(drop)
+        Episode::new(&Setup::new(settings)?, 0).map(drop)
     }
 
     fn engine(&self) -> Box<dyn Engine> {
@@ -111,16 +111,17 @@ impl Game for Pacman {
 
 impl Viewer for Pacman {
     fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid> {
-        let mut play = Play::new(&Setup::new(&job.settings)?, job.seed)?;
-        Ok(Box::new(view::Recording(std::iter::from_fn(|| play.tick().cloned()).collect())))
+        let mut play = Episode::new(&Setup::new(&job.settings)?, job.seed)?;
+        Ok(Box::new(view::GameFilm(std::iter::from_fn(|| play.tick().cloned()).collect())))
     }
 
     fn open(&self, text: &str) -> Option<Result<Box<dyn Film>, BadLine>> {
-        Some(State::read_replay(text).map(|states| Box::new(view::Recording(states)) as _))
+        Some(State::read_replay(text).map(|states| Box::new(view::GameFilm(states)) as _))
     }
 
     fn live(&self, job: &Job) -> Option<Result<Box<dyn Live>, Invalid>> {
-        let start = |setup: Setup| view::Steered { state: State::new(job.seed), team: setup.team };
+        let start =
+            |setup: Setup| view::KeyboardGame { state: State::new(job.seed), team: setup.team };
         Some(Setup::new(&job.settings).map(|setup| Box::new(start(setup)) as _))
     }
 

@@ -11,13 +11,13 @@ use crate::team::Team;
 const TICKS_PER_ADVANCE: usize = 1024;
 
 /// A game that is played tick by tick.
-pub struct Play {
+pub struct Episode {
     state: State,
     agent: Box<dyn Agent>,
     team: Team,
 }
 
-impl Play {
+impl Episode {
     pub fn new(setup: &Setup, seed: u64) -> Result<Self, Invalid> {
         Ok(Self { state: State::new(seed), agent: agent::create(setup)?, team: setup.team })
     }
@@ -39,7 +39,7 @@ impl Play {
 
 #[derive(Default)]
 pub(crate) struct PlainEngine {
-    job: Option<(JobId, Result<Play, Failure>)>,
+    job: Option<(JobId, Result<Episode, Failure>)>,
 }
 
 impl Engine for PlainEngine {
@@ -49,7 +49,7 @@ impl Engine for PlainEngine {
 
     fn submit(&mut self, id: JobId, job: Job) {
         assert!(self.job.is_none(), "the engine has no room");
-        let play = Setup::new(&job.settings).and_then(|setup| Play::new(&setup, job.seed));
+        let play = Setup::new(&job.settings).and_then(|setup| Episode::new(&setup, job.seed));
         self.job = Some((id, play.map_err(Failure::from)));
     }
 
@@ -59,7 +59,7 @@ impl Engine for PlainEngine {
         {
             return;
         }
-        let outcomes = |Play { state, agent, .. }| {
+        let outcomes = |Episode { state, agent, .. }| {
             state.tally.outcomes_with(state.maze.point(state.pacman), agent.decisions())
         };
         finished.extend(self.job.take().map(|(id, play)| (id, play.map(outcomes))));

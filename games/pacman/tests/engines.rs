@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 use uphill_game::{
     Engine, FailureKind, Game, Job, JobId, Outcomes, Setting, Settings, Value, play_all,
 };
-use uphill_pacman::{Metric, Pacman, Play, Setup, Team};
+use uphill_pacman::{Episode, Metric, Pacman, Setup, Team};
 
 /// More than one batch holds, so that lanes are used again.
 const GAMES_PER_CASE: usize = 300;
@@ -102,7 +102,7 @@ fn engines_agree_on_a_power_pill_that_reverses_no_ghost() {
     for (weights, seed, leaves_door) in [(&odd[..], 3650, true), (&[], 8917, false)] {
         let changes = weights.iter().copied().chain([("ghosts", "aggressive"), ("lure", "0")]);
         let settings = Arc::new(schema.assign(schema.defaults(), changes).unwrap());
-        let mut game = Play::new(&Setup::new(&settings).unwrap(), seed).unwrap();
+        let mut game = Episode::new(&Setup::new(&settings).unwrap(), seed).unwrap();
         let mut seen = None;
         while let Some(state) = game.tick() {
             if state.events.ate_power_pill && state.last_reversal != Some(state.tally.ticks - 1) {

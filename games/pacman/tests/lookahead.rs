@@ -1,9 +1,9 @@
 //! The agent `lookahead`.
 
 use uphill_game::Game;
-use uphill_pacman::agent::lookahead::{Feature, Foresight};
+use uphill_pacman::agent::lookahead::{Feature, LookaheadConfig};
 use uphill_pacman::maze::{Direction, TILE};
-use uphill_pacman::{Pacman, Play, Setup, State, Team, agent};
+use uphill_pacman::{Episode, Pacman, Setup, State, Team, agent};
 
 fn with<T>(changes: &str, act: impl FnOnce(&Setup) -> T) -> T {
     let schema = Pacman::new().schema().clone();
@@ -16,7 +16,7 @@ fn with<T>(changes: &str, act: impl FnOnce(&Setup) -> T) -> T {
 #[test]
 fn games_are_pinned() {
     let scores = ["", "depth=10 ghosts=legacy flight=-0.5", "slips=0.1 pursuit=0"].map(|it| {
-        let mut play = with(it, |setup| Play::new(setup, 1).unwrap());
+        let mut play = with(it, |setup| Episode::new(setup, 1).unwrap());
         while play.tick().is_some() {}
         play.state().tally.score
     });
@@ -25,7 +25,7 @@ fn games_are_pinned() {
 
 #[test]
 fn she_cannot_see_the_games_draws() {
-    let mut play = with("", |setup| Play::new(setup, 7).unwrap());
+    let mut play = with("", |setup| Episode::new(setup, 7).unwrap());
     let mut blind = with("", |setup| agent::create(setup).unwrap());
     let mut line = play.state().replay_line();
     // A replay line has no seed, nor a bounty, which matters once she has eaten a ghost.
@@ -41,13 +41,14 @@ fn she_cannot_see_the_games_draws() {
 /// `aggressive` ghosts do just what she expects, so the tree must foresee the engine's deaths.
 #[test]
 fn she_foresees_whether_a_corridor_is_deadly() {
-    let foresight = with("depth=2 pursuit=1 flight=-1", |setup| Foresight::new(setup.settings));
+    let config = with("depth=2 pursuit=1 flight=-1", |setup| LookaheadConfig::new(setup.settings));
     let mut seen = [0; 2];
     for seed in 0..40 {
-        let mut play = with("ghosts=aggressive slips=0.3", |setup| Play::new(setup, seed).unwrap());
+        let mut play =
+            with("ghosts=aggressive slips=0.3", |setup| Episode::new(setup, seed).unwrap());
         while let Some(state) = play.tick().filter(|state| !state.over) {
             let mut plans = Vec::new();
-            foresight.plans(state, |plan| plans.push(plan));
+            config.plans(state, |plan| plans.push(plan));
             for ways in plans.chunk_by(|a, b| a.way == b.way) {
                 if let [plan] = ways
                     && let Some(dies) = dies_going_straight(state.clone(), plan.way)

@@ -6,7 +6,7 @@ use std::thread;
 
 use flate2::read::GzDecoder;
 use uphill_game::{Game, Job, Outcomes, Settings, Value, play_all};
-use uphill_pacman::{Pacman, Play, Setup};
+use uphill_pacman::{Episode, Pacman, Setup};
 
 fn settings<'a>(changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Settings {
     let game = Pacman::new();
@@ -76,7 +76,7 @@ fn the_plain_engine_follows_the_traces_tick_by_tick() {
         let (settings, seed) = traced_game(&name);
         let text = read_to_string(GzDecoder::new(File::open(trace.path()).unwrap())).unwrap();
         let mut lines = text.lines();
-        let mut play = Play::new(&Setup::new(&settings).unwrap(), seed).unwrap();
+        let mut play = Episode::new(&Setup::new(&settings).unwrap(), seed).unwrap();
         assert_eq!(Some(&*play.state().replay_line()), lines.next(), "{name}");
         while let Some(state) = play.tick() {
             assert_eq!(Some(&*state.replay_line()), lines.next(), "{name}");

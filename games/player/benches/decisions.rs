@@ -4,14 +4,14 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use uphill_game::Game;
-use uphill_pacman::{Pacman, Play, Setup, State, agent};
+use uphill_pacman::{Episode, Pacman, Setup, State, agent};
 
 fn main() {
     let schema = Pacman::new().schema().clone();
     let settings = |depth| {
         schema.assign(schema.defaults(), [("agent", "lookahead"), ("depth", depth)]).unwrap()
     };
-    let mut play = Play::new(&Setup::new(&settings("6")).unwrap(), 1).unwrap();
+    let mut play = Episode::new(&Setup::new(&settings("6")).unwrap(), 1).unwrap();
     let states = std::iter::from_fn(|| play.tick().cloned());
     let states: Vec<State> = states.filter(|state| state.maze.is_on_tile(state.pacman)).collect();
 

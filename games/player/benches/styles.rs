@@ -5,7 +5,7 @@
 #[path = "../tests/players/mod.rs"]
 mod players;
 
-use uphill_player::{Likeness, Style, Verdict};
+use uphill_player::{Style, StyleMatch, Verdict};
 
 /// No game from here on was looked at while the styles and the test were chosen.
 const FRESH_SEEDS: u64 = 1_000_000;
@@ -38,10 +38,10 @@ fn main() {
         for (style, named) in Style::ALL.into_iter().zip(&mut named) {
             for seed in seeds.clone() {
                 let agent = players::agent(style, spread, seed);
-                let likeness = likeness(&format!("{agent} {settings}"), seed, ticks);
-                *named += u64::from(likeness.nearest == style);
-                sure[usize::from(likeness.nearest != style)] +=
-                    u64::from(likeness.verdict == Verdict::Sure);
+                let style_match = style_match(&format!("{agent} {settings}"), seed, ticks);
+                *named += u64::from(style_match.nearest == style);
+                sure[usize::from(style_match.nearest != style)] +=
+                    u64::from(style_match.verdict == Verdict::Sure);
             }
         }
         row(name, named.map(|it| (it, games)).into_iter().chain(sure.map(|it| (it, 3 * games))));
@@ -51,17 +51,17 @@ fn main() {
     println!("| --- | --- | --- | --- | --- |");
     for settings in STRANGERS {
         let verdicts: Vec<_> =
-            seeds.clone().map(|seed| likeness(settings, seed, WHOLE).verdict).collect();
+            seeds.clone().map(|seed| style_match(settings, seed, WHOLE).verdict).collect();
         let count = |verdict| (verdicts.iter().filter(|&&it| it == verdict).count() as u64, games);
         let kinds = [Verdict::FitsNone, Verdict::TooShort, Verdict::Close, Verdict::Sure];
         row(&format!("`{settings}`"), kinds.map(count));
     }
 }
 
-fn likeness(settings: &str, seed: u64, ticks: usize) -> Likeness {
+fn style_match(settings: &str, seed: u64, ticks: usize) -> StyleMatch {
     let text: String =
         players::replay_text(settings, seed).split_inclusive('\n').take(ticks).collect();
-    Likeness::of(&[&players::moves(&text)])
+    StyleMatch::of(&[&players::moves(&text)])
 }
 
 fn row(name: &str, shares: impl IntoIterator<Item = (u64, u64)>) {

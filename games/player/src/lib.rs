@@ -1,27 +1,27 @@
 //! A model of whoever played recorded games of Ms. Pac-Man: the look-ahead agent predicts each move.
 //!
-//! [`Player`] is the [`Game`] whose instances are recordings, so any study can tune the agent to
-//! them. [`fit`] and [`Likeness`] do the usual work without a study.
+//! [`PlayerModel`] is the [`Game`] whose instances are recordings, so any study can tune the agent to
+//! them. [`fit`] and [`StyleMatch`] do the usual work without a study.
 
 mod fit;
-mod marks;
 mod predictions;
 mod recording;
+mod scorecard;
 mod style;
 
 use std::sync::{Arc, Mutex};
 
 pub use fit::{CrossFit, fit};
-pub use marks::{Marks, Scorecard};
 pub use predictions::Prediction;
 pub use recording::{Move, Recording};
-pub use style::{Duel, Likeness, Style, Verdict};
+pub use scorecard::{HitStats, Scorecard};
+pub use style::{SignTest, Style, StyleMatch, Verdict};
 use uphill_game::{
     Capabilities, Engine, File, Game, Invalid, Job, Kind, Outcome, Outcomes, Phase, Schema,
     Setting, Settings, Value, one_by_one,
 };
 use uphill_pacman::agent::lookahead;
-pub use uphill_pacman::agent::lookahead::{Feature, Foresight, Weights};
+pub use uphill_pacman::agent::lookahead::{Feature, LookaheadConfig, Weights};
 pub use uphill_pacman::maze::Direction;
 
 /// Of so many blocks of moves, the searches get two, and the final one. The other chooses a champion.
@@ -32,16 +32,16 @@ const RULES_VERSION: u32 = 1;
 
 /// One game predicts moves of one recording. The job's phase decides which moves.
 #[derive(Clone, Debug)]
-pub struct Player(Schema);
+pub struct PlayerModel(Schema);
 
 /// A recording, and its moves as they were last foreseen. While only weights are tuned, its trees
 /// are built once.
-struct Instance {
+struct CachedRecording {
     recording: Recording,
-    latest: Mutex<Option<(Foresight, Arc<[Move]>)>>,
+    latest: Mutex<Option<(LookaheadConfig, Arc<[Move]>)>>,
 }
 
-impl Player {
+impl PlayerModel {
     pub fn new() -> Self {
         let recording = Setting::file("recording", "Ms. Pac-Man's replay text");
         let real = |name, about| Outcome::new(name, about, Kind::Real);
@@ -62,20 +62,20 @@ impl Player {
     }
 }
 
-impl Default for Player {
+impl Default for PlayerModel {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl Game for Player {
+impl Game for PlayerModel {
     fn schema(&self) -> &Schema {
         &self.0
     }
 
     fn check(&self, settings: &Settings) -> Result<(), Invalid> {
         let file = recording(settings)?;
-        if Instance::of(file)?.moves(Foresight::new(settings)).len() < PARTS {
+        if CachedRecording::of(file)?.moves(LookaheadConfig::new(settings)).len() < PARTS {
             return Err(Invalid(format!("{}: it has fewer than {PARTS} moves", file.name)));
         }
         Ok(())
@@ -93,7 +93,7 @@ impl Game for Player {
 
 fn play(job: &Job) -> Result<Outcomes, Invalid> {
     let (file, weights) = (recording(&job.settings)?, Weights::new(&job.settings));
-    let moves = Instance::of(file)?.moves(Foresight::new(&job.settings));
+    let moves = CachedRecording::of(file)?.moves(LookaheadConfig::new(&job.settings));
     let is_held_out = job.instance.as_ref().is_some_and(|instance| instance.is_held_out);
     let blocks = if is_held_out { vec![&*moves] } else { share(&moves, job.phase) };
     let card = Scorecard::of(blocks.iter().copied(), |_, it| it.predict(&weights));
@@ -125,17 +125,17 @@ fn share(moves: &[Move], phase: Phase) -> Vec<&[Move]> {
     moves.chunks((moves.len() / PARTS).clamp(1, fit::BLOCK)).skip(first).step_by(stride).collect()
 }
 
-impl Instance {
+impl CachedRecording {
     fn of(file: &File) -> Result<Arc<Self>, Invalid> {
         file.parsed(|text| Ok(Self { recording: Recording::read(text)?, latest: Mutex::default() }))
     }
 
-    fn moves(&self, foresight: Foresight) -> Arc<[Move]> {
+    fn moves(&self, config: LookaheadConfig) -> Arc<[Move]> {
         let latest = || self.latest.lock().expect("nothing panics while it is held");
-        let known = latest().clone().filter(|latest| latest.0 == foresight);
+        let known = latest().clone().filter(|latest| latest.0 == config);
         known.map(|latest| latest.1).unwrap_or_else(|| {
-            let moves: Arc<[_]> = self.recording.moves(&foresight).into();
-            *latest() = Some((foresight, Arc::clone(&moves)));
+            let moves: Arc<[_]> = self.recording.moves(&config).into();
+            *latest() = Some((config, Arc::clone(&moves)));
             moves
         })
     }

@@ -2,7 +2,7 @@
 
 use uphill_game::BadLine;
 use uphill_pacman::State;
-use uphill_pacman::agent::lookahead::{Foresight, Plan, Weights};
+use uphill_pacman::agent::lookahead::{LookaheadConfig, MovePlan, Weights};
 use uphill_pacman::maze::{Direction, Point};
 
 /// Each state in which she made a move, and that move. She makes one whenever she leaves a tile,
@@ -18,7 +18,7 @@ pub struct Move {
     pub made: Direction,
     /// The guess that she keeps going: straight on, or else the first way that is not back.
     pub onward: Direction,
-    plans: Box<[Plan]>,
+    plans: Box<[MovePlan]>,
 }
 
 impl Recording {
@@ -42,8 +42,8 @@ impl Recording {
         }
     }
 
-    pub fn moves(&self, foresight: &Foresight) -> Vec<Move> {
-        self.0.iter().map(|(state, made)| Move::new(state, *made, foresight)).collect()
+    pub fn moves(&self, config: &LookaheadConfig) -> Vec<Move> {
+        self.0.iter().map(|(state, made)| Move::new(state, *made, config)).collect()
     }
 }
 
@@ -64,14 +64,14 @@ fn step(before: &State, after: &State) -> Result<Option<Direction>, String> {
 }
 
 impl Move {
-    fn new(state: &State, made: Direction, foresight: &Foresight) -> Self {
+    fn new(state: &State, made: Direction, config: &LookaheadConfig) -> Self {
         // No weight is negative, so a plan is idle beside one that starts alike and is nowhere worse.
-        let covers = |one: &Plan, other: &Plan| {
+        let covers = |one: &MovePlan, other: &MovePlan| {
             one.way == other.way
                 && one.features.0.iter().zip(&other.features.0).all(|(a, b)| a >= b)
         };
         let mut plans = Vec::new();
-        foresight.plans(state, |plan| {
+        config.plans(state, |plan| {
             if !plans.iter().any(|kept| covers(kept, &plan)) {
                 plans.retain(|kept| !covers(&plan, kept));
                 plans.push(plan);

@@ -24,12 +24,12 @@ pub enum Style {
 
 /// The style that predicts the most moves, and the evidence for it.
 #[derive(Clone, Debug)]
-pub struct Likeness {
+pub struct StyleMatch {
     pub nearest: Style,
-    /// Its duel with each other style.
-    pub rivals: [(Style, Duel); 2],
-    /// Its duel at junctions with the guess that she keeps going.
-    pub plain_guess: Duel,
+    /// Its test with each other style.
+    pub rivals: [(Style, SignTest); 2],
+    /// Its test at junctions with the guess that she keeps going.
+    pub plain_guess: SignTest,
     pub verdict: Verdict,
 }
 
@@ -46,7 +46,7 @@ pub enum Verdict {
 
 /// The stretches in which one predictor was right more often than another, and less often.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Duel {
+pub struct SignTest {
     pub won: u64,
     pub lost: u64,
 }
@@ -73,7 +73,7 @@ impl Style {
     }
 }
 
-impl Likeness {
+impl StyleMatch {
     /// Neighbouring moves share their reasons, so the evidence is counted in stretches of this many.
     pub const STRETCH: usize = 20;
 
@@ -88,16 +88,16 @@ impl Likeness {
         });
         styles.sort_by_cached_key(|(_, right)| Reverse(right.iter().sum::<usize>()));
         let [(nearest, right), rivals @ ..] = styles;
-        let rivals = rivals.map(|(rival, theirs)| (rival, Duel::of(&right, &theirs)));
+        let rivals = rivals.map(|(rival, theirs)| (rival, SignTest::of(&right, &theirs)));
 
         let weights = nearest.weights();
-        let plain_guess = Duel::of(
+        let plain_guess = SignTest::of(
             &right_by_stretch(&|it| it.is_at_junction && it.is_predicted_by(&weights)),
             &right_by_stretch(&|it| it.is_at_junction && it.onward == it.made),
         );
         let junctions = games.iter().copied().flatten().filter(|it| it.is_at_junction).count();
         let verdict = match plain_guess.is_clear() {
-            true if rivals.iter().all(|(_, duel)| duel.is_clear()) => Verdict::Sure,
+            true if rivals.iter().all(|(_, test)| test.is_clear()) => Verdict::Sure,
             true => Verdict::Close,
             false if junctions < FEWEST_JUNCTIONS => Verdict::TooShort,
             false => Verdict::FitsNone,
@@ -106,7 +106,7 @@ impl Likeness {
     }
 }
 
-impl Duel {
+impl SignTest {
     fn of(ours: &[usize], theirs: &[usize]) -> Self {
         let beats =
             |a: &[usize], b: &[usize]| a.iter().zip(b).filter(|(a, b)| a > b).count() as u64;
@@ -135,8 +135,8 @@ mod tests {
     fn the_sign_test_gives_the_binomial_tail() {
         for (won, lost, p) in [(0, 0, 1.0), (5, 0, 1.0 / 32.0), (8, 2, 56.0 / 1024.0), (0, 9, 1.0)]
         {
-            assert!((Duel { won, lost }.p_value() - p).abs() < 1e-12, "{won} to {lost}");
+            assert!((SignTest { won, lost }.p_value() - p).abs() < 1e-12, "{won} to {lost}");
         }
-        assert!((Duel { won: 50_000, lost: 50_001 }.p_value() - 0.5025).abs() < 1e-4);
+        assert!((SignTest { won: 50_000, lost: 50_001 }.p_value() - 0.5025).abs() < 1e-4);
     }
 }

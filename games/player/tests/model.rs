@@ -7,7 +7,7 @@ use std::sync::Arc;
 use players::{agent, moves, replay_text};
 use uphill_game::{File, Game, Instance, Job, Phase, play_all};
 use uphill_pacman::State;
-use uphill_player::{CrossFit, Likeness, Move, Player, Scorecard, Style, Verdict};
+use uphill_player::{CrossFit, Move, PlayerModel, Scorecard, Style, StyleMatch, Verdict};
 
 fn head(text: &str, lines: usize) -> String {
     text.split_inclusive('\n').take(lines).collect()
@@ -29,7 +29,7 @@ fn styles_are_recovered_through_random_moves_and_other_weights() {
         let games = Style::ALL.into_iter().flat_map(|style| (0..10).map(move |seed| (style, seed)));
         let is_named = |&(style, seed): &(Style, u64)| {
             let text = replay_text(&format!("{} slips=0.1", agent(style, spread, seed)), seed);
-            Likeness::of(&[&moves(&text)]).nearest == style
+            StyleMatch::of(&[&moves(&text)]).nearest == style
         };
         let named = games.filter(is_named).count();
         assert!(named >= 27, "{named} of 30 at a spread of {spread}");
@@ -39,12 +39,12 @@ fn styles_are_recovered_through_random_moves_and_other_weights() {
 #[test]
 fn a_style_is_not_claimed_without_evidence() {
     let text = replay_text("agent=lookahead", 1);
-    let verdict = |text: &str| Likeness::of(&[&moves(text)]).verdict;
+    let verdict = |text: &str| StyleMatch::of(&[&moves(text)]).verdict;
     assert_eq!(verdict(&text), Verdict::Sure);
     assert_eq!(verdict(&head(&text, 100)), Verdict::TooShort);
     let random =
         [0, 1, 2, 3, 4, 5].map(|seed| moves(&replay_text("agent=lookahead slips=1", seed)));
-    assert_eq!(Likeness::of(&random.each_ref().map(Vec::as_slice)).verdict, Verdict::FitsNone);
+    assert_eq!(StyleMatch::of(&random.each_ref().map(Vec::as_slice)).verdict, Verdict::FitsNone);
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn the_line_before_the_first_tick_changes_nothing() {
 
 #[test]
 fn the_phases_share_out_a_recording_unless_it_is_held_out() {
-    let (game, text) = (Player::new(), head(&replay_text("agent=starter", 2), 1500));
+    let (game, text) = (PlayerModel::new(), head(&replay_text("agent=starter", 2), 1500));
     let (schema, all) = (game.schema(), moves(&text).len());
     let mut settings = schema.assign(schema.defaults(), [("recording", "mine.txt")]).unwrap();
     settings.attach(schema.setting_index("recording").unwrap(), File::new("mine.txt", text));

@@ -5,11 +5,11 @@
 
 use uphill_game::{Backdrop, Color, Film, Frame, Scene, Shape, Spot};
 
-use crate::bits::Layout;
 use crate::cell::Cell;
-use crate::expedition::{self, Moment};
+use crate::cell_set::BitLayout;
+use crate::episode::{self, Snapshot};
 use crate::map::Map;
-use crate::path::Finder;
+use crate::path::PathFinder;
 use crate::setup::Setup;
 
 const MOST_FRAMES: usize = 250;
@@ -31,7 +31,7 @@ const UNIT: [(f32, Color); 2] = [(4.5, Color::hex(0xffffff)), (3.2, Color::hex(0
 
 const NEVER: usize = usize::MAX;
 
-pub struct Recording {
+pub struct GameFilm {
     canvas: Canvas,
     backdrop: Backdrop,
     /// Where the unit is in each frame, and the status.
@@ -55,27 +55,27 @@ struct Patch {
     walked: usize,
 }
 
-impl Recording {
+impl GameFilm {
     pub fn new(setup: &Setup, seed: u64) -> Self {
-        // The game is played twice, as its length decides which moments get a frame.
-        let (mut finder, mut canvas, mut moments) = (Finder::default(), None, 0usize);
-        expedition::play(setup, seed, &mut finder, |moment| {
-            canvas.get_or_insert_with(|| Canvas::of(moment.map));
-            moments += 1;
+        // The game is played twice, as its length decides which steps get a frame.
+        let (mut finder, mut canvas, mut snapshots) = (PathFinder::default(), None, 0usize);
+        episode::play(setup, seed, &mut finder, |snapshot| {
+            canvas.get_or_insert_with(|| Canvas::of(snapshot.map));
+            snapshots += 1;
         });
         let mut canvas = canvas.expect("a game has a start");
 
-        let (stride, mut frames, mut number) = (moments.div_ceil(MOST_FRAMES), Vec::new(), 0);
-        expedition::play(setup, seed, &mut finder, |moment| {
-            let (place, spot) = canvas.locate(moment.at);
+        let (stride, mut frames, mut number) = (snapshots.div_ceil(MOST_FRAMES), Vec::new(), 0);
+        episode::play(setup, seed, &mut finder, |snapshot| {
+            let (place, spot) = canvas.locate(snapshot.at);
             canvas.patches[place].walked = canvas.patches[place].walked.min(frames.len());
-            if number % stride == 0 || number + 1 == moments {
+            if number % stride == 0 || number + 1 == snapshots {
                 for patch in canvas.patches.iter_mut().filter(|patch| patch.seen == NEVER) {
-                    if !moment.unknown.is_some_and(|unknown| unknown.has(patch.middle)) {
+                    if !snapshot.unknown.is_some_and(|unknown| unknown.has(patch.middle)) {
                         patch.seen = frames.len();
                     }
                 }
-                frames.push((spot, status(setup, &moment)));
+                frames.push((spot, status(setup, &snapshot)));
             }
             number += 1;
         });
@@ -83,12 +83,12 @@ impl Recording {
     }
 }
 
-fn status(setup: &Setup, Moment { odometer, explored, .. }: &Moment) -> String {
+fn status(setup: &Setup, Snapshot { odometer, explored, .. }: &Snapshot) -> String {
     let (time, distance) = (odometer.time(setup), odometer.distance());
     format!("{time:.0} s   {distance:.0} cells   seen {:.1}%", (1000.0 * explored).floor() / 10.0)
 }
 
-impl Film for Recording {
+impl Film for GameFilm {
     fn frames(&self) -> usize {
         self.frames.len()
     }
@@ -113,7 +113,7 @@ impl Film for Recording {
 
 impl Canvas {
     fn of(map: &Map) -> Self {
-        let Layout { width, height, .. } = map.ground.layout;
+        let BitLayout { width, height, .. } = map.ground.layout;
         let longest = width.max(height);
         let (cells, pixels) = ((longest - 1) / MOST_PIXELS + 1, (MOST_PIXELS / longest).max(1));
         let starts = |side| (0..side).step_by(cells as usize);

@@ -3,27 +3,27 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use crate::bits::Bits;
 use crate::cell::{Cell, Disc};
-use crate::map::{Extent, Map, Resource};
+use crate::cell_set::CellSet;
+use crate::map::{CellCounts, Map, Resource};
 use crate::path::Grid;
 
 pub struct Knowledge<'a> {
     pub map: &'a Map,
     pub sight: Disc,
-    pub unknown: Bits,
+    pub unknown: CellSet,
     /// The ground to which the unit knows a way, as of the last [`Knowledge::settle`].
     pub reached: Grid,
-    /// The referee's count, which no strategy reads.
-    pub seen: Extent,
+    /// For the outcomes only. No strategy reads it.
+    pub seen: CellCounts,
     /// The words that hold any of `reached`.
-    inhabited: Words,
+    reached_words: WordSet,
     /// The words in which something is new since the last [`Knowledge::settle`].
-    news: Words,
+    changed: WordSet,
 }
 
 /// Some words of a set of cells, each listed once.
-struct Words {
+struct WordSet {
     list: Vec<usize>,
     is_listed: Vec<bool>,
 }
@@ -34,14 +34,14 @@ impl<'a> Knowledge<'a> {
         let mut knowledge = Self {
             map,
             sight: Disc::new(sight),
-            unknown: Bits::full(layout),
+            unknown: CellSet::full(layout),
             reached: Grid::empty(layout),
-            seen: Extent::default(),
-            inhabited: Words::none_of(layout.words()),
-            news: Words::none_of(layout.words()),
+            seen: CellCounts::default(),
+            reached_words: WordSet::none_of(layout.words()),
+            changed: WordSet::none_of(layout.words()),
         };
         knowledge.reached.set(start, true);
-        knowledge.inhabited.add(layout.place(start) / 64);
+        knowledge.reached_words.add(layout.place(start) / 64);
         knowledge.look(start);
         knowledge
     }
@@ -54,7 +54,7 @@ impl<'a> Knowledge<'a> {
                 self.unknown[word] ^= new;
                 self.seen.ground += (new & self.map.mainland[word]).count_ones();
                 self.seen.edges += (new & self.map.edges[word]).count_ones();
-                self.news.add(word);
+                self.changed.add(word);
             }
         });
     }
@@ -63,16 +63,16 @@ impl<'a> Knowledge<'a> {
     /// since the last time.
     pub fn settle(&mut self) -> Vec<usize> {
         let known_ground = |word| self.map.ground[word] & !self.unknown[word];
-        self.reached.flood(&mut self.news.list.clone(), known_ground, |word, _| {
-            self.inhabited.add(word);
-            self.news.add(word);
+        self.reached.flood(&mut self.changed.list.clone(), known_ground, |word, _| {
+            self.reached_words.add(word);
+            self.changed.add(word);
         });
-        self.news.take()
+        self.changed.take()
     }
 
     /// Any reached cell, each as likely as another.
     pub fn anywhere(&self, rng: &mut ChaCha8Rng) -> Cell {
-        let (words, layout) = (&self.inhabited.list, self.unknown.layout);
+        let (words, layout) = (&self.reached_words.list, self.unknown.layout);
         loop {
             let word = words[rng.random_range(0..words.len() as u32) as usize];
             let cell = layout.first(word) + Cell::new(rng.random_range(0..64), 0);
@@ -88,7 +88,7 @@ impl<'a> Knowledge<'a> {
     }
 }
 
-impl Words {
+impl WordSet {
     fn none_of(words: usize) -> Self {
         Self { list: Vec::new(), is_listed: vec![false; words] }
     }

@@ -4,9 +4,9 @@
 //! [`Scout`] is the [`Game`]. The unit looks, brings its knowledge and the frontier up to date, lets
 //! its strategy choose a place, and walks there by a shortest path over the ground that it knows.
 
-mod bits;
 mod cell;
-mod expedition;
+mod cell_set;
+mod episode;
 mod film;
 mod frontier;
 mod knowledge;
@@ -18,7 +18,7 @@ mod tally;
 mod task;
 mod utility;
 
-use path::Finder;
+use path::PathFinder;
 use setup::Setup;
 use uphill_game::{Engine, Film, Game, Invalid, Job, Schema, Settings, Viewer, one_by_one};
 
@@ -59,10 +59,10 @@ impl Game for Scout {
     }
 
     fn engine(&self) -> Box<dyn Engine> {
-        let mut finder = Finder::default();
+        let mut finder = PathFinder::default();
         one_by_one(move |job| {
             let setup = Setup::new(&job.settings)?;
-            let tally = expedition::play(&setup, job.seed, &mut finder, |_| {});
+            let tally = episode::play(&setup, job.seed, &mut finder, |_| {});
             Ok(tally.outcomes(setup.task.terrain(job.seed)))
         })
     }
@@ -74,6 +74,6 @@ impl Game for Scout {
 
 impl Viewer for Scout {
     fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid> {
-        Ok(Box::new(film::Recording::new(&Setup::new(&job.settings)?, job.seed)))
+        Ok(Box::new(film::GameFilm::new(&Setup::new(&job.settings)?, job.seed)))
     }
 }

@@ -28,10 +28,10 @@ pub enum Strategy {
 pub struct Planner<'a> {
     outline: Outline,
     horizon: Option<Disc>,
-    chooser: Chooser<'a>,
+    chooser: GoalChooser<'a>,
 }
 
-struct Chooser<'a> {
+struct GoalChooser<'a> {
     setup: &'a Setup,
     rng: ChaCha8Rng,
     vertices: Vertices,
@@ -39,7 +39,7 @@ struct Chooser<'a> {
     rays: Vec<[f64; 2]>,
 }
 
-pub struct Plan {
+pub struct GoalChoice {
     /// At least one. The unit knows a way to each, and stands on none.
     pub goals: Vec<Goal>,
     /// How many places were weighed, which takes time.
@@ -63,20 +63,25 @@ impl<'a> Planner<'a> {
         Self {
             outline: Outline::new(layout),
             horizon: (setup.weights.openness != 0.0).then(|| Disc::new(setup.horizon)),
-            chooser: Chooser { setup, rng, vertices: Vertices::new(layout, setup.spacing), rays },
+            chooser: GoalChooser {
+                setup,
+                rng,
+                vertices: Vertices::new(layout, setup.spacing),
+                rays,
+            },
         }
     }
 
     /// Something that can be seen must still be unknown. Then there is a frontier.
-    pub fn plan(&mut self, knowledge: &mut Knowledge, at: Cell) -> Plan {
+    pub fn plan(&mut self, knowledge: &mut Knowledge, at: Cell) -> GoalChoice {
         let Self { outline, horizon, chooser } = self;
         let Setup { strategy, sight, recognition, .. } = *chooser.setup;
-        let news = knowledge.settle();
-        let moved = outline.update(knowledge, &news);
+        let changed = knowledge.settle();
+        let moved = outline.update(knowledge, &changed);
         if matches!(strategy, Strategy::Hierarchical | Strategy::Frontier) {
             let reach = horizon.as_ref().map_or(sight, |it| it.radius.max(sight));
             chooser.vertices.update(&outline.frontier, &moved);
-            chooser.vertices.forget(knowledge.unknown.layout, &news, reach);
+            chooser.vertices.forget(knowledge.unknown.layout, &changed, reach);
         }
         let view = View { knowledge, outline, recognition, horizon: horizon.as_ref() };
         match strategy {
@@ -90,19 +95,19 @@ impl<'a> Planner<'a> {
     }
 }
 
-impl Chooser<'_> {
-    fn random(&mut self, knowledge: &Knowledge, at: Cell) -> Plan {
+impl GoalChooser<'_> {
+    fn random(&mut self, knowledge: &Knowledge, at: Cell) -> GoalChoice {
         loop {
             let cell = knowledge.anywhere(&mut self.rng);
             if cell != at {
-                return Plan { goals: vec![Goal::at(cell)], weighed: 0 };
+                return GoalChoice { goals: vec![Goal::at(cell)], weighed: 0 };
             }
         }
     }
 
     /// Weighs the furthest reached cell in sight along each ray. If none would show anything new, it
     /// takes any of them.
-    fn visual(&mut self, view: View, at: Cell) -> Option<Plan> {
+    fn visual(&mut self, view: View, at: Cell) -> Option<GoalChoice> {
         let (setup, reached) = (self.setup, view.knowledge.reached.cells());
         let furthest = |ray: &[f64; 2]| {
             let along = |steps| ray.map(|it| (it * f64::from(steps)).round() as i32);
@@ -119,30 +124,30 @@ impl Chooser<'_> {
             let any = self.rng.random_range(0..cells.len().max(1) as u32);
             Some(vec![Goal::at(*cells.get(any as usize)?)])
         });
-        Some(Plan { goals: goals?, weighed: cells.len() })
+        Some(GoalChoice { goals: goals?, weighed: cells.len() })
     }
 
     /// The vertex with the greatest A·exp(−λL) has the least L − ln(A)/λ. So the path finder can
     /// choose it in one search, without the length L of every path.
-    fn frontier(&mut self, view: View) -> Plan {
+    fn frontier(&mut self, view: View) -> GoalChoice {
         let Setup { weights: Utilities { grid, segment, .. }, lambda, .. } = *self.setup;
         let weights = Utilities { grid, segment, ..Utilities::default() };
         let gain = |cell| view.utilities(cell).weighted(weights) / (grid.abs() + segment.abs());
         let handicap = |cell| -libm::log(gain(cell).max(LEAST_GAIN)) / lambda;
-        let vertices = self.vertices.appraised(None, false, handicap);
+        let vertices = self.vertices.rated(None, false, handicap);
         let goals = vertices.iter().map(|&(cell, handicap)| Goal::behind(cell, handicap));
-        Plan { goals: goals.collect(), weighed: vertices.len() }
+        GoalChoice { goals: goals.collect(), weighed: vertices.len() }
     }
 
     /// Weighs the vertices of the first level that has any.
-    fn hierarchical(&mut self, view: View, at: Cell) -> Plan {
+    fn hierarchical(&mut self, view: View, at: Cell) -> GoalChoice {
         let setup = self.setup;
         let utility = |cell| view.utilities(cell).weighted(setup.weights);
         let local = setup.levels.map(|radius| (Some((at, radius)), setup.thin));
         let plan = local.into_iter().chain([(None, false)]).find_map(|(range, thin)| {
-            let vertices = self.vertices.appraised(range, thin, utility);
+            let vertices = self.vertices.rated(range, thin, utility);
             let weighed = vertices.len();
-            Some(Plan { goals: choose(setup, at, vertices.into_iter())?, weighed })
+            Some(GoalChoice { goals: choose(setup, at, vertices.into_iter())?, weighed })
         });
         plan.expect("there is a frontier")
     }

@@ -6,14 +6,14 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use uphill_game::{File, Invalid, Settings};
 
-use crate::bits::Layout;
 use crate::cell::Cell;
+use crate::cell_set::BitLayout;
 use crate::map::moving_ai::{MapFile, Trip, parse_trips};
 use crate::map::patterns::{PATTERNS, Pattern};
 
 pub enum Task {
     /// Explore a map that is drawn for the seed. Consecutive seeds take the patterns in turn.
-    Drawn(&'static [(&'static str, Pattern)], Layout),
+    Drawn(&'static [(&'static str, Pattern)], BitLayout),
     /// Explore the user's map, or walk one of the trips on it.
     Given { name: String, file: Arc<MapFile>, scenario: Option<Scenario> },
 }
@@ -39,7 +39,7 @@ impl Task {
 
     fn drawn(settings: &Settings) -> Self {
         let chosen = PATTERNS.iter().position(|(name, _)| *name == settings.text("pattern"));
-        let layout = Layout::new(settings.int("width") as i32, settings.int("height") as i32);
+        let layout = BitLayout::new(settings.int("width") as i32, settings.int("height") as i32);
         Self::Drawn(chosen.map_or(&PATTERNS[..], |place| &PATTERNS[place..=place]), layout)
     }
 
@@ -56,7 +56,7 @@ impl Scenario {
     fn new(settings: &Settings, scenario: &File, map: &File) -> Result<Self, Invalid> {
         let (file, trips) = (map.parsed(MapFile::parse)?, scenario.parsed(parse_trips)?);
         let refuse = |trip: &Trip, why| Invalid(format!("{}:{}: {why}", scenario.name, trip.line));
-        let (Layout { width, height, .. }, name) = (file.map.ground.layout, &map.name);
+        let (BitLayout { width, height, .. }, name) = (file.map.ground.layout, &map.name);
         if let Some(trip) = trips.iter().find(|trip| trip.size != Cell::new(width, height)) {
             let Cell { x, y } = trip.size;
             let why = format!("this is for a map of {x} by {y}, but {name} is {width} by {height}");

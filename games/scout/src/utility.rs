@@ -87,7 +87,7 @@ fn ratio(part: u32, whole: u32) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bits::{Bits, Layout};
+    use crate::cell_set::{BitLayout, CellSet};
     use crate::map::Map;
 
     /// The unit has looked from `U` with a sight of 2, and judges `P`. The resource is the five `r`,
@@ -103,14 +103,14 @@ mod tests {
     #[test]
     fn a_small_case_comes_out_as_counted() {
         let (layout, resource) =
-            (Layout::new(7, 5), Resource { center: Cell::new(4, 2), disc: Disc::new(1) });
-        let mut ground = Bits::full(layout);
+            (BitLayout::new(7, 5), Resource { center: Cell::new(4, 2), disc: Disc::new(1) });
+        let mut ground = CellSet::full(layout);
         resource.disc.cells(resource.center).for_each(|cell| ground.set(cell, false));
         let map = Map::new(ground, vec![resource]);
         let (mut knowledge, mut outline) =
             (Knowledge::new(&map, 2, Cell::new(2, 2)), Outline::new(layout));
-        let news = knowledge.settle();
-        outline.update(&knowledge, &news);
+        let changed = knowledge.settle();
+        outline.update(&knowledge, &changed);
 
         let horizon = Some(&Disc::new(1));
         let view = View { knowledge: &knowledge, outline: &outline, recognition: 0.9, horizon };

@@ -1,8 +1,8 @@
 //! One side's units, and how they carry out their orders.
 
 use crate::plane::{MIDDLE, Point};
-use crate::squad::{CAPACITY, Places, Squad};
 use crate::unit::{Class, RADIUS, Unit, Weapon};
+use crate::unit_set::{CAPACITY, Places, UnitSet};
 use crate::walk::{Detour, Obstacles};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,26 +21,26 @@ pub struct Army {
     /// Where it started, which both sides know.
     pub home: Point,
     pub units: Vec<Unit>,
-    pub layout: Layout,
+    pub formation: Formation,
     pub orders: Orders,
     detours: [Detour; CAPACITY],
 }
 
 /// Who is where.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Layout {
+pub struct Formation {
     pub places: Places,
-    pub alive: Squad,
-    flying: Squad,
+    pub alive: UnitSet,
+    flying: UnitSet,
 }
 
-impl Layout {
+impl Formation {
     /// The living units in the air, or those on the ground.
-    pub fn layer(&self, flying: bool) -> Squad {
+    pub fn layer(&self, flying: bool) -> UnitSet {
         if flying { self.alive & self.flying } else { self.alive - self.flying }
     }
 
-    pub fn open_to(&self, weapon: &Weapon) -> Squad {
+    pub fn open_to(&self, weapon: &Weapon) -> UnitSet {
         if weapon.hits_ground { self.alive } else { self.layer(true) }
     }
 }
@@ -48,33 +48,34 @@ impl Layout {
 impl Army {
     pub fn new(home: Point, members: &[(&'static Class, Point)]) -> Self {
         let place = |unit| members.get(unit).map_or(MIDDLE, |member: &(_, Point)| member.1);
-        let alive: Squad = (0..members.len()).collect();
+        let alive: UnitSet = (0..members.len()).collect();
         let flying = alive.filter(|&unit| members[unit].0.flies).collect();
         Self {
             home,
             units: members.iter().map(|member| Unit::new(member.0)).collect(),
-            layout: Layout { places: Places::new(std::array::from_fn(place)), alive, flying },
+            formation: Formation { places: Places::new(std::array::from_fn(place)), alive, flying },
             orders: [Order::Hold; CAPACITY],
             detours: Default::default(),
         }
     }
 
     pub fn place(&self, unit: usize) -> Point {
-        self.layout.places.get(unit)
+        self.formation.places.get(unit)
     }
 
     /// The enemies that any of its units can see.
-    pub fn sees(&self, enemy: &Layout) -> Squad {
+    pub fn sees(&self, enemy: &Formation) -> UnitSet {
         let seen_by =
             |unit: usize| enemy.places.within(self.units[unit].class.sight, self.place(unit));
-        self.layout.alive.fold(Squad::default(), |seen, unit| seen | seen_by(unit)) & enemy.alive
+        self.formation.alive.fold(UnitSet::default(), |seen, unit| seen | seen_by(unit))
+            & enemy.alive
     }
 
     /// Carries out one frame of its orders against the enemy as it stood before that frame.
     /// Returns the units that fire.
-    pub fn act(&mut self, enemy: &Layout) -> Squad {
-        let mut firing = Squad::default();
-        for number in self.layout.alive {
+    pub fn act(&mut self, enemy: &Formation) -> UnitSet {
+        let mut firing = UnitSet::default();
+        for number in self.formation.alive {
             let (at, unit) = (self.place(number), &mut self.units[number]);
             let weapon = &unit.class.weapon;
             unit.cooldown = unit.cooldown.saturating_sub(1);
@@ -85,7 +86,7 @@ impl Army {
                     if at.is_within(weapon.reach(), goal) {
                         if unit.cooldown == 0 {
                             (unit.cooldown, unit.aim) = (weapon.cooldown, goal);
-                            firing = firing | Squad::only(number);
+                            firing = firing | UnitSet::only(number);
                         }
                         continue;
                     }
@@ -100,22 +101,22 @@ impl Army {
         firing
     }
 
-    fn step(&mut self, unit: usize, goal: Point, enemy: &Layout) {
+    fn step(&mut self, unit: usize, goal: Point, enemy: &Formation) {
         let (from, class) = (self.place(unit), self.units[unit].class);
         let step = (goal - from).at_most(class.speed);
         let to = if class.flies {
             (from + step).inside(RADIUS)
         } else {
-            let friends = self.layout.layer(false) - Squad::only(unit);
-            let friends = Obstacles::friends(&self.layout.places, friends);
+            let friends = self.formation.layer(false) - UnitSet::only(unit);
+            let friends = Obstacles::friends(&self.formation.places, friends);
             let enemies = Obstacles::enemies(&enemy.places, enemy.layer(false));
             self.detours[unit].walk(from, step, [friends, enemies])
         };
-        self.layout.places.set(unit, to);
+        self.formation.places.set(unit, to);
     }
 
     /// Lands the shots of the units that [fired](Self::act).
-    pub fn strike(&self, firing: Squad, enemy: &mut Self) {
+    pub fn strike(&self, firing: UnitSet, enemy: &mut Self) {
         for unit in firing {
             if let Order::Attack(target) = self.orders[unit] {
                 enemy.take_hit(target, &self.units[unit].class.weapon);
@@ -124,18 +125,18 @@ impl Army {
     }
 
     fn take_hit(&mut self, target: usize, weapon: &Weapon) {
-        self.units[target].suffer(weapon.damage);
-        let mut spared = self.layout.open_to(weapon) - Squad::only(target);
+        self.units[target].take_damage(weapon.damage);
+        let mut spared = self.formation.open_to(weapon) - UnitSet::only(target);
         for &(radius, share) in weapon.splash {
-            let ring = spared & self.layout.places.within(radius, self.place(target));
-            ring.for_each(|unit| self.units[unit].suffer(weapon.damage * share));
+            let ring = spared & self.formation.places.within(radius, self.place(target));
+            ring.for_each(|unit| self.units[unit].take_damage(weapon.damage * share));
             spared = spared - ring;
         }
     }
 
-    pub fn bury(&mut self) {
-        let alive = self.layout.alive.filter(|&unit| self.units[unit].hit_points > 0.0);
-        self.layout.alive = alive.collect();
+    pub fn remove_dead(&mut self) {
+        let alive = self.formation.alive.filter(|&unit| self.units[unit].hit_points > 0.0);
+        self.formation.alive = alive.collect();
     }
 }
 
@@ -154,9 +155,9 @@ mod tests {
     fn attack(ours: &mut Army, enemy: &mut Army, frames: u32) -> Vec<u32> {
         ours.orders[0] = Order::Attack(0);
         let fires = |_: &u32| {
-            let firing = ours.act(&enemy.layout);
+            let firing = ours.act(&enemy.formation);
             ours.strike(firing, enemy);
-            enemy.bury();
+            enemy.remove_dead();
             firing.has(0)
         };
         (0..frames).filter(fires).collect()
@@ -168,7 +169,7 @@ mod tests {
         let every_30: Vec<_> = (0..10).map(|shot| 10 + 30 * shot).collect();
         assert_eq!(attack(&mut ours, &mut enemy, 400), every_30);
         assert_eq!(ours.place(0), Point::new(50.0, 0.0));
-        assert!(enemy.layout.alive.is_empty());
+        assert!(enemy.formation.alive.is_empty());
     }
 
     #[test]
@@ -176,7 +177,7 @@ mod tests {
         let (mut ours, mut enemy) = (army(&[(&DRAGOON, 0.0)]), army(&[(&DRAGOON, 100.0)]));
         attack(&mut ours, &mut enemy, 1);
         ours.orders[0] = Order::Move(Point::new(-100.0, 0.0));
-        let moves = |_: &u32| ours.act(&enemy.layout).is_empty() && ours.place(0) != MIDDLE;
+        let moves = |_: &u32| ours.act(&enemy.formation).is_empty() && ours.place(0) != MIDDLE;
         assert_eq!((1..30).find(moves), Some(8));
     }
 
@@ -196,7 +197,7 @@ mod tests {
     fn an_army_sees_what_any_of_its_units_sees() {
         let ours = army(&[(&DRAGOON, 0.0), (&CORSAIR, -10.0)]);
         let enemy = army(&[256.0, 278.0, 279.0].map(|x| (&DRAGOON, x)));
-        assert_eq!(ours.sees(&enemy.layout), (0..2).collect());
-        assert_eq!(army(&[(&DRAGOON, 0.0)]).sees(&enemy.layout), Squad::only(0));
+        assert_eq!(ours.sees(&enemy.formation), (0..2).collect());
+        assert_eq!(army(&[(&DRAGOON, 0.0)]).sees(&enemy.formation), UnitSet::only(0));
     }
 }

@@ -32,7 +32,7 @@ impl Fight {
     }
 
     pub fn survivors(&self) -> [u32; 2] {
-        self.armies.each_ref().map(|army| army.layout.alive.size())
+        self.armies.each_ref().map(|army| army.formation.alive.size())
     }
 
     /// The only side with units left, if there is one.
@@ -52,14 +52,14 @@ impl Fight {
             (west.orders, east.orders) =
                 (western.decide(self.frames, west, east), eastern.decide(self.frames, east, west));
         }
-        let west_before = west.layout;
-        let firing = [west.act(&east.layout), east.act(&west_before)];
-        if firing.iter().any(|squad| !squad.is_empty()) {
+        let west_before = west.formation;
+        let firing = [west.act(&east.formation), east.act(&west_before)];
+        if firing.iter().any(|units| !units.is_empty()) {
             west.strike(firing[0], east);
             east.strike(firing[1], west);
             for (army, bot) in self.armies.iter_mut().zip(&mut self.bots) {
-                army.bury();
-                bot.mourn(army);
+                army.remove_dead();
+                bot.replace_dead_leader(army);
             }
         }
         self.frames += 1;
@@ -69,13 +69,13 @@ impl Fight {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bot::{Fields, Tactic};
+    use crate::bot::{FieldSettings, Tactic};
     use crate::plane::Point;
     use crate::scenario::Scenario;
     use crate::unit::{DRAGOON, RADIUS, TOUCHING};
 
     fn bots(tactics: [Tactic; 2]) -> [Bot; 2] {
-        tactics.map(|tactic| Bot::new(tactic, Fields::default()))
+        tactics.map(|tactic| Bot::new(tactic, FieldSettings::default()))
     }
 
     /// The start of a fight for every pairing in every scenario, each from its own seed.
@@ -89,12 +89,12 @@ mod tests {
     #[test]
     fn changing_ends_changes_nothing() {
         let turned = |army: &Army| {
-            let members = army.layout.alive.map(|it| (army.units[it].class, -army.place(it)));
+            let members = army.formation.alive.map(|it| (army.units[it].class, -army.place(it)));
             Army::new(-army.home, &members.collect::<Vec<_>>())
         };
         let state = |army: &Army, sign: f32| {
             let unit = |it: usize| (it, army.units[it].health(), army.place(it) * sign);
-            army.layout.alive.map(unit).collect::<Vec<_>>()
+            army.formation.alive.map(unit).collect::<Vec<_>>()
         };
         for fight in every_pairing() {
             let Fight { armies: [west, east], bots: [western, eastern], .. } = fight.clone();
@@ -115,7 +115,7 @@ mod tests {
             fight.play(|Fight { armies, .. }| {
                 let mut ground: Vec<Point> = Vec::new();
                 for (army, earlier) in armies.iter().zip(&before) {
-                    for unit in army.layout.alive {
+                    for unit in army.formation.alive {
                         let (at, class) = (army.place(unit), army.units[unit].class);
                         assert_eq!(at, at.inside(RADIUS));
                         assert!(at.is_within(class.speed + ROUNDING, earlier.place(unit)));
@@ -142,7 +142,10 @@ mod tests {
 
     #[test]
     fn armies_that_never_meet_draw_when_time_is_up() {
-        let idle = Bot::new(Tactic::Symmetric, Fields { strategic_pull: 0.0, ..Fields::default() });
+        let idle = Bot::new(
+            Tactic::Symmetric,
+            FieldSettings { strategic_pull: 0.0, ..FieldSettings::default() },
+        );
         let fight = Fight::new(Scenario::NAMED[0].1.armies(0), [idle.clone(), idle]).play(|_| {});
         assert_eq!((fight.frames, fight.survivors(), fight.winner()), (4320, [12, 12], None));
     }

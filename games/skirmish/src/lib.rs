@@ -9,8 +9,8 @@ mod fight;
 mod plane;
 mod scenario;
 mod setup;
-mod squad;
 mod unit;
+mod unit_set;
 mod view;
 mod walk;
 

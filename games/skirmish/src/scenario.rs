@@ -20,8 +20,8 @@ pub struct Scenario {
     dragoons: usize,
 }
 
-/// SplitMix64.
-struct Dice(u64);
+/// A generator that is small enough to pin here, so that no dependency can change a fight.
+struct SplitMix64(u64);
 
 impl Scenario {
     pub const NAMED: [(&str, Self); 2] = [
@@ -31,28 +31,28 @@ impl Scenario {
 
     /// The western army and the eastern, each drawn by itself.
     pub fn armies(self, seed: u64) -> [Army; 2] {
-        let mut dice = Dice(Dice(seed).roll());
-        [1.0, -1.0].map(|facing| self.army(facing, &mut dice))
+        let mut rng = SplitMix64(SplitMix64(seed).next_u64());
+        [1.0, -1.0].map(|facing| self.army(facing, &mut rng))
     }
 
     /// Unit 0 stands in front, to lead. The rest are in ranks behind it, the Corsairs first.
-    fn army(self, facing: f32, dice: &mut Dice) -> Army {
-        let home = Point::new(-HOME.x, HOME.y * dice.signed());
+    fn army(self, facing: f32, rng: &mut SplitMix64) -> Army {
+        let home = Point::new(-HOME.x, HOME.y * rng.signed());
         let classes = repeat_n(&CORSAIR, self.corsairs).chain(repeat_n(&DRAGOON, self.dragoons));
         let member = |(unit, class): (usize, _)| {
             let post = unit.checked_sub(1).map_or(Point::new(1.0, 0.0), |behind| {
                 let (rank, file) = ((behind / RANK) as f32, (behind % RANK) as f32);
                 Point::new(-rank, file - (RANK - 1) as f32 / 2.0)
             });
-            let slack = Point::new(SLACK.x * dice.signed(), SLACK.y * dice.signed());
+            let slack = Point::new(SLACK.x * rng.signed(), SLACK.y * rng.signed());
             (class, (home + post * SPACING + slack) * facing)
         };
         Army::new(home * facing, &classes.enumerate().map(member).collect::<Vec<_>>())
     }
 }
 
-impl Dice {
-    fn roll(&mut self) -> u64 {
+impl SplitMix64 {
+    fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let rounds = [(30, 0xBF58_476D_1CE4_E5B9), (27, 0x94D0_49BB_1331_11EB), (31, 1)];
         rounds.iter().fold(self.0, |z, &(shift, factor)| (z ^ (z >> shift)).wrapping_mul(factor))
@@ -60,6 +60,6 @@ impl Dice {
 
     /// From -1 to 1.
     fn signed(&mut self) -> f32 {
-        (self.roll() >> 40) as f32 / (1 << 23) as f32 - 1.0
+        (self.next_u64() >> 40) as f32 / (1 << 23) as f32 - 1.0
     }
 }

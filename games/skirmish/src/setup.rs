@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use uphill_game::{Kind, Outcome, Outcomes, Setting, Settings, Value};
 
-use crate::bot::{Bot, Fields, Tactic};
+use crate::bot::{Bot, FieldSettings, Tactic};
 use crate::fight::Fight;
 use crate::scenario::Scenario;
 
@@ -20,7 +20,7 @@ pub static SETTINGS: LazyLock<Arc<[Setting]>> = LazyLock::new(|| {
         Setting::choice("scenario", scenario, Scenario::NAMED.map(|it| it.0)),
         Setting::choice("side", "Where our army starts", SIDES.map(|it| it.0)),
     ];
-    choices.into_iter().chain(Fields::settings()).collect()
+    choices.into_iter().chain(FieldSettings::settings()).collect()
 });
 
 pub fn outcomes() -> Vec<Outcome> {
@@ -48,8 +48,8 @@ impl Setup {
         let side = settings.choice("side", &SIDES);
         let tactic = |name| settings.choice(name, &Tactic::NAMED);
         let mut bots = [
-            Bot::new(tactic("bot"), Fields::read(settings)),
-            Bot::new(tactic("opponent"), Fields::default()),
+            Bot::new(tactic("bot"), FieldSettings::read(settings)),
+            Bot::new(tactic("opponent"), FieldSettings::default()),
         ];
         bots.swap(0, side);
         Self { scenario: settings.choice("scenario", &Scenario::NAMED), bots, side }

@@ -126,7 +126,7 @@ impl Unit {
     }
 
     /// Shields take a hit in full. What passes them loses the armour, and is then scaled by size.
-    pub fn suffer(&mut self, damage: f32) {
+    pub fn take_damage(&mut self, damage: f32) {
         let through = damage - self.shields;
         self.shields = (-through).max(0.0);
         if through > 0.0 {
@@ -144,7 +144,7 @@ mod tests {
     /// The shields and hit points that one hit leaves.
     fn after(class: &'static Class, shields: f32, damage: f32) -> (f32, f32) {
         let mut unit = Unit { shields, ..Unit::new(class) };
-        unit.suffer(damage);
+        unit.take_damage(damage);
         (unit.shields, unit.hit_points)
     }
 

@@ -19,21 +19,21 @@ const LEADER: Color = Color::hex(0xffffff);
 const SHIELDS: Color = Color::hex(0xb9e6ff);
 const HIT_POINTS: Color = Color::hex(0x5fd068);
 const LOST: Color = Color::hex(0x4a5368);
-const OURS: Livery = Livery { ground: Color::hex(0x3b82f6), air: Color::hex(0x8fc1ff) };
-const THEIRS: Livery = Livery { ground: Color::hex(0xe8632b), air: Color::hex(0xffb380) };
+const OURS: SideColors = SideColors { ground: Color::hex(0x3b82f6), air: Color::hex(0x8fc1ff) };
+const THEIRS: SideColors = SideColors { ground: Color::hex(0xe8632b), air: Color::hex(0xffb380) };
 
 /// A Corsair's outline, in radii, with its nose along x.
 const DART: [Point; 4] =
     [Point::new(1.2, 0.0), Point::new(-0.9, 1.0), Point::new(-0.4, 0.0), Point::new(-0.9, -1.0)];
 
 #[derive(Clone, Copy)]
-struct Livery {
+struct SideColors {
     ground: Color,
     air: Color,
 }
 
 /// The start of a fight, and the state after each frame.
-struct Recording {
+struct FightFilm {
     states: Vec<Fight>,
     side: usize,
 }
@@ -52,11 +52,11 @@ impl Viewer for Skirmish {
     fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid> {
         let (setup, mut states) = (Setup::new(&job.settings), Vec::new());
         setup.fight(job.seed).play(|fight| states.push(fight.clone()));
-        Ok(Box::new(Recording { states, side: setup.side }))
+        Ok(Box::new(FightFilm { states, side: setup.side }))
     }
 }
 
-impl Film for Recording {
+impl Film for FightFilm {
     fn frames(&self) -> usize {
         self.states.len()
     }
@@ -68,8 +68,8 @@ impl Film for Recording {
     fn frame(&self, number: usize) -> Frame {
         let (fight, ours, theirs) = (&self.states[number], self.side, 1 - self.side);
         let mut layers = Layers::default();
-        for (side, livery) in [(theirs, THEIRS), (ours, OURS)] {
-            layers.draw(&fight.armies[side], fight.bots[side].leader, livery);
+        for (side, colors) in [(theirs, THEIRS), (ours, OURS)] {
+            layers.draw(&fight.armies[side], fight.bots[side].leader, colors);
         }
         let Layers { wrecks, ground, shots, air, bars } = layers;
         let shapes = [wrecks, ground, shots, air, bars].concat();
@@ -83,19 +83,19 @@ impl Film for Recording {
 }
 
 impl Layers {
-    fn draw(&mut self, army: &Army, leader: Option<usize>, livery: Livery) {
+    fn draw(&mut self, army: &Army, leader: Option<usize>, colors: SideColors) {
         for (number, unit) in army.units.iter().enumerate() {
             let at = army.place(number);
-            if !army.layout.alive.has(number) {
+            if !army.formation.alive.has(number) {
                 self.wrecks.push((disc(at, RADIUS / 2.0), WRECK));
                 continue;
             }
             let (layer, body) = if unit.class.flies {
                 let nose = (unit.aim - at).direction() * RADIUS;
                 let outline = DART.map(|corner| spot(at + nose.turned(corner)));
-                (&mut self.air, (Shape::Polygon(outline.into()), livery.air))
+                (&mut self.air, (Shape::Polygon(outline.into()), colors.air))
             } else {
-                (&mut self.ground, (disc(at, RADIUS - 2.0), livery.ground))
+                (&mut self.ground, (disc(at, RADIUS - 2.0), colors.ground))
             };
             if leader == Some(number) {
                 layer.extend([(disc(at, RADIUS + 6.0), LEADER), (disc(at, RADIUS + 2.0), GROUND)]);

@@ -1,8 +1,8 @@
 //! Collisions: a unit on the ground never overlaps another, and walks round those in its way.
 
 use crate::plane::Point;
-use crate::squad::{Places, Squad};
 use crate::unit::{DRAGOON, RADIUS, TOUCHING};
+use crate::unit_set::{Places, UnitSet};
 
 /// Turns of 30° to 150°.
 const TURNS: [Point; 5] = [
@@ -19,7 +19,7 @@ const FORESIGHT: f32 = 3.0;
 #[derive(Clone, Copy)]
 pub struct Obstacles<'a> {
     places: &'a Places,
-    squad: Squad,
+    units: UnitSet,
     clearance: f32,
 }
 
@@ -29,23 +29,23 @@ pub struct Detour(Option<f32>);
 
 impl<'a> Obstacles<'a> {
     /// An army's units move one after another, so each knows where the rest are.
-    pub fn friends(places: &'a Places, squad: Squad) -> Self {
-        Self { places, squad, clearance: TOUCHING }
+    pub fn friends(places: &'a Places, units: UnitSet) -> Self {
+        Self { places, units, clearance: TOUCHING }
     }
 
     /// The two armies move at once, so each leaves room for a step of the other's.
-    pub fn enemies(places: &'a Places, squad: Squad) -> Self {
-        Self { places, squad, clearance: TOUCHING + DRAGOON.speed }
+    pub fn enemies(places: &'a Places, units: UnitSet) -> Self {
+        Self { places, units, clearance: TOUCHING + DRAGOON.speed }
     }
 
     fn near(self, from: Point) -> Self {
         let near = self.places.within(self.clearance + FORESIGHT * DRAGOON.speed, from);
-        Self { squad: self.squad & near, ..self }
+        Self { units: self.units & near, ..self }
     }
 
     /// A step that leads away from a unit is always free.
     fn block(mut self, from: Point, to: Point) -> bool {
-        self.squad.any(|unit| {
+        self.units.any(|unit| {
             let place = self.places.get(unit);
             to.is_within(self.clearance, place) && (to - from).dot(place - from) > 0.0
         })
@@ -90,7 +90,7 @@ mod tests {
                 Places::new(std::array::from_fn(|it| Point::new(0.0, spacing * (it as f32 - 2.5))));
             let obstacles = [
                 Obstacles::friends(&row, (0..6).collect()),
-                Obstacles::enemies(&row, Squad::default()),
+                Obstacles::enemies(&row, UnitSet::default()),
             ];
             let (mut at, goal) = (Point::new(-100.0, 10.0 * y as f32), Point::new(200.0, 0.0));
             let mut detour = Detour::default();

@@ -1,8 +1,8 @@
 //! Oh and Cho's hybrid: the rules of `dijkstra`, and the network where they find no path.
 
-use super::dijkstra::Rules;
+use super::dijkstra::RuleAgent;
 use super::interface::{Agent, AgentKind};
-use super::network::Brain;
+use super::network::NetworkAgent;
 use crate::maze::Direction;
 use crate::state::State;
 use crate::tally::Decisions;
@@ -10,21 +10,23 @@ use crate::tally::Decisions;
 pub const KIND: AgentKind = AgentKind {
     name: "hybrid",
     settings: Vec::new,
-    create: |setup| Ok(Box::new(Hybrid { rules: Rules::new(setup), brain: Brain::new(setup)? })),
+    create: |setup| {
+        Ok(Box::new(Hybrid { rules: RuleAgent::new(setup), network: NetworkAgent::new(setup)? }))
+    },
 };
 
 struct Hybrid {
-    rules: Rules,
-    brain: Brain,
+    rules: RuleAgent,
+    network: NetworkAgent,
 }
 
 impl Agent for Hybrid {
     fn choose(&mut self, state: &State) -> Option<Direction> {
-        let decide = || self.rules.decide(state).or_else(|| self.brain.decide(state));
+        let decide = || self.rules.decide(state).or_else(|| self.network.decide(state));
         state.maze.is_on_tile(state.pacman).then(decide)?
     }
 
     fn decisions(&self) -> Decisions {
-        Decisions { network: self.brain.decisions().network, ..self.rules.decisions() }
+        Decisions { network: self.network.decisions().network, ..self.rules.decisions() }
     }
 }

@@ -32,16 +32,16 @@ pub const KIND: AgentKind = AgentKind {
             "",
         )]
     },
-    create: |setup| Ok(Box::new(Brain::new(setup)?)),
+    create: |setup| Ok(Box::new(NetworkAgent::new(setup)?)),
 };
 
-pub struct Brain {
+pub struct NetworkAgent {
     network: Arc<Network>,
     values: Vec<f64>,
     decisions: u32,
 }
 
-impl Brain {
+impl NetworkAgent {
     pub fn new(setup: &Setup) -> Result<Self, Invalid> {
         let file = setup.settings.file("network")?.ok_or_else(|| {
             let agent = setup.agent;
@@ -67,7 +67,7 @@ impl Brain {
     }
 }
 
-impl Agent for Brain {
+impl Agent for NetworkAgent {
     fn choose(&mut self, state: &State) -> Option<Direction> {
         state.maze.is_on_tile(state.pacman).then(|| self.decide(state))?
     }

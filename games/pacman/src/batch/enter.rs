@@ -6,18 +6,18 @@ use fearless_simd::Simd;
 
 use super::lanes::LaneSet;
 use super::macros::vectorized;
-use super::state::Batch;
+use super::state::GameBatch;
 use super::tables::{CHUNK, PAGE, Spot, prefetch};
 use crate::metric::Metric;
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd> GameBatch<S> {
     /// Starts to fetch what she needs in the corridor that she has stepped into.
     pub fn approach_corridors(&mut self, lanes: LaneSet) {
         let simd = self.simd;
         vectorized!(simd, {
             for lane in lanes {
-                let (game, terrain) = (&self.games[lane], self.terrain[lane]);
-                let corridor = terrain.track.corridor(Spot(self.her.at[lane]));
+                let (game, tables) = (&self.games[lane], self.tables[lane]);
+                let corridor = tables.track.corridor(Spot(self.her.at[lane]));
                 game.pills.approach(simd, corridor, &mut self.edge_lists[lane]);
                 let landmarks = game.fields.landmarks(game.power_pills, corridor.first);
                 self.landmarks[lane] = landmarks;
@@ -25,29 +25,29 @@ impl<S: Simd> Batch<S> {
                     prefetch(simd, &landmarks.0[slot]);
                     prefetch(simd, &landmarks.0[slot + CHUNK / 2]);
                 }
-                prefetch(simd, terrain.moves.from(corridor.first));
-                prefetch(simd, terrain.moves.from(corridor.last));
+                prefetch(simd, tables.moves.from(corridor.first));
+                prefetch(simd, tables.moves.from(corridor.last));
             }
         });
     }
 
-    /// Turns some lanes to the corridors that she has [approached](Batch::approach_corridors).
+    /// Turns some lanes to the corridors that she has [approached](GameBatch::approach_corridors).
     pub fn enter_corridors(&mut self, lanes: LaneSet) {
         vectorized!(self.simd, {
             for lane in lanes {
                 let game = &mut self.games[lane];
-                let (terrain, at) = (self.terrain[lane], Spot(self.her.at[lane]));
-                let corridor = terrain.track.corridor(at);
+                let (tables, at) = (self.tables[lane], Spot(self.her.at[lane]));
+                let corridor = tables.track.corridor(at);
                 self.her.first[lane] = corridor.first.0;
                 self.her.last[lane] = corridor.last.0;
                 let uneaten = game.power_pills & corridor.power_pill != 0;
                 self.her.power_spot[lane] =
                     select_unpredictable(uneaten, corridor.power_spot.0, -1);
 
-                game.routes = terrain.routes.from(corridor.number);
+                game.routes = tables.routes.from(corridor.number);
                 if self.metric == Metric::Path {
                     for ghost in &mut self.ghosts {
-                        let its = terrain.track.corridor(Spot(ghost.at[lane]));
+                        let its = tables.track.corridor(Spot(ghost.at[lane]));
                         ghost.aim(lane, game.routes, its.number);
                     }
                 }

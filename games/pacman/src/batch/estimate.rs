@@ -4,7 +4,7 @@ use fearless_simd::{Simd, f32x16, i16x16, i32x16, mask16x16, mask32x16, prelude:
 
 use super::lanes::{Block, LaneSet};
 use super::macros::for_each_metric;
-use super::state::Batch;
+use super::state::GameBatch;
 use crate::metric::{Metric, UNIT_STRENGTH};
 
 /// The estimate is off by less than this many units of strength for each ghost, plus
@@ -12,7 +12,7 @@ use crate::metric::{Metric, UNIT_STRENGTH};
 const GHOST_ERROR: f32 = 2.0;
 const FIELD_ERROR: f32 = 1.0 / (1 << 20) as f32;
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd> GameBatch<S> {
     /// Moves her one spot on or back. Returns the lanes where that may be wrong, or is not all.
     pub fn step_her(&mut self) -> LaneSet {
         let simd = self.simd;
@@ -31,7 +31,7 @@ impl<S: Simd> Batch<S> {
                 let special = was.simd_eq(her.first.load(simd, block))
                     | was.simd_eq(her.last.load(simd, block))
                     | at.simd_eq(her.power_spot.load(simd, block))
-                    | self.tick.load(simd, block).simd_eq(self.calm_until.load(simd, block));
+                    | self.tick.load(simd, block).simd_eq(self.next_reversal.load(simd, block));
                 doubtful |= block.lanes_where(special | !narrow(sure));
             }
         });
@@ -42,13 +42,13 @@ impl<S: Simd> Batch<S> {
     #[inline(always)]
     fn estimate(&mut self, metric: Metric, block: Block) -> (f32x16<S>, f32x16<S>) {
         let (simd, her, weights) = (self.simd, &self.her, &mut self.weights);
-        let behind = her.marks(simd, metric, block, -1);
-        let ahead = her.marks(simd, metric, block, 1);
+        let behind = her.coords(simd, metric, block, -1);
+        let ahead = her.coords(simd, metric, block, 1);
         let zero = f32x16::splat(simd, 0.0);
         let (mut ghosts, mut near) = (zero, i16x16::splat(simd, 0));
         for ghost in &self.ghosts {
-            let mark = ghost.marks(simd, metric, block);
-            let slope = slope(metric, behind.gap(metric, mark), ahead.gap(metric, mark));
+            let coords = ghost.coords(simd, metric, block);
+            let slope = slope(metric, behind.gap(metric, coords), ahead.gap(metric, coords));
             ghosts += ghost.weight.load(simd, block) * slope;
             let is_near = ghost.gap.load(simd, block).simd_lt(ghost.near_below.load(simd, block));
             near -= is_near.to_vector();

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::lanes::{Lane, LaneSet};
 use super::macros::vectorized;
-use super::state::{Batch, Ghosts};
+use super::state::{GameBatch, GhostColumns};
 use super::tables::{MOST_EXITS, Row, Spot, Way};
 use crate::metric::Metric;
 use crate::rules::GHOSTS;
@@ -15,7 +15,7 @@ pub fn beat(tick: i16) -> i16 {
     (tick & 1) + 1
 }
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd> GameBatch<S> {
     /// Moves each ghost that is due, and returns the lanes where it has to choose instead.
     pub fn step_ghosts(&mut self) -> [LaneSet; GHOSTS] {
         let simd = self.simd;
@@ -40,7 +40,7 @@ impl<S: Simd> Batch<S> {
             for (number, lanes) in choosing.into_iter().enumerate() {
                 for lane in lanes {
                     // Keeping the other teams out of this loop leaves it more registers.
-                    match self.games[lane].entry.team {
+                    match self.games[lane].spec.team {
                         Team::Starter => self.turn_ghost(Team::Starter, lane, number),
                         _ => self.turn_any_ghost(lane, number),
                     }
@@ -51,13 +51,13 @@ impl<S: Simd> Batch<S> {
 
     #[inline(never)]
     pub fn turn_any_ghost(&mut self, lane: Lane, number: usize) {
-        vectorized!(self.simd, self.turn_ghost(self.games[lane].entry.team, lane, number));
+        vectorized!(self.simd, self.turn_ghost(self.games[lane].spec.team, lane, number));
     }
 
     #[inline(always)]
     fn turn_ghost(&mut self, team: Team, lane: Lane, number: usize) {
         let ghost = &self.ghosts[number];
-        let fork = self.terrain[lane].forks.at(Spot(ghost.was[lane]), ghost.step[lane]);
+        let fork = self.tables[lane].forks.at(Spot(ghost.was[lane]), ghost.step[lane]);
         let option = self.option(team, lane, number, fork);
         let ghost = &mut self.ghosts[number];
         ghost.go(lane, fork.targets.spot(option), fork.ways[option % MOST_EXITS]);
@@ -67,7 +67,7 @@ impl<S: Simd> Batch<S> {
     }
 }
 
-impl Ghosts {
+impl GhostColumns {
     #[inline(always)]
     pub fn go(&mut self, lane: Lane, to: Spot, way: Way) {
         self.at[lane] = to.0;

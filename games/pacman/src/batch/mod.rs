@@ -2,13 +2,13 @@
 //!
 //! `docs/engine.md` tells how it works and why its results are exact.
 
+mod coords;
 mod edges;
 mod enter;
 mod estimate;
 mod ghosts;
 mod lanes;
 mod macros;
-mod marks;
 mod orders;
 mod pills;
 mod plan;
@@ -23,12 +23,12 @@ use std::collections::VecDeque;
 
 use fearless_simd::Simd;
 pub use lanes::LANES;
-use state::{Batch, Entry};
+use state::{GameBatch, GameSpec};
 use uphill_game::{Engine, Finished, Job, JobId};
 
-use crate::chance::Chance;
 use crate::metric::Metric;
 use crate::plain::PlainEngine;
+use crate::rng::GameRng;
 use crate::setup::Setup;
 
 /// Well under a millisecond's work for a full batch.
@@ -39,7 +39,7 @@ const SPARE_GAMES: usize = 16;
 pub struct BatchEngine<S: Simd> {
     simd: S,
     /// One for each metric, from its first game on.
-    pools: [Option<Pool<S>>; Metric::NAMED.len()],
+    groups: [Option<MetricGroup<S>>; Metric::NAMED.len()],
     /// The jobs of other agents wait here for the plain engine.
     others: VecDeque<(JobId, Job)>,
     plain: PlainEngine,
@@ -47,9 +47,9 @@ pub struct BatchEngine<S: Simd> {
 }
 
 /// The games with one metric.
-struct Pool<S: Simd> {
-    batch: Box<Batch<S>>,
-    waiting: VecDeque<Entry>,
+struct MetricGroup<S: Simd> {
+    batch: Box<GameBatch<S>>,
+    waiting: VecDeque<GameSpec>,
     /// The engine's count of advances when it last played these.
     last_turn: u64,
 }
@@ -58,7 +58,7 @@ impl<S: Simd> BatchEngine<S> {
     pub fn new(simd: S) -> Self {
         Self {
             simd,
-            pools: [const { None }; _],
+            groups: [const { None }; _],
             others: VecDeque::new(),
             plain: Default::default(),
             advances: 0,
@@ -73,7 +73,7 @@ impl<S: Simd> Engine for BatchEngine<S> {
         if !self.others.is_empty() {
             return 0;
         }
-        let held = self.pools.iter().flatten().map(Pool::len);
+        let held = self.groups.iter().flatten().map(MetricGroup::len);
         let in_play = held.clone().filter(|&games| games > 0).count().max(1);
         (in_play * LANES + SPARE_GAMES).saturating_sub(held.sum())
     }
@@ -82,9 +82,12 @@ impl<S: Simd> Engine for BatchEngine<S> {
         match Setup::new(&job.settings) {
             Ok(setup) if setup.is_influence() => {
                 let Setup { team, influence, .. } = setup;
-                let entry = Entry { id, team, influence, chance: Chance::new(job.seed) };
-                let pool = &mut self.pools[influence.metric as usize];
-                pool.get_or_insert_with(|| Pool::new(self.simd, entry)).waiting.push_back(entry);
+                let spec = GameSpec { id, team, influence, rng: GameRng::new(job.seed) };
+                let group = &mut self.groups[influence.metric as usize];
+                group
+                    .get_or_insert_with(|| MetricGroup::new(self.simd, spec))
+                    .waiting
+                    .push_back(spec);
             }
             _ => self.others.push_back((id, job)),
         }
@@ -100,19 +103,20 @@ impl<S: Simd> Engine for BatchEngine<S> {
 
         // A full batch is the cheapest to play, but no game waits for ever.
         self.advances += 1;
-        let urgency =
-            |pool: &&mut Pool<S>| pool.len().min(LANES) as u64 + self.advances - pool.last_turn;
-        let in_play = self.pools.iter_mut().flatten().filter(|pool| pool.len() > 0);
-        if let Some(pool) = in_play.max_by_key(urgency) {
-            pool.last_turn = self.advances;
-            pool.advance(finished);
+        let urgency = |group: &&mut MetricGroup<S>| {
+            group.len().min(LANES) as u64 + self.advances - group.last_turn
+        };
+        let in_play = self.groups.iter_mut().flatten().filter(|group| group.len() > 0);
+        if let Some(group) = in_play.max_by_key(urgency) {
+            group.last_turn = self.advances;
+            group.advance(finished);
         }
     }
 }
 
-impl<S: Simd> Pool<S> {
-    fn new(simd: S, first: Entry) -> Self {
-        Self { batch: Batch::new(simd, first), waiting: VecDeque::new(), last_turn: 0 }
+impl<S: Simd> MetricGroup<S> {
+    fn new(simd: S, first: GameSpec) -> Self {
+        Self { batch: GameBatch::new(simd, first), waiting: VecDeque::new(), last_turn: 0 }
     }
 
     fn len(&self) -> usize {
@@ -122,9 +126,9 @@ impl<S: Simd> Pool<S> {
     fn advance(&mut self, finished: &mut Vec<Finished>) {
         for _ in 0..TICKS_PER_ADVANCE {
             while let Some(lane) = self.batch.busy.first_missing()
-                && let Some(entry) = self.waiting.pop_front()
+                && let Some(spec) = self.waiting.pop_front()
             {
-                self.batch.start(lane, entry);
+                self.batch.start(lane, spec);
             }
             if self.len() == 0 {
                 return;

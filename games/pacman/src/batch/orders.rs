@@ -5,23 +5,23 @@ use std::hint::select_unpredictable;
 use fearless_simd::{Simd, i64x4, prelude::*, u16x16};
 
 use super::lanes::Lane;
-use super::state::Batch;
+use super::state::GameBatch;
 use super::tables::{Fork, MOST_EXITS, Row, Spot, Targets};
 use crate::metric::Metric;
 use crate::rules::{CROWDED, GHOSTS, SCATTER_CORNERS, SCATTER_DISTANCE};
 use crate::team::Team;
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd> GameBatch<S> {
     /// Chance decides much here, so both sides of a choice are worked out and one is selected.
     #[inline(always)]
     pub fn option(&self, team: Team, lane: Lane, number: usize, fork: &Fork) -> usize {
-        let (simd, game, terrain) = (self.simd, &self.games[lane], self.terrain[lane]);
+        let (simd, game, tables) = (self.simd, &self.games[lane], self.tables[lane]);
         let (tick, her) = (self.tick[lane], Spot(self.her.was[lane]));
         let afraid = (self.ghosts[number].edible_until[lane] > tick)
-            | (terrain.by_power_pills[her.index()] & game.power_pills != 0);
-        let draw = game.entry.chance.choice(tick as u32, number);
+            | (tables.by_power_pills[her.index()] & game.power_pills != 0);
+        let draw = game.spec.rng.choice(tick as u32, number);
         let chase_by = |metric: Metric| {
-            let (track, prey) = (&terrain.track, terrain.track.node(her));
+            let (track, prey) = (&tables.track, tables.track.node(her));
             let gap = |option| metric.gap(track.maze, track.node(fork.targets.spot(option)), prey);
             let cost = |option| gap(option) as usize * MOST_EXITS + option;
             cost(0).min(cost(1)).min(cost(2)) % MOST_EXITS
@@ -44,15 +44,15 @@ impl<S: Simd> Batch<S> {
             (Team::Legacy | Team::Random, _) => {
                 let order = fork.after_wild[draw.pick(5)];
                 let fallback =
-                    game.entry.chance.fallback(tick as u32, number).pick(fork.options.into());
+                    game.spec.rng.fallback(tick as u32, number).pick(fork.options.into());
                 let ordered = order.unwrap_or_default().into();
                 select_unpredictable(order.is_some(), ordered, fallback)
             }
             (Team::Legacy2, _) => {
                 let scatters = self.scatters(lane, number);
-                let corner = terrain.power_spots[SCATTER_CORNERS[number]];
+                let corner = tables.power_spots[SCATTER_CORNERS[number]];
                 let target = select_unpredictable(scatters, corner, her);
-                let row = terrain.routes.from(terrain.track.corridor(target).number);
+                let row = tables.routes.from(tables.track.corridor(target).number);
                 bearing(simd, fork, row, target, afraid & !scatters)
             }
         }
@@ -61,13 +61,13 @@ impl<S: Simd> Batch<S> {
     /// Whether the team is crowded, and this ghost not about to catch her.
     #[inline(always)]
     fn scatters(&self, lane: Lane, number: usize) -> bool {
-        let (terrain, tick) = (self.terrain[lane], self.tick[lane]);
+        let (tables, tick) = (self.tables[lane], self.tick[lane]);
         let spots = self.ghosts.each_ref().map(|ghost| Spot(ghost.was[lane]));
         let out = self.ghosts.each_ref().map(|ghost| ghost.out_at[lane] <= tick);
-        let team = Targets::new(&terrain.track, spots);
+        let team = Targets::new(&tables.track, spots);
         let mut spread = 0;
         for one in 1..GHOSTS {
-            let paths = team.paths(self.simd, terrain.routes.from(team.corridor(one)), spots[one]);
+            let paths = team.paths(self.simd, tables.routes.from(team.corridor(one)), spots[one]);
             for other in 0..one {
                 let in_lair = -i32::from(out[one] | out[other]);
                 spread += select_unpredictable(out[one] & out[other], paths[other] as i32, in_lair);

@@ -4,8 +4,8 @@ use fearless_simd::Simd;
 use uphill_game::Finished;
 
 use super::lanes::{Lane, LaneSet};
-use super::state::{Batch, Entry};
-use super::tables::{Fields, Packed, Spot, Terrain};
+use super::state::{GameBatch, GameSpec};
+use super::tables::{FieldTables, MazeTables, Packed, Spot};
 use crate::maze::RIGHT_EDGE;
 use crate::metric::Metric;
 use crate::rules::{
@@ -14,14 +14,14 @@ use crate::rules::{
 };
 use crate::tally::Tally;
 
-impl<S: Simd> Batch<S> {
-    pub fn start(&mut self, lane: Lane, entry: Entry) {
+impl<S: Simd> GameBatch<S> {
+    pub fn start(&mut self, lane: Lane, spec: GameSpec) {
         let game = &mut self.games[lane];
-        (game.entry, game.tally, game.extra_life_given) = (entry, Tally::at_start(), false);
-        self.weights.power[lane] = entry.influence.power as f32;
-        self.weights.junction[lane] = entry.influence.junction as f32;
+        (game.spec, game.tally, game.extra_life_given) = (spec, Tally::at_start(), false);
+        self.weights.power[lane] = spec.influence.power as f32;
+        self.weights.junction[lane] = spec.influence.junction as f32;
         self.tick[lane] = 0;
-        self.calm_until[lane] = -1;
+        self.next_reversal[lane] = -1;
         self.busy.insert(lane);
         self.start_level(lane, 0);
         self.plan_ahead(lane);
@@ -50,9 +50,9 @@ impl<S: Simd> Batch<S> {
 
         if over {
             let game = &self.games[lane];
-            let track = &self.terrain[lane].track;
+            let track = &self.tables[lane].track;
             let end = track.maze.point(track.node(Spot(self.her.at[lane])));
-            finished.push((game.entry.id, Ok(game.tally.outcomes(end))));
+            finished.push((game.spec.id, Ok(game.tally.outcomes(end))));
             self.busy.remove(lane);
         } else {
             self.plan_ahead(lane);
@@ -62,7 +62,7 @@ impl<S: Simd> Batch<S> {
     fn meet_ghosts(&mut self, lane: Lane) {
         // The tick in which they met has been counted already.
         let (tick, her) = (self.tick[lane] - 1, self.her.points[lane][1]);
-        let Terrain { track, door, .. } = self.terrain[lane];
+        let MazeTables { track, door, .. } = self.tables[lane];
         for number in 0..GHOSTS {
             let (game, ghost) = (&mut self.games[lane], &mut self.ghosts[number]);
             let meets = ghost.gap[lane] <= self.metric.gap_at(MEETING_DISTANCE) as i16
@@ -90,12 +90,12 @@ impl<S: Simd> Batch<S> {
         let game = &mut self.games[lane];
         game.tally.level = level;
         game.level_ends = game.tally.ticks + LEVEL_TICKS;
-        game.fields = Fields::of_level(level, self.metric);
-        game.pills.refill(&game.fields.pills, game.entry.influence.pill as i32);
+        game.fields = FieldTables::of_level(level, self.metric);
+        game.pills.refill(&game.fields.pills, game.spec.influence.pill as i32);
         game.power_pills = (1 << POWER_PILLS) - 1;
         self.weights.pill[lane] = game.pills.weight();
-        self.terrain[lane] = Terrain::of_level(level);
-        self.chart.draw(&self.terrain[lane].track);
+        self.tables[lane] = MazeTables::of_level(level);
+        self.point_table.add(&self.tables[lane].track);
         self.reset(lane, self.tick[lane]);
     }
 
@@ -104,9 +104,9 @@ impl<S: Simd> Batch<S> {
         let game = &mut self.games[lane];
         game.bounty = FIRST_BOUNTY;
         for (ghost, time) in self.ghosts.iter_mut().zip(Timing::of_level(game.tally.level).lair) {
-            ghost.send_to_lair(lane, self.terrain[lane].door, since + i16::from(time));
+            ghost.send_to_lair(lane, self.tables[lane].door, since + i16::from(time));
         }
-        self.her.at[lane] = self.terrain[lane].start.0;
+        self.her.at[lane] = self.tables[lane].start.0;
         self.approach_corridors(LaneSet::only(lane));
         self.enter_corridors(LaneSet::only(lane));
         self.look_up(lane.block());

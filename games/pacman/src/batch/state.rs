@@ -6,9 +6,9 @@ use uphill_game::JobId;
 use super::edges::EdgeList;
 use super::lanes::{Column, LaneSet};
 use super::pills::Pills;
-use super::tables::{Chart, Fields, Landmarks, Packed, Page, Row, Terrain};
-use crate::chance::Chance;
+use super::tables::{FieldTables, Landmarks, MazeTables, Packed, Page, PointTable, Row};
 use crate::metric::Metric;
+use crate::rng::GameRng;
 use crate::rules::GHOSTS;
 use crate::setup::Influence;
 use crate::tally::Tally;
@@ -16,38 +16,38 @@ use crate::team::Team;
 
 /// A game that waits for a lane.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct GameSpec {
     pub id: JobId,
     pub team: Team,
     pub influence: Influence,
-    pub chance: Chance,
+    pub rng: GameRng,
 }
 
 /// Games of the influence agent with one metric, which all take each tick together.
-pub struct Batch<S: Simd> {
+pub struct GameBatch<S: Simd> {
     pub simd: S,
     pub metric: Metric,
     pub busy: LaneSet,
     /// Ticks completed.
     pub tick: Column<i16>,
-    /// The game is [reviewed](Batch::review) when it has completed this many.
+    /// The game is [reviewed](GameBatch::review) when it has completed this many.
     pub alarm: Column<i16>,
     /// The next tick with a reversal by chance, or an earlier one.
-    pub calm_until: Column<i16>,
-    pub her: Her,
-    pub ghosts: [Ghosts; GHOSTS],
-    pub weights: Weights,
-    pub terrain: Column<&'static Terrain>,
-    pub chart: Chart,
+    pub next_reversal: Column<i16>,
+    pub her: PacmanColumns,
+    pub ghosts: [GhostColumns; GHOSTS],
+    pub weights: WeightColumns,
+    pub tables: Column<&'static MazeTables>,
+    pub point_table: PointTable,
     /// For her corridor's page.
     pub landmarks: Column<&'static Page<Landmarks>>,
     /// The pills as they were when she approached her corridor.
     pub edge_lists: Column<EdgeList>,
-    pub games: Column<Game>,
+    pub games: Column<LaneState>,
 }
 
 #[derive(Default)]
-pub struct Her {
+pub struct PacmanColumns {
     /// Her spot, and the one that she had when the tick began.
     pub at: Column<i16>,
     pub was: Column<i16>,
@@ -65,7 +65,7 @@ pub struct Her {
 
 /// One of the four ghosts, in every game. It waits out its lair time on the door's spot.
 #[derive(Default)]
-pub struct Ghosts {
+pub struct GhostColumns {
     /// Its spot, and the one that it had when the tick began.
     pub at: Column<i16>,
     pub was: Column<i16>,
@@ -91,7 +91,7 @@ pub struct Ghosts {
 
 /// The agent's settings as they stand. All but `pill` are below 2²⁴, so floats hold them exactly.
 #[derive(Default)]
-pub struct Weights {
+pub struct WeightColumns {
     pub power: Column<f32>,
     pub junction: Column<f32>,
     /// Those two in this tick, by how many threats are near.
@@ -107,9 +107,9 @@ pub struct Weights {
 
 /// The part of a game that only scalar code touches.
 #[derive(Clone)]
-pub struct Game {
-    pub entry: Entry,
-    pub fields: &'static Fields,
+pub struct LaneState {
+    pub spec: GameSpec,
+    pub fields: &'static FieldTables,
     /// The routes from her corridor.
     pub routes: &'static Row,
     pub pills: Pills,
@@ -122,16 +122,16 @@ pub struct Game {
     pub level_ends: u32,
 }
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd> GameBatch<S> {
     /// An empty batch for games with the metric of `sample`. Vectors work on idle lanes too, so
     /// those need some tables to point at.
-    pub fn new(simd: S, sample: Entry) -> Box<Self> {
+    pub fn new(simd: S, sample: GameSpec) -> Box<Self> {
         let metric = sample.influence.metric;
-        let (terrain, fields) = (Terrain::of_level(0), Fields::of_level(0, metric));
-        let game = Game {
-            entry: sample,
+        let (tables, fields) = (MazeTables::of_level(0), FieldTables::of_level(0, metric));
+        let game = LaneState {
+            spec: sample,
             fields,
-            routes: terrain.routes.from(0),
+            routes: tables.routes.from(0),
             pills: Pills::new(&fields.pills),
             power_pills: 0,
             tally: Tally::default(),
@@ -145,13 +145,13 @@ impl<S: Simd> Batch<S> {
             busy: LaneSet::default(),
             tick: Column::default(),
             alarm: Column::default(),
-            calm_until: Column::default(),
-            her: Her::default(),
+            next_reversal: Column::default(),
+            her: PacmanColumns::default(),
             ghosts: Default::default(),
-            weights: Weights::default(),
-            terrain: Column::filled(terrain),
-            chart: Chart::new(),
-            landmarks: Column::filled(fields.landmarks(0, terrain.start)),
+            weights: WeightColumns::default(),
+            tables: Column::filled(tables),
+            point_table: PointTable::new(),
+            landmarks: Column::filled(fields.landmarks(0, tables.start)),
             edge_lists: Column::default(),
             games: Column::filled(game),
         })

@@ -2,17 +2,17 @@
 
 use fearless_simd::{Simd, f32x16, f64x4, f64x8, i16x16, i32x4, i32x8, i32x16, i64x4, prelude::*};
 
+use super::coords::Coords;
 use super::lanes::{Lane, LaneSet};
 use super::macros::for_each_metric;
-use super::marks::Marks;
-use super::state::Batch;
+use super::state::GameBatch;
 use super::tables::{MOST_EXITS, Moves, Spot};
 use crate::metric::{Metric, UNIT_STRENGTH};
 use crate::rules::GHOSTS;
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd> GameBatch<S> {
     /// Returns the lanes in which she steps into another corridor, and those that may be
-    /// [upset](Batch::upset) by a power pill or a reversal.
+    /// [upset](GameBatch::upset) by a power pill or a reversal.
     pub fn steer(&mut self, doubtful: LaneSet) -> (LaneSet, LaneSet) {
         let (mut entering, mut upset) = (LaneSet::default(), LaneSet::default());
         for_each_metric!(self.simd, self.metric, |metric| {
@@ -22,7 +22,7 @@ impl<S: Simd> Batch<S> {
                 self.her.at[lane] = at;
                 entering.insert_if(lane, (at < self.her.first[lane]) | (at > self.her.last[lane]));
                 let power_pill = at == self.her.power_spot[lane];
-                upset.insert_if(lane, power_pill | (self.tick[lane] == self.calm_until[lane]));
+                upset.insert_if(lane, power_pill | (self.tick[lane] == self.next_reversal[lane]));
             }
         });
         (entering, upset)
@@ -33,7 +33,7 @@ impl<S: Simd> Batch<S> {
     #[inline(always)]
     fn best_move(&self, metric: Metric, lane: Lane) -> Spot {
         let (simd, weights) = (self.simd, &self.weights);
-        let moves = self.terrain[lane].moves.from(Spot(self.her.was[lane]));
+        let moves = self.tables[lane].moves.from(Spot(self.her.was[lane]));
         let readings = self.games[lane].pills.readings.four(moves.first_slot);
         let landmarks = self.landmarks[lane].four(moves.first_slot).as_flattened();
         let (low, high) = i32x8::from_slice(simd, landmarks).split();
@@ -59,19 +59,19 @@ impl<S: Simd> Batch<S> {
     /// For each ghost, its gap to where each of her moves leads.
     #[inline(always)]
     fn gaps(&self, metric: Metric, lane: Lane, moves: &Moves) -> i32x16<S> {
-        let (simd, terrain) = (self.simd, self.terrain[lane]);
+        let (simd, tables) = (self.simd, self.tables[lane]);
         if metric == Metric::Path {
             let mut paths = [i64x4::splat(simd, 0); GHOSTS];
             for (paths, ghost) in paths.iter_mut().zip(&self.ghosts) {
                 let spot = Spot(ghost.was[lane]);
-                let row = terrain.routes.from(terrain.track.corridor(spot).number);
+                let row = tables.routes.from(tables.track.corridor(spot).number);
                 *paths = moves.targets.paths(simd, row, spot);
             }
             return paths[0].combine(paths[1]).narrow(paths[2].combine(paths[3]));
         }
         let hers = i16x16::from_fn(simd, |pair| moves.points[pair % MOST_EXITS]);
         let ghosts = i16x16::from_fn(simd, |pair| self.ghosts[pair / MOST_EXITS].point[lane]);
-        let (low, high) = Marks::unpack(hers).gap(metric, Marks::unpack(ghosts)).widen();
+        let (low, high) = Coords::unpack(hers).gap(metric, Coords::unpack(ghosts)).widen();
         low.combine(high)
     }
 }

@@ -5,13 +5,13 @@ use uphill_game::Finished;
 
 use super::lanes::{Block, LaneSet};
 use super::macros::{for_each_metric, vectorized};
-use super::state::Batch;
+use super::state::GameBatch;
 use super::tables::Spot;
 use crate::maze::RIGHT_EDGE;
 use crate::metric::Metric;
 use crate::rules::{EXTRA_LIFE_AT, MEETING_DISTANCE, PILL_SCORE};
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd> GameBatch<S> {
     pub fn tick(&mut self, finished: &mut Vec<Finished>) {
         let doubtful = self.step_her();
         let choosing = self.step_ghosts();
@@ -42,9 +42,9 @@ impl<S: Simd> Batch<S> {
             landmarks[lane] = pages[lane].at(Spot(spot));
         }
         if self.metric != Metric::Path {
-            self.chart.look_around(her.at.block(block), her.points.block_mut(block));
+            self.point_table.look_around(her.at.block(block), her.points.block_mut(block));
             for ghost in &mut self.ghosts {
-                self.chart.look_up(ghost.at.block(block), ghost.point.block_mut(block));
+                self.point_table.look_up(ghost.at.block(block), ghost.point.block_mut(block));
             }
         }
     }
@@ -58,10 +58,10 @@ impl<S: Simd> Batch<S> {
             for block in self.busy.blocks() {
                 let tick = self.tick.load(simd, block) + 1;
                 self.tick.store(block, tick);
-                let her = self.her.marks(simd, metric, block, 0);
+                let her = self.her.coords(simd, metric, block, 0);
                 let mut closest = i16x16::splat(simd, i16::MAX);
                 for ghost in &mut self.ghosts {
-                    let gap = her.gap(metric, ghost.marks(simd, metric, block));
+                    let gap = her.gap(metric, ghost.coords(simd, metric, block));
                     ghost.gap.store(block, gap);
                     closest = closest.min(gap);
                 }

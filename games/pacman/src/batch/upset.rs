@@ -3,18 +3,18 @@
 use fearless_simd::Simd;
 
 use super::lanes::Lane;
-use super::state::Batch;
+use super::state::GameBatch;
 use super::tables::{Spot, Way};
 use crate::rules::{FIRST_BOUNTY, GHOSTS, POWER_PILL_SCORE, Timing};
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd> GameBatch<S> {
     /// Returns whether the ghosts' moves are settled, so that none may still choose a way.
     #[cold]
     pub fn upset(&mut self, lane: Lane) -> bool {
         let (game, tick) = (&self.games[lane], self.tick[lane]);
         self.alarm[lane] = tick;
         if self.her.at[lane] != self.her.power_spot[lane] {
-            return game.entry.chance.reverses(tick as u32) && self.reverse_ghosts(lane);
+            return game.spec.rng.reverses(tick as u32) && self.reverse_ghosts(lane);
         }
         let edible_time = Timing::of_level(game.tally.level).edible;
         if !self.reverse_ghosts(lane) && edible_time % 2 == 1 {
@@ -35,7 +35,7 @@ impl<S: Simd> Batch<S> {
         let mut any = false;
         for ghost in self.ghosts.iter_mut().filter(|ghost| ghost.step[lane] != 0) {
             let (was, step) = (Spot(ghost.was[lane]), -ghost.step[lane]);
-            let end = self.terrain[lane].track.corridor(was).end(step);
+            let end = self.tables[lane].track.corridor(was).end(step);
             ghost.go(lane, was.plus(step), Way { step, end });
             any = true;
         }
@@ -45,7 +45,7 @@ impl<S: Simd> Batch<S> {
     fn eat_power_pill(&mut self, lane: Lane, edible_time: u8) {
         let (game, tick) = (&mut self.games[lane], self.tick[lane]);
         let spot = Spot(self.her.at[lane]);
-        game.power_pills &= !self.terrain[lane].track.corridor(spot).power_pill;
+        game.power_pills &= !self.tables[lane].track.corridor(spot).power_pill;
         game.tally.power_pills += 1;
         game.tally.score += POWER_PILL_SCORE;
         game.bounty = FIRST_BOUNTY;

@@ -4,8 +4,8 @@ mod orders;
 mod replay;
 mod tick;
 
-use crate::chance::{Chance, Draw};
 use crate::maze::{Direction, Directions, Maze, Node};
+use crate::rng::{Draw, GameRng};
 use crate::rules::{BY_POWER_PILL, FIRST_BOUNTY, GHOSTS, Timing};
 use crate::tally::Tally;
 
@@ -29,7 +29,7 @@ pub struct State {
     pub last_reversal: Option<u32>,
     pub events: Events,
     pub over: bool,
-    chance: Chance,
+    rng: GameRng,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,7 +66,7 @@ impl State {
             last_reversal: None,
             events: Events::default(),
             over: false,
-            chance: Chance::new(seed),
+            rng: GameRng::new(seed),
         };
         state.start_level(0);
         state
@@ -88,8 +88,8 @@ impl State {
     }
 
     /// This tick's random number for an agent. It tells nothing of the ghosts'.
-    pub(crate) fn whim(&self) -> Draw {
-        self.chance.whim(self.tally.ticks)
+    pub(crate) fn agent_draw(&self) -> Draw {
+        self.rng.agent_draw(self.tally.ticks)
     }
 
     fn timing(&self) -> Timing {

@@ -1,9 +1,9 @@
 //! The orders that each team gives its ghosts.
 
 use super::{Ghost, State};
-use crate::chance::Draw;
 use crate::maze::{Direction, Maze};
 use crate::metric::Metric;
+use crate::rng::Draw;
 use crate::rules::{CROWDED, GHOSTS, SCATTER_CORNERS, SCATTER_DISTANCE};
 use crate::team::Team;
 
@@ -29,7 +29,7 @@ fn order(team: Team, state: &State, number: usize) -> Option<Direction> {
     let chase = |metric| toward(state.pacman, metric);
     let flee = || maze.cheapest(ghost.node, options, |next| (!state.path_to(next)).into());
     let afraid = || ghost.is_edible() || state.is_by_power_pill();
-    let draw = state.chance.choice(state.tally.ticks, number);
+    let draw = state.rng.choice(state.tally.ticks, number);
     // One wild order in five is no direction at all.
     let wild = || Direction::ALL.get(draw.pick(5)).copied();
 

@@ -55,7 +55,7 @@ impl State {
     /// Returns whether any ghost turned round.
     fn reverse_ghosts(&mut self) -> bool {
         let tick = self.tally.ticks;
-        if self.events.ate_power_pill || self.chance.reverses(tick) {
+        if self.events.ate_power_pill || self.rng.reverses(tick) {
             for ghost in &mut self.ghosts {
                 // A ghost in the lair has no heading.
                 if let Some(heading) = ghost.heading {
@@ -82,7 +82,7 @@ impl State {
             let direction =
                 orders[number].filter(is_option).or_else(|| ghost.heading.filter(is_option));
             let fallback =
-                || random_option(self.maze, ghost, self.chance.fallback(self.tally.ticks, number));
+                || random_option(self.maze, ghost, self.rng.fallback(self.tally.ticks, number));
             ghost.step(self.maze, direction.unwrap_or_else(fallback));
         }
     }

@@ -10,9 +10,9 @@ use crate::tally::Tally;
 pub const TICKS_PER_SECOND: f64 = 25.0;
 
 /// The state after each tick of a game.
-pub struct Recording(pub Vec<State>);
+pub struct GameFilm(pub Vec<State>);
 
-impl Film for Recording {
+impl Film for GameFilm {
     fn frames(&self) -> usize {
         self.0.len()
     }

@@ -7,12 +7,12 @@ use crate::maze::Direction;
 use crate::state::State;
 use crate::team::Team;
 
-pub struct Steered {
+pub struct KeyboardGame {
     pub state: State,
     pub team: Team,
 }
 
-impl Live for Steered {
+impl Live for KeyboardGame {
     fn rate(&self) -> f64 {
         TICKS_PER_SECOND
     }

@@ -7,5 +7,5 @@ mod live;
 mod sprites;
 
 pub use deaths::heat_map;
-pub use film::Recording;
-pub use live::Steered;
+pub use film::GameFilm;
+pub use live::KeyboardGame;

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use uphill_game::{Game, Job, Viewer};
 use uphill_pacman::Pacman;
-use uphill_player::{Feature, Foresight, Move, Player, Recording, Style};
+use uphill_player::{Feature, LookaheadConfig, Move, PlayerModel, Recording, Style};
 
 /// The settings of an agent in a style, with each weight up to `spread` times more or less.
 pub fn agent(style: Style, spread: f32, seed: u64) -> String {
@@ -23,8 +23,8 @@ pub fn replay_text(settings: &str, seed: u64) -> String {
     game.film(&Job::new(settings, seed)).unwrap().text().unwrap()
 }
 
-/// With the model's default foresight.
+/// With the model's default look-ahead.
 pub fn moves(text: &str) -> Vec<Move> {
-    let settings = Player::new().schema().defaults();
-    Recording::read(text).unwrap().moves(&Foresight::new(&settings))
+    let settings = PlayerModel::new().schema().defaults();
+    Recording::read(text).unwrap().moves(&LookaheadConfig::new(&settings))
 }

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use uphill_game::BadLine;
 
 use super::{LONGEST_SIDE, Map};
-use crate::bits::{Bits, Layout};
 use crate::cell::Cell;
+use crate::cell_set::{BitLayout, CellSet};
 use crate::path::Grid;
 
 /// The letters of each kind of terrain: ground with its swamps, water, trees, and out of bounds. No
@@ -16,7 +16,7 @@ const TERRAINS: [&str; 4] = [".GS", "W", "T", "@O"];
 pub struct MapFile {
     /// Its ground, with all else as obstacles.
     pub map: Map,
-    terrains: [(Bits, OnceLock<Grid>); TERRAINS.len()],
+    terrains: [(CellSet, OnceLock<Grid>); TERRAINS.len()],
 }
 
 /// One line of a `.scen` file.
@@ -34,8 +34,8 @@ impl MapFile {
     pub fn parse(text: &str) -> Result<Self, BadLine> {
         let mut lines = filled_lines(text);
         let (layout, mut last) = header(&mut lines)?;
-        let Layout { width, height, .. } = layout;
-        let mut terrains = TERRAINS.map(|_| Bits::empty(layout));
+        let BitLayout { width, height, .. } = layout;
+        let mut terrains = TERRAINS.map(|_| CellSet::empty(layout));
         for y in 0..height {
             let ends = || bad(last, format!("the map ends after {y} of its {height} rows"));
             let (line, row) = lines.next().ok_or_else(ends)?;
@@ -60,7 +60,7 @@ impl MapFile {
             return Err(bad(line, format!("the height is {height}, but the rows go on")));
         }
         let map = Map::new(terrains[0].clone(), Vec::new());
-        if map.extent.ground == 0 {
+        if map.counts.ground == 0 {
             return Err(bad(
                 last,
                 format!("the map has no ground, which is one of {}", TERRAINS[0]),
@@ -86,7 +86,7 @@ impl MapFile {
 /// The map's size, and the number of the line that says `map`.
 fn header<'a>(
     lines: &mut impl Iterator<Item = (usize, &'a str)>,
-) -> Result<(Layout, usize), BadLine> {
+) -> Result<(BitLayout, usize), BadLine> {
     let first = lines.next().unwrap_or((1, ""));
     if !first.1.split_whitespace().eq(["type", "octile"]) {
         return Err(bad(first.0, "a Moving AI map begins with `type octile`"));
@@ -103,7 +103,7 @@ fn header<'a>(
         match (key, width, height) {
             ("width", None, _) => width = Some(side()?),
             ("height", _, None) => height = Some(side()?),
-            ("map", Some(width), Some(height)) => return Ok((Layout::new(width, height), line)),
+            ("map", Some(width), Some(height)) => return Ok((BitLayout::new(width, height), line)),
             _ => break,
         }
     }

@@ -1,7 +1,7 @@
 //! The cells that a path may use, and where on them it may have to turn.
 
-use crate::bits::{Bits, Layout};
 use crate::cell::Cell;
+use crate::cell_set::{BitLayout, CellSet};
 
 /// A run looks at this many cells at once: a word, but for the cell that it stands on.
 const STRIDE: i32 = 63;
@@ -11,22 +11,22 @@ const MOST_STRIDES: i32 = 3;
 /// A set of cells by rows and again by columns, so that a run along either reads whole words.
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
-    rows: Bits,
-    columns: Bits,
+    rows: CellSet,
+    columns: CellSet,
 }
 
 impl Grid {
-    pub fn empty(layout: Layout) -> Self {
-        Self { rows: Bits::empty(layout), columns: Bits::empty(layout.transposed()) }
+    pub fn empty(layout: BitLayout) -> Self {
+        Self { rows: CellSet::empty(layout), columns: CellSet::empty(layout.transposed()) }
     }
 
-    pub fn of(cells: &Bits) -> Self {
+    pub fn of(cells: &CellSet) -> Self {
         let mut grid = Self::empty(cells.layout);
         cells.each_in(cells.layout.corners(), |cell| grid.set(cell, true));
         grid
     }
 
-    pub fn cells(&self) -> &Bits {
+    pub fn cells(&self) -> &CellSet {
         &self.rows
     }
 
@@ -39,7 +39,7 @@ impl Grid {
         self.columns.set(cell.transposed(), is_in);
     }
 
-    /// As [`Bits::flood`].
+    /// As [`CellSet::flood`].
     pub fn flood(
         &mut self,
         pending: &mut Vec<usize>,
@@ -89,7 +89,7 @@ impl Grid {
     }
 }
 
-fn run_along_row<const RIGHT: bool>(open: &Bits, stops: &Bits, from: Cell) -> Option<i32> {
+fn run_along_row<const RIGHT: bool>(open: &CellSet, stops: &CellSet, from: Cell) -> Option<i32> {
     // A window has the unit's own cell at one end, and the way ahead towards the other.
     let ahead = |bits: u64| if RIGHT { bits << 1 } else { bits >> 1 };
     let first = |bits: u64| {

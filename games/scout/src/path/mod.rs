@@ -30,7 +30,7 @@ pub struct Goal {
 
 /// The memory of a search, which serves one after another.
 #[derive(Default)]
-pub struct Finder {
+pub struct PathFinder {
     nodes: Vec<Node>,
     /// Each cell's place in `nodes`. It holds only if that node is the cell's, so it needs no clearing.
     places: Vec<u32>,
@@ -51,7 +51,7 @@ struct Node {
 }
 
 /// A lower bound on what is left to pay from any cell. It never falls by more than a step costs.
-struct Estimate<'a> {
+struct Heuristic<'a> {
     start: Cell,
     leaders: &'a [Goal],
     /// The other goals' least handicap, and their least estimate from the start.
@@ -73,7 +73,7 @@ impl Goal {
     }
 }
 
-impl Finder {
+impl PathFinder {
     /// The turning points on the way to the goal whose path and handicap come to least, if there is a
     /// way to any. Between two of them, the diagonal steps come first.
     pub fn route(&mut self, grid: &Grid, start: Cell, goals: &mut [Goal]) -> Option<Vec<Cell>> {
@@ -96,7 +96,7 @@ impl Finder {
         if goals.len() > LEADERS {
             goals.select_nth_unstable_by_key(LEADERS, |goal| (goal.estimate(start), goal.cell));
         }
-        let estimate = Estimate::new(start, goals);
+        let estimate = Heuristic::new(start, goals);
         self.nodes.clear();
         self.queue.clear();
         self.offer(&estimate, Node::new(start, Cell::default(), 0, 0));
@@ -121,7 +121,7 @@ impl Finder {
     }
 
     /// Offers the cells in one direction from a node at which a shortest path may turn or end.
-    fn jump(&mut self, grid: &Grid, estimate: &Estimate, parent: u32, way: Cell) {
+    fn jump(&mut self, grid: &Grid, estimate: &Heuristic, parent: u32, way: Cell) {
         let Node { cell: origin, cost, .. } = self.nodes[parent as usize];
         let node = |cell, heading| Node::new(cell, heading, cost + octile(cell - origin), parent);
         let run = |finder: &mut Self, from, way| {
@@ -146,7 +146,7 @@ impl Finder {
     }
 
     /// Queues a node, unless its cell has been reached as cheaply.
-    fn offer(&mut self, estimate: &Estimate, node: Node) {
+    fn offer(&mut self, estimate: &Heuristic, node: Node) {
         let place = &mut self.places[self.stops.cells().layout.place(node.cell)];
         match self.nodes.get_mut(*place as usize).filter(|old| old.cell == node.cell) {
             Some(old) if old.cost <= node.cost => return,
@@ -166,7 +166,7 @@ impl Node {
     }
 }
 
-impl<'a> Estimate<'a> {
+impl<'a> Heuristic<'a> {
     /// The leaders come first among `goals`, and then the best of the others.
     fn new(start: Cell, goals: &'a [Goal]) -> Self {
         let (leaders, others) = goals.split_at(goals.len().min(LEADERS));

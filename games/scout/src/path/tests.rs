@@ -6,13 +6,13 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
-use crate::bits::{Bits, Layout};
+use crate::cell_set::{BitLayout, CellSet};
 
-fn may_step(open: &Bits, from: Cell, way: Cell) -> bool {
+fn may_step(open: &CellSet, from: Cell, way: Cell) -> bool {
     [way, Cell::new(way.x, 0), Cell::new(0, way.y)].iter().all(|&it| open.has(from + it))
 }
 
-fn dijkstra(open: &Bits, start: Cell) -> BTreeMap<Cell, Cost> {
+fn dijkstra(open: &CellSet, start: Cell) -> BTreeMap<Cell, Cost> {
     let (mut costs, mut queue) = (BTreeMap::new(), BinaryHeap::from([(Reverse(0), start)]));
     while let Some((Reverse(cost), cell)) = queue.pop() {
         if costs.contains_key(&cell) {
@@ -28,16 +28,16 @@ fn dijkstra(open: &Bits, start: Cell) -> BTreeMap<Cell, Cost> {
 
 #[test]
 fn routes_are_legal_and_lead_to_the_cheapest_goal() {
-    let (mut rng, mut finder) = (ChaCha8Rng::seed_from_u64(1), Finder::default());
+    let (mut rng, mut finder) = (ChaCha8Rng::seed_from_u64(1), PathFinder::default());
     let (mut found, mut cut_off) = (0, 0);
     for round in 0..400 {
         let sizes = [(64, 64), (300, 9), (7, 260), (129, 40), (1, 70), (20, 20)];
         let (width, height) = sizes[round % sizes.len()];
-        let layout = Layout::new(width, height);
+        let layout = BitLayout::new(width, height);
         let any = |rng: &mut ChaCha8Rng| {
             Cell::new(rng.random_range(0..width), rng.random_range(0..height))
         };
-        let mut open = Bits::full(layout);
+        let mut open = CellSet::full(layout);
         let (radius, percent) = (rng.random_range(0..3), [0, 1, 10, 30, 50][round % 5]);
         for _ in 0..width * height * percent / 100 / (2 * radius + 1) / (2 * radius + 1) {
             layout.rectangle(any(&mut rng).square(radius), |word, mask| open[word] &= !mask);

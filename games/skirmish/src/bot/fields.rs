@@ -7,17 +7,17 @@ macro_rules! fields {
     ($($name:ident = $default:literal, to $max:literal, $about:literal;)*) => {
         /// A strength is a slope, so only their ratios matter.
         #[derive(Clone, Copy, Debug)]
-        pub struct Fields {
+        pub struct FieldSettings {
             $(#[doc = $about] pub $name: f32,)*
         }
 
-        impl Default for Fields {
+        impl Default for FieldSettings {
             fn default() -> Self {
                 Self { $($name: $default,)* }
             }
         }
 
-        impl Fields {
+        impl FieldSettings {
             pub fn settings() -> Vec<Setting> {
                 vec![$(Setting::real(stringify!($name), $about, 0.0..=$max, $default),)*]
             }

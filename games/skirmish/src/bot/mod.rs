@@ -5,13 +5,13 @@ mod potential;
 mod scripted;
 mod situation;
 
-pub use fields::Fields;
+pub use fields::FieldSettings;
 use situation::Situation;
 
 use crate::army::{Army, Order, Orders};
 use crate::fight::FRAMES_PER_SECOND;
 use crate::plane::{MIDDLE, Point};
-use crate::squad::CAPACITY;
+use crate::unit_set::CAPACITY;
 
 /// A bot gives new orders once in this many frames.
 pub const REACTION: u32 = 4;
@@ -33,7 +33,7 @@ pub enum Tactic {
 #[derive(Clone, Debug)]
 pub struct Bot {
     tactic: Tactic,
-    fields: Fields,
+    fields: FieldSettings,
     /// Only the field bots have one.
     pub leader: Option<usize>,
     pub leaders_lost: u32,
@@ -56,7 +56,7 @@ impl Tactic {
 }
 
 impl Bot {
-    pub fn new(tactic: Tactic, fields: Fields) -> Self {
+    pub fn new(tactic: Tactic, fields: FieldSettings) -> Self {
         let leader = matches!(tactic, Tactic::Asymmetric | Tactic::Symmetric).then_some(0);
         Self { tactic, fields, leader, leaders_lost: 0, sighting: None, engaged: false }
     }
@@ -66,17 +66,17 @@ impl Bot {
         self.sighting = situation.bearing().or(self.sighting);
         let front = self.sighting.unwrap_or_else(|| (enemy.home - army.home).direction());
         let goal = self.goal(frame, army.home, enemy.home);
-        let plan = self.leader.map(|leader| {
+        let context = self.leader.map(|leader| {
             let asymmetric = self.tactic == Tactic::Asymmetric;
             self.engaged = self.engaged || situation.has_enemy_within(self.fields.engage);
             let (fields, engaged) = (&self.fields, self.engaged);
-            potential::Plan { fields, asymmetric, engaged, leader, front, goal }
+            potential::FieldContext { fields, asymmetric, engaged, leader, front, goal }
         });
 
         let mut orders = [Order::Hold; CAPACITY];
-        for unit in army.layout.alive {
-            let order = match (&plan, self.tactic) {
-                (Some(plan), _) => Some(plan.order(&situation, unit)),
+        for unit in army.formation.alive {
+            let order = match (&context, self.tactic) {
+                (Some(context), _) => Some(context.order(&situation, unit)),
                 (_, Tactic::Chase) => scripted::chase(&situation, unit),
                 (_, Tactic::Focus) => scripted::focus(&situation, unit),
                 (_, Tactic::Encircle) => scripted::encircle(&situation, unit, front),
@@ -98,10 +98,10 @@ impl Bot {
     }
 
     /// A dead leader's place goes to the unit with the most hit points and shields.
-    pub fn mourn(&mut self, army: &Army) {
-        if self.leader.is_some_and(|leader| !army.layout.alive.has(leader)) {
+    pub fn replace_dead_leader(&mut self, army: &Army) {
+        if self.leader.is_some_and(|leader| !army.formation.alive.has(leader)) {
             self.leaders_lost += 1;
-            self.leader = army.layout.alive.least(|unit| -army.units[unit].health());
+            self.leader = army.formation.alive.least(|unit| -army.units[unit].health());
         }
     }
 }

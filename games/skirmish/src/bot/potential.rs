@@ -3,11 +3,11 @@
 use std::array;
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use super::{Fields, Situation};
+use super::{FieldSettings, Situation};
 use crate::army::Order;
 use crate::plane::{Point, Points};
-use crate::squad::Squad;
 use crate::unit::{RADIUS, TOUCHING};
+use crate::unit_set::UnitSet;
 
 const SPOTS: usize = 9;
 
@@ -25,8 +25,8 @@ const STEPS: [Point; SPOTS] = [
 ];
 
 /// What all of an army's units go by in one decision.
-pub struct Plan<'a> {
-    pub fields: &'a Fields,
+pub struct FieldContext<'a> {
+    pub fields: &'a FieldSettings,
     pub asymmetric: bool,
     /// Whether the fight has begun.
     pub engaged: bool,
@@ -38,80 +38,83 @@ pub struct Plan<'a> {
 }
 
 /// The spots that one unit can choose from, and the potential of each.
-struct Terrain {
+struct Potentials {
     spots: Points<SPOTS>,
     heights: [f32; SPOTS],
 }
 
-impl Plan<'_> {
+impl FieldContext<'_> {
     /// No unit picks its targets: it fires at the nearest.
     pub fn order(&self, situation: &Situation, unit: usize) -> Order {
         let (army, leads) = (situation.army, unit == self.leader);
         // A leader that is left alone has nobody to hide behind.
-        let retreats = self.engaged && self.asymmetric && leads && army.layout.alive.size() > 1;
+        let retreats = self.engaged && self.asymmetric && leads && army.formation.alive.size() > 1;
         let shot = situation.shot(unit);
         if let Some(shot) = shot.filter(|_| !retreats) {
             return shot;
         }
 
-        let mut terrain = Terrain::around(army.place(unit), self.front * situation.stride(unit));
-        self.keep_apart(&mut terrain, situation, unit);
+        let mut potentials =
+            Potentials::around(army.place(unit), self.front * situation.stride(unit));
+        self.keep_apart(&mut potentials, situation, unit);
         match (self.engaged, leads) {
-            (true, _) if retreats => self.retreat(&mut terrain, situation),
-            (true, _) => self.close_in(&mut terrain, situation, unit),
-            (false, true) => terrain.pull(self.goal, self.fields.strategic_pull, 0.0),
-            (false, false) => self.follow(&mut terrain, army.place(self.leader)),
+            (true, _) if retreats => self.retreat(&mut potentials, situation),
+            (true, _) => self.close_in(&mut potentials, situation, unit),
+            (false, true) => potentials.pull(self.goal, self.fields.strategic_pull, 0.0),
+            (false, false) => self.follow(&mut potentials, army.place(self.leader)),
         }
-        terrain.uphill().map(Order::Move).or(shot).unwrap_or(Order::Hold)
+        potentials.uphill().map(Order::Move).or(shot).unwrap_or(Order::Hold)
     }
 
     /// The own-unit field, between units that are both on the ground or both in the air.
-    fn keep_apart(&self, terrain: &mut Terrain, situation: &Situation, unit: usize) {
-        let (army, Fields { own_push, own_reach, .. }) = (situation.army, *self.fields);
-        let peers = army.layout.layer(army.units[unit].class.flies) - Squad::only(unit);
-        let near = army.layout.places.within(own_reach + situation.stride(unit), army.place(unit));
-        (peers & near).for_each(|peer| terrain.push(army.place(peer), own_push, own_reach));
+    fn keep_apart(&self, potentials: &mut Potentials, situation: &Situation, unit: usize) {
+        let (army, FieldSettings { own_push, own_reach, .. }) = (situation.army, *self.fields);
+        let peers = army.formation.layer(army.units[unit].class.flies) - UnitSet::only(unit);
+        let near =
+            army.formation.places.within(own_reach + situation.stride(unit), army.place(unit));
+        (peers & near).for_each(|peer| potentials.push(army.place(peer), own_push, own_reach));
     }
 
     /// The leader field: a pull all round, or a pull behind and a push in front.
-    fn follow(&self, terrain: &mut Terrain, leader: Point) {
-        let Fields { leader_pull, leader_reach, front_push, front_reach, .. } = *self.fields;
+    fn follow(&self, potentials: &mut Potentials, leader: Point) {
+        let FieldSettings { leader_pull, leader_reach, front_push, front_reach, .. } = *self.fields;
         if !self.asymmetric {
-            return terrain.pull(leader, leader_pull, leader_reach);
+            return potentials.pull(leader, leader_pull, leader_reach);
         }
-        terrain.pull(leader - self.front * leader_reach, leader_pull, leader_reach);
-        terrain.lower(leader, |way| {
+        potentials.pull(leader - self.front * leader_reach, leader_pull, leader_reach);
+        potentials.lower(leader, |way| {
             let ahead = way.direction().dot(self.front).max(0.0);
             front_push * ahead * (front_reach - way.length()).max(0.0)
         });
     }
 
     /// The enemy field, for all but a retreating leader. With nobody in sight, the goal pulls.
-    fn close_in(&self, terrain: &mut Terrain, situation: &Situation, unit: usize) {
-        if let Some(enemy) = situation.nearest(situation.quarry(unit), unit) {
+    fn close_in(&self, potentials: &mut Potentials, situation: &Situation, unit: usize) {
+        if let Some(enemy) = situation.nearest(situation.targets(unit), unit) {
             let reach = TOUCHING + self.fields.enemy_reach * situation.weapon(unit).range;
-            terrain.pull(situation.seen.places.get(enemy), self.fields.enemy_pull, reach);
+            potentials.pull(situation.seen.places.get(enemy), self.fields.enemy_pull, reach);
         } else {
-            terrain.pull(self.goal, self.fields.strategic_pull, 0.0);
+            potentials.pull(self.goal, self.fields.strategic_pull, 0.0);
         }
     }
 
     /// Each enemy that could hit the leader pushes it, and the backs of its own units share a pull.
-    fn retreat(&self, terrain: &mut Terrain, situation: &Situation) {
-        let Fields { retreat_push, retreat_reach, shelter_pull, shelter_reach, .. } = *self.fields;
+    fn retreat(&self, potentials: &mut Potentials, situation: &Situation) {
+        let FieldSettings { retreat_push, retreat_reach, shelter_pull, shelter_reach, .. } =
+            *self.fields;
         for enemy in situation.threats(self.leader) {
             let reach = TOUCHING + retreat_reach * situation.enemies[enemy].class.weapon.range;
-            terrain.push(situation.seen.places.get(enemy), retreat_push, reach);
+            potentials.push(situation.seen.places.get(enemy), retreat_push, reach);
         }
-        let others = situation.army.layout.alive - Squad::only(self.leader);
+        let others = situation.army.formation.alive - UnitSet::only(self.leader);
         for other in others {
             let back = situation.army.place(other) - self.front * shelter_reach;
-            terrain.pull(back, shelter_pull / others.size() as f32, 0.0);
+            potentials.pull(back, shelter_pull / others.size() as f32, 0.0);
         }
     }
 }
 
-impl Terrain {
+impl Potentials {
     fn around(at: Point, forward: Point) -> Self {
         let spots = array::from_fn(|spot| (at + forward.turned(STEPS[spot])).inside(RADIUS));
         Self { spots: Points::new(spots), heights: [0.0; SPOTS] }

@@ -11,7 +11,7 @@ pub fn march(from: Point, goal: Point) -> Order {
 }
 
 pub fn nearest(situation: &Situation, unit: usize) -> Option<Order> {
-    let enemy = situation.nearest(situation.quarry(unit), unit)?;
+    let enemy = situation.nearest(situation.targets(unit), unit)?;
     Some(if situation.seen.open_to(situation.weapon(unit)).has(enemy) {
         Order::Attack(enemy)
     } else {
@@ -39,12 +39,12 @@ pub fn encircle(situation: &Situation, unit: usize, front: Point) -> Option<Orde
         let (army, enemies) = (situation.army, &situation.seen.places);
         let right = front.turned(Point::new(0.0, 1.0));
         let across = |unit| (army.place(unit).dot(right), unit);
-        let peers = army.layout.layer(army.units[unit].class.flies);
+        let peers = army.formation.layer(army.units[unit].class.flies);
         let to_the_right = peers.filter(|&peer| across(peer) > across(unit)).count();
         // The tangent of half the angle, which gives its cosine and sine without trigonometry.
         let t = (2 * to_the_right + 1) as f32 / peers.size() as f32 - 1.0;
         let outward = -front.turned(Point::new(1.0 - t * t, 2.0 * t) * (1.0 / (1.0 + t * t)));
-        let outermost = situation.quarry(unit).least(|enemy| -enemies.get(enemy).dot(outward))?;
+        let outermost = situation.targets(unit).least(|enemy| -enemies.get(enemy).dot(outward))?;
         let radius = situation.weapon(unit).reach() - RADIUS;
         Some(Order::Move(enemies.get(outermost) + outward * radius))
     })

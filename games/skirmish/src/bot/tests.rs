@@ -12,7 +12,7 @@ fn dragoons(places: &[(f32, f32)]) -> Army {
 }
 
 fn bot(tactic: Tactic) -> Bot {
-    Bot::new(tactic, Fields::default())
+    Bot::new(tactic, FieldSettings::default())
 }
 
 /// The step that a unit is ordered to take.
@@ -30,7 +30,7 @@ fn only_the_asymmetric_leader_has_its_followers_go_behind_it() {
     assert_eq!(bot(Tactic::Symmetric).decide(0, &army, &enemy)[1], Order::Hold);
     assert!(step(Tactic::Asymmetric, &army, &enemy, 1).x < 0.0);
 
-    let pushed = Fields { leader_pull: 0.0, ..Fields::default() };
+    let pushed = FieldSettings { leader_pull: 0.0, ..FieldSettings::default() };
     assert_ne!(Bot::new(Tactic::Asymmetric, pushed).decide(0, &army, &enemy)[1], Order::Hold);
     let behind = dragoons(&[(-400.0, 0.0), (-440.0, 30.0)]);
     assert_eq!(bot(Tactic::Asymmetric).decide(0, &behind, &enemy)[1], Order::Hold);
@@ -68,11 +68,11 @@ fn the_healthiest_unit_succeeds_a_dead_leader() {
     for (unit, hit_points, shields) in [(1, 100.0, 10.0), (2, 60.0, 60.0), (3, 30.0, 80.0)] {
         (army.units[unit].hit_points, army.units[unit].shields) = (hit_points, shields);
     }
-    bot.mourn(&army);
+    bot.replace_dead_leader(&army);
     assert_eq!((bot.leader, bot.leaders_lost), (Some(0), 0));
     army.units[0].hit_points = 0.0;
-    army.bury();
-    bot.mourn(&army);
+    army.remove_dead();
+    bot.replace_dead_leader(&army);
     assert_eq!((bot.leader, bot.leaders_lost), (Some(2), 1));
 }
 

@@ -1,14 +1,14 @@
 //! Oh and Cho's rules: escape a danger, and otherwise take the cheapest path.
 
-mod board;
+mod cost_map;
 mod costs;
-mod outlook;
+mod graph;
 mod paths;
 
-use board::Board;
+use cost_map::{CostMap, Pills};
 use costs::{Costs, settings};
-use outlook::{Outlook, Pills};
-use paths::Finder;
+use graph::TileGraph;
+use paths::PathFinder;
 
 use super::interface::{Agent, AgentKind};
 use super::moves::{best_move, toward};
@@ -19,20 +19,20 @@ use crate::state::State;
 use crate::tally::Decisions;
 
 pub const KIND: AgentKind =
-    AgentKind { name: "dijkstra", settings, create: |setup| Ok(Box::new(Rules::new(setup))) };
+    AgentKind { name: "dijkstra", settings, create: |setup| Ok(Box::new(RuleAgent::new(setup))) };
 
-pub struct Rules {
+pub struct RuleAgent {
     costs: Costs,
-    finder: Finder,
+    finder: PathFinder,
     pills: Pills,
     decisions: Decisions,
 }
 
-impl Rules {
+impl RuleAgent {
     pub fn new(setup: &Setup) -> Self {
         Self {
             costs: Costs::new(setup.settings),
-            finder: Finder::default(),
+            finder: PathFinder::default(),
             pills: Pills::new(),
             decisions: Decisions::default(),
         }
@@ -40,12 +40,12 @@ impl Rules {
 
     /// Her way from a tile, unless every path has a toll over the threshold.
     pub fn decide(&mut self, state: &State) -> Option<Direction> {
-        let board = Board::of_level(state.tally.level);
-        let here = board.tile(state.pacman)?;
-        self.pills.update(state, board, here);
+        let graph = TileGraph::of_level(state.tally.level);
+        let here = graph.tile(state.pacman)?;
+        self.pills.update(state, graph, here);
 
         let (mut ways, mut must_turn) = (state.maze.open(state.pacman), false);
-        for (way, walk) in dangers(state, board, here, self.costs.danger) {
+        for (way, walk) in dangers(state, graph, here, self.costs.danger) {
             if way == state.heading {
                 let power_pill = nearest(state, state.power_pills.iter().copied());
                 if let Some(pill) = power_pill.filter(|&pill| state.path_to(pill) < walk / 2) {
@@ -56,8 +56,8 @@ impl Rules {
             }
             ways = ways.without(way);
         }
-        let outlook = Outlook::new(state, board, &self.pills, &self.costs);
-        let way = self.finder.cheapest(&outlook, &self.costs, ways)?;
+        let cost_map = CostMap::new(state, graph, &self.pills, &self.costs);
+        let way = self.finder.cheapest(&cost_map, &self.costs, ways)?;
         *if must_turn { &mut self.decisions.escape } else { &mut self.decisions.path } += 1;
         Some(way)
     }
@@ -75,18 +75,18 @@ impl Rules {
 /// Each threat that can be on her tile within `danger` ticks: which way it lies, and its walk.
 fn dangers(
     state: &State,
-    board: &Board,
+    graph: &TileGraph,
     here: u16,
     danger: u8,
 ) -> impl Iterator<Item = (Option<Direction>, u8)> {
     state.ghosts_out().filter_map(move |ghost| {
-        let (ticks, walks) = board.walks(state.maze, ghost);
+        let (ticks, walks) = graph.walks(state.maze, ghost);
         let walk = ticks.saturating_add(walks[usize::from(here)]);
         (ghost.edible_time..=danger).contains(&walk).then(|| (toward(state, ghost.node), walk))
     })
 }
 
-impl Agent for Rules {
+impl Agent for RuleAgent {
     fn choose(&mut self, state: &State) -> Option<Direction> {
         let decide = || self.decide(state).or_else(|| self.flee(state));
         state.maze.is_on_tile(state.pacman).then(decide)?

@@ -3,9 +3,9 @@
 //! A path costs the tolls of all its tiles, the walk to the best destination on it, and the
 //! remainder from there. It costs more if the threats cut it short.
 
-use super::board::{TILES, tiles};
+use super::cost_map::CostMap;
 use super::costs::Costs;
-use super::outlook::Outlook;
+use super::graph::{TILES, tiles};
 use crate::maze::{Direction, Directions};
 
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ struct Path {
     ticks: u8,
     tolls: f32,
     /// The least of the walk to a tile and the remainder from there.
-    errand: f32,
+    to_goal: f32,
 }
 
 /// How a path's run along a corridor ends.
@@ -31,7 +31,7 @@ enum End {
 }
 
 #[derive(Default)]
-pub struct Finder {
+pub struct PathFinder {
     /// Few enough that a scan for the cheapest beats a heap.
     open: Vec<Path>,
 }
@@ -39,24 +39,24 @@ pub struct Finder {
 impl Path {
     /// The least that it can cost, however it goes on.
     fn bound(&self) -> f32 {
-        self.tolls + self.errand.min(tiles(self.ticks))
+        self.tolls + self.to_goal.min(tiles(self.ticks))
     }
 }
 
-impl Finder {
+impl PathFinder {
     /// The first step, among `ways`, of the cheapest path that gets her out of her corridor.
     pub fn cheapest(
         &mut self,
-        outlook: &Outlook,
+        cost_map: &CostMap,
         costs: &Costs,
         ways: Directions,
     ) -> Option<Direction> {
-        let state = outlook.state;
-        let tile = outlook.board.tile(state.pacman)?;
+        let state = cost_map.state;
+        let tile = cost_map.graph.tile(state.pacman)?;
         self.open.clear();
         self.open.extend(ways.map(|way| {
             let tolls = if state.heading == Some(way.reverse()) { costs.turn } else { 0.0 };
-            Path { first: way, tile, way, ticks: 0, tolls, errand: f32::INFINITY }
+            Path { first: way, tile, way, ticks: 0, tolls, to_goal: f32::INFINITY }
         }));
         // A dearer path is followed along a corridor only if it gets there sooner.
         let mut soonest = [[u8::MAX; 4]; TILES];
@@ -68,7 +68,7 @@ impl Finder {
             }
             *soonest = path.ticks;
             let has_forked = path.ticks > 0;
-            let shortfall = match follow(&mut path, outlook, costs) {
+            let shortfall = match follow(&mut path, cost_map, costs) {
                 End::Fork(ways) => {
                     self.open.extend(ways.map(|way| Path { way, ..path }));
                     continue;
@@ -77,7 +77,7 @@ impl Finder {
                 End::Cut if has_forked => costs.foresight - path.ticks,
                 End::Cut => continue,
             };
-            let cost = path.tolls + path.errand + costs.trap * tiles(shortfall);
+            let cost = path.tolls + path.to_goal + costs.trap * tiles(shortfall);
             if cost < least {
                 (least, best) = (cost, Some(path.first));
             }
@@ -93,20 +93,20 @@ impl Finder {
 }
 
 /// Takes a path along one corridor.
-fn follow(path: &mut Path, outlook: &Outlook, costs: &Costs) -> End {
+fn follow(path: &mut Path, cost_map: &CostMap, costs: &Costs) -> End {
     loop {
-        let step = outlook.board.step(path.tile, path.way).expect("a path takes only open ways");
+        let step = cost_map.graph.step(path.tile, path.way).expect("a path takes only open ways");
         let ticks = path.ticks + step.ticks;
-        let lead = f32::from(outlook.lead(step, ticks));
+        let lead = f32::from(cost_map.lead(step, ticks));
         let toll = costs.threat / (lead * lead);
         if toll > costs.threshold {
             return End::Cut;
         }
         (path.tile, path.ticks, path.tolls) = (step.tile, ticks, path.tolls + toll);
-        if tiles(ticks) < path.errand {
-            path.errand = path.errand.min(tiles(ticks) + outlook.remainder(step));
+        if tiles(ticks) < path.to_goal {
+            path.to_goal = path.to_goal.min(tiles(ticks) + cost_map.remainder(step));
         }
-        if let Some(waste) = outlook.waste(step.node) {
+        if let Some(waste) = cost_map.waste(step.node) {
             path.tolls += waste;
             return End::Safe;
         }
@@ -114,7 +114,7 @@ fn follow(path: &mut Path, outlook: &Outlook, costs: &Costs) -> End {
             _ if ticks >= costs.foresight => return End::Safe,
             Some(way) => path.way = way,
             None => {
-                let ways = outlook.state.maze.open(step.node);
+                let ways = cost_map.state.maze.open(step.node);
                 return End::Fork(ways.without(Some(path.way.reverse())));
             }
         }

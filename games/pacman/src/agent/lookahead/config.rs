@@ -4,7 +4,7 @@ use uphill_game::Settings;
 
 /// How far she looks, and what she expects of the ghosts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Foresight {
+pub struct LookaheadConfig {
     /// In tiles.
     pub(super) depth: usize,
     pub(super) patience: f32,
@@ -12,7 +12,7 @@ pub struct Foresight {
     pub(super) flight: f32,
 }
 
-impl Foresight {
+impl LookaheadConfig {
     pub fn new(settings: &Settings) -> Self {
         let [patience, pursuit, flight] =
             ["patience", "pursuit", "flight"].map(|name| settings.real(name) as f32);

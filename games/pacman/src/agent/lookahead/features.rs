@@ -34,7 +34,7 @@ pub struct Weights(pub Features);
 
 /// A path through the tree of her moves.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub struct MovePlan {
     /// Its first move.
     pub way: Direction,
     pub features: Features,
@@ -70,9 +70,9 @@ impl Weights {
     }
 
     /// The first move of the best plan. The first plan wins a tie.
-    pub fn choose(&self, plans: &[Plan]) -> Direction {
+    pub fn choose(&self, plans: &[MovePlan]) -> Direction {
         let mut best = (f32::NEG_INFINITY, plans[0].way);
-        for Plan { way, features } in plans {
+        for MovePlan { way, features } in plans {
             let utility = features.0.iter().zip(self.0.0).map(|(it, weight)| it * weight).sum();
             if utility > best.0 {
                 best = (utility, *way);

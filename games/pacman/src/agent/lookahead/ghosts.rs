@@ -1,12 +1,12 @@
 //! Where the ghosts may be as she follows a plan.
 //!
 //! Given her moves, the ghosts are independent of each other. So each has its own distribution, a
-//! few [`Maybe`]s, and their tree is the sum of four small ones instead of the product.
+//! few [`PossibleGhost`]s, and their tree is the sum of four small ones instead of the product.
 
 use std::ops::Range;
 
-use super::chart::{Chart, Place, Stop};
-use super::config::Foresight;
+use super::config::LookaheadConfig;
+use super::corridors::{CorridorTable, Place, Stop};
 use crate::maze::{Maze, Node};
 use crate::rules::{BY_POWER_PILL, MEETING_DISTANCE, Timing};
 use crate::state::State;
@@ -16,7 +16,7 @@ const LEAST_CHANCE: f32 = 1.0 / 64.0;
 
 /// One place where one ghost may be.
 #[derive(Clone, Copy, Debug)]
-pub struct Maybe {
+pub struct PossibleGhost {
     pub ghost: u8,
     pub chance: f32,
     /// The door, while it is in the lair.
@@ -44,62 +44,62 @@ pub struct Meeting {
     pub is_prey: bool,
 }
 
-pub struct Ghosts<'a> {
+pub struct GhostForecast<'a> {
     state: &'a State,
     maze: &'static Maze,
-    chart: &'static Chart,
-    foresight: &'a Foresight,
+    corridors: &'static CorridorTable,
+    config: &'a LookaheadConfig,
     /// A stack of distributions: one for the end of each leg of the plan in hand.
-    pub maybes: Vec<Maybe>,
+    pub possibilities: Vec<PossibleGhost>,
     /// Those of the latest leg.
     pub meetings: Vec<Meeting>,
 }
 
-impl<'a> Ghosts<'a> {
-    pub fn new(state: &'a State, foresight: &'a Foresight) -> Self {
-        let (maze, chart) = (state.maze, Chart::of_level(state.tally.level));
-        let mut maybes = Vec::with_capacity(64);
-        maybes.extend((0..).zip(state.ghosts).map(|(number, ghost)| Maybe {
+impl<'a> GhostForecast<'a> {
+    pub fn new(state: &'a State, config: &'a LookaheadConfig) -> Self {
+        let (maze, corridors) = (state.maze, CorridorTable::of_level(state.tally.level));
+        let mut possibilities = Vec::with_capacity(64);
+        possibilities.extend((0..).zip(state.ghosts).map(|(number, ghost)| PossibleGhost {
             ghost: number,
             chance: 1.0,
             place: match ghost.node == maze.lair() {
                 true => Place::free(maze.door()),
-                false => chart.place(maze, ghost.node, ghost.heading),
+                false => corridors.place(maze, ghost.node, ghost.heading),
             },
             edible_time: ghost.edible_time,
             lair_time: ghost.lair_time,
         }));
-        Self { state, maze, chart, foresight, maybes, meetings: Vec::new() }
+        Self { state, maze, corridors, config, possibilities, meetings: Vec::new() }
     }
 
     /// Moves the distribution at `before` along a leg, in place of all that came after it.
     pub fn follow(&mut self, before: Range<usize>, leg: Leg) -> Range<usize> {
-        self.maybes.truncate(before.end);
+        self.possibilities.truncate(before.end);
         self.meetings.clear();
         for index in before.clone() {
-            self.roam(self.maybes[index], &leg, 0);
+            self.advance(self.possibilities[index], &leg, 0);
         }
-        before.end..self.maybes.len()
+        before.end..self.possibilities.len()
     }
 
     /// Takes a ghost from `tick` to the leg's end, in strides too short to miss a meeting.
-    fn roam(&mut self, mut maybe: Maybe, leg: &Leg, mut tick: usize) {
+    fn advance(&mut self, mut possible: PossibleGhost, leg: &Leg, mut tick: usize) {
         loop {
             let her = tick.checked_sub(1).map_or(leg.from, |last| leg.stops[last].node);
-            let (stop, left) = (self.chart.stop(maybe.place), leg.stops.len() - tick);
-            if maybe.lair_time > 0 {
-                let wait = left.min(maybe.lair_time.into());
-                maybe.lair_time -= wait as u8;
+            let (stop, left) = (self.corridors.stop(possible.place), leg.stops.len() - tick);
+            if possible.lair_time > 0 {
+                let wait = left.min(possible.lair_time.into());
+                possible.lair_time -= wait as u8;
                 tick += wait;
                 if wait == left {
-                    return self.maybes.push(maybe);
+                    return self.possibilities.push(possible);
                 }
                 continue;
             }
             let gap = self.maze.path(her, stop.node);
             if gap <= MEETING_DISTANCE && tick > 0 {
                 // One whose time ran out in this very tick is still edible, but she takes no chance.
-                let Maybe { ghost, chance, edible_time, .. } = maybe;
+                let PossibleGhost { ghost, chance, edible_time, .. } = possible;
                 let is_prey = edible_time > 0;
                 self.meetings.push(Meeting { ghost, chance, ticks: tick, is_prey });
                 if !is_prey {
@@ -107,50 +107,62 @@ impl<'a> Ghosts<'a> {
                 }
                 let lair_time = Timing::of_level(self.state.tally.level).lair_when_eaten;
                 let place = Place::free(self.maze.door());
-                maybe = Maybe { place, edible_time: 0, lair_time, ..maybe };
+                possible = PossibleGhost { place, edible_time: 0, lair_time, ..possible };
                 continue;
             }
             if left == 0 {
-                return self.maybes.push(maybe);
+                return self.possibilities.push(possible);
             }
-            let free = maybe.ticks_for(stop.ahead.into());
+            let free = possible.ticks_for(stop.ahead.into());
             if free == 0 {
-                maybe = self.turn(maybe, leg, tick, her, gap);
+                possible = self.turn(possible, leg, tick, her, gap);
                 tick += 1;
             } else {
                 let apart = usize::from(gap.saturating_sub(MEETING_DISTANCE)).div_ceil(2);
                 let stride = free.min(left).min(apart.max(1));
-                maybe.place = maybe.place.after(maybe.pass(stride));
+                possible.place = possible.place.after(possible.pass(stride));
                 tick += stride;
             }
         }
     }
 
     /// Plays a tick in which a ghost has a choice. It returns the likeliest, and follows the others.
-    fn turn(&mut self, mut maybe: Maybe, leg: &Leg, tick: usize, her: Node, gap: u8) -> Maybe {
-        let (maze, chart) = (self.maze, self.chart);
-        let Stop { node, options, .. } = chart.stop(maybe.place);
+    fn turn(
+        &mut self,
+        mut possible: PossibleGhost,
+        leg: &Leg,
+        tick: usize,
+        her: Node,
+        gap: u8,
+    ) -> PossibleGhost {
+        let (maze, corridors) = (self.maze, self.corridors);
+        let Stop { node, options, .. } = corridors.stop(possible.place);
         let is_by = |&power: &Node| maze.path(power, her) < BY_POWER_PILL;
-        let is_afraid = maybe.edible_time > 0 || self.state.power_pills.iter().any(is_by);
-        let pull = if is_afraid { -self.foresight.flight } else { self.foresight.pursuit };
-        let distance = |way| i32::from(maze.path(chart.stop(chart.step(node, way)).node, her));
+        let is_afraid = possible.edible_time > 0 || self.state.power_pills.iter().any(is_by);
+        let pull = if is_afraid { -self.config.flight } else { self.config.pursuit };
+        let distance =
+            |way| i32::from(maze.path(corridors.stop(corridors.step(node, way)).node, her));
         let sign = if pull < 0.0 { -1 } else { 1 };
         let likeliest = options.min_by_key(|&way| sign * distance(way)).expect("no dead ends");
 
-        maybe.pass(1);
-        let chance = maybe.chance * (1.0 - pull.abs()) / options.len() as f32;
+        possible.pass(1);
+        let chance = possible.chance * (1.0 - pull.abs()) / options.len() as f32;
         let can_meet = usize::from(gap) <= 2 * (leg.ticks_left - tick + 1);
         if chance >= LEAST_CHANCE && can_meet {
             for way in options.without(Some(likeliest)) {
-                self.roam(Maybe { chance, place: chart.step(node, way), ..maybe }, leg, tick + 1);
-                maybe.chance -= chance;
+                self.advance(
+                    PossibleGhost { chance, place: corridors.step(node, way), ..possible },
+                    leg,
+                    tick + 1,
+                );
+                possible.chance -= chance;
             }
         }
-        Maybe { place: chart.step(node, likeliest), ..maybe }
+        PossibleGhost { place: corridors.step(node, likeliest), ..possible }
     }
 }
 
-impl Maybe {
+impl PossibleGhost {
     /// The most ticks in which it takes no more than `steps`. It is slow while it is edible.
     fn ticks_for(&self, steps: usize) -> usize {
         let edible = usize::from(self.edible_time);

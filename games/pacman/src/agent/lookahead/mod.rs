@@ -1,17 +1,17 @@
 //! The look-ahead agent: she takes the first move of the plan with the greatest expected utility.
 //!
-//! A plan's utility is a weighted sum of its features, and [`Foresight::plans`] finds those
+//! A plan's utility is a weighted sum of its features, and [`LookaheadConfig::plans`] finds those
 //! without the weights. So a model of a player builds each tree once, and then tries many weights.
 
-mod chart;
 mod config;
+mod corridors;
 mod features;
 mod ghosts;
-mod prospects;
+mod leaf;
 mod tree;
 
-pub use config::Foresight;
-pub use features::{Feature, Features, Plan, Weights};
+pub use config::LookaheadConfig;
+pub use features::{Feature, Features, MovePlan, Weights};
 use uphill_game::{Setting, Settings};
 
 use super::interface::{Agent, AgentKind};
@@ -27,29 +27,29 @@ pub const KIND: AgentKind = AgentKind {
     create: |setup| Ok(Box::new(Lookahead::new(setup.settings))),
 };
 
-/// Those of a [`Foresight`] and of the [`Weights`].
+/// Those of a [`LookaheadConfig`] and of the [`Weights`].
 pub fn settings() -> Vec<Setting> {
     let share = |name, about, min, default| Setting::real(name, about, min..=1.0, default);
-    let foresight = [
+    let config = [
         Setting::int("depth", "How many tiles she looks ahead", 1..=30, 6),
         Setting::real("patience", "What is this many ticks away counts half", 1.0..=1000.0, 22.0),
         share("pursuit", "How surely she expects a ghost to turn toward her", 0.0, 0.9),
         share("flight", "How surely she expects a frightened one to turn away", -1.0, 1.0),
     ];
-    foresight.into_iter().chain(Feature::ALL.map(Feature::setting)).collect()
+    config.into_iter().chain(Feature::ALL.map(Feature::setting)).collect()
 }
 
 struct Lookahead {
-    foresight: Foresight,
+    config: LookaheadConfig,
     weights: Weights,
     slips: f64,
-    plans: Vec<Plan>,
+    plans: Vec<MovePlan>,
 }
 
 impl Lookahead {
     fn new(settings: &Settings) -> Self {
-        let (foresight, weights) = (Foresight::new(settings), Weights::new(settings));
-        Self { foresight, weights, slips: settings.real("slips"), plans: Vec::new() }
+        let (config, weights) = (LookaheadConfig::new(settings), Weights::new(settings));
+        Self { config, weights, slips: settings.real("slips"), plans: Vec::new() }
     }
 }
 
@@ -61,13 +61,13 @@ impl Agent for Lookahead {
         if !has_news && !state.maze.is_on_tile(state.pacman) {
             return None;
         }
-        let whim = state.whim();
-        if whim.is_below(self.slips) {
+        let draw = state.agent_draw();
+        if draw.is_below(self.slips) {
             let mut open = state.maze.open(state.pacman);
-            return open.nth(whim.pick(open.len()));
+            return open.nth(draw.pick(open.len()));
         }
         self.plans.clear();
-        self.foresight.plans(state, |plan| self.plans.push(plan));
+        self.config.plans(state, |plan| self.plans.push(plan));
         Some(self.weights.choose(&self.plans))
     }
 }

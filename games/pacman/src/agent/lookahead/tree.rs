@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::chart::{Chart, Place, Stop, TILE};
-use super::config::Foresight;
-use super::features::{Feature, Features, Plan};
-use super::ghosts::{Ghosts, Leg, Meeting};
-use super::prospects::{FULL_HAUL, Prospects, freshness};
+use super::config::LookaheadConfig;
+use super::corridors::{CorridorTable, Place, Stop, TILE};
+use super::features::{Feature, Features, MovePlan};
+use super::ghosts::{GhostForecast, Leg, Meeting};
+use super::leaf::{FULL_HAUL, LeafEstimate, freshness};
 use crate::maze::{Direction, Node, Tile};
 use crate::rules::{GHOSTS, LEVEL_TICKS};
 use crate::state::{Ghost, State};
@@ -17,7 +17,7 @@ const HOPELESS: f32 = 0.1;
 /// The beginning of a plan.
 #[derive(Clone)]
 struct Branch {
-    plan: Plan,
+    plan: MovePlan,
     place: Place,
     ticks: usize,
     /// When she eats her first pill.
@@ -25,15 +25,15 @@ struct Branch {
     /// Each ghost's chance to have caught her, and to have been eaten.
     caught: [f32; GHOSTS],
     eaten: [f32; GHOSTS],
-    /// Where its [`Ghosts::maybes`] are.
+    /// Where its [`GhostForecast::possibilities`] are.
     ghosts: Range<usize>,
 }
 
 struct Tree<'a, F> {
     state: &'a State,
-    chart: &'static Chart,
-    foresight: &'a Foresight,
-    ghosts: Ghosts<'a>,
+    corridors: &'static CorridorTable,
+    config: &'a LookaheadConfig,
+    ghosts: GhostForecast<'a>,
     /// What lies on each node, once she has followed the branch in hand.
     food: Vec<Tile>,
     /// The pills that she has eaten on that branch.
@@ -42,17 +42,17 @@ struct Tree<'a, F> {
     found: F,
 }
 
-impl Foresight {
+impl LookaheadConfig {
     /// Calls `found` with each plan that she has in this state, in the order of their first moves.
-    pub fn plans(&self, state: &State, found: impl FnMut(Plan)) {
+    pub fn plans(&self, state: &State, found: impl FnMut(MovePlan)) {
         let mut food = vec![Tile::Empty; state.maze.nodes().len()];
         state.pills.iter().for_each(|pill| food[pill.index()] = Tile::Pill);
         state.power_pills.iter().for_each(|pill| food[pill.index()] = Tile::PowerPill);
         let mut tree = Tree {
             state,
-            chart: Chart::of_level(state.tally.level),
-            foresight: self,
-            ghosts: Ghosts::new(state, self),
+            corridors: CorridorTable::of_level(state.tally.level),
+            config: self,
+            ghosts: GhostForecast::new(state, self),
             food,
             trail: Vec::with_capacity(self.depth + 1),
             is_hunting: state.ghosts.iter().any(Ghost::is_edible),
@@ -63,7 +63,7 @@ impl Foresight {
             features[Feature::Inertia] = -f32::from(state.heading == Some(way.reverse()));
             features[Feature::Habit] = f32::from(state.heading == Some(way));
             let root = Branch {
-                plan: Plan { way, features },
+                plan: MovePlan { way, features },
                 place: Place::free(state.pacman),
                 ticks: 0,
                 first_pill: None,
@@ -76,13 +76,13 @@ impl Foresight {
     }
 }
 
-impl<F: FnMut(Plan)> Tree<'_, F> {
+impl<F: FnMut(MovePlan)> Tree<'_, F> {
     /// Adds a leg to a branch, and then every leg that could follow.
     fn grow(&mut self, mut branch: Branch, way: Direction) {
-        let from = self.chart.stop(branch.place).node;
+        let from = self.corridors.stop(branch.place).node;
         let (first, ticks_left) =
-            (self.chart.step(from, way), self.foresight.depth * TILE - branch.ticks);
-        let run = self.chart.run(first);
+            (self.corridors.step(from, way), self.config.depth * TILE - branch.ticks);
+        let run = self.corridors.run(first);
         let mut leg = Leg { from, stops: &run[..run.len().min(ticks_left)], ticks_left };
 
         // Besides at junctions, she has a choice a tile before a prize, and on eating a ghost.
@@ -134,7 +134,7 @@ impl<F: FnMut(Plan)> Tree<'_, F> {
                 survival * meeting.chance * bounty * freshness(ticks as f32);
         } else {
             branch.caught[ghost] += meeting.chance;
-            let stake = self.foresight.soon(ticks) / self.state.tally.lives.max(1) as f32;
+            let stake = self.config.soon(ticks) / self.state.tally.lives.max(1) as f32;
             branch.plan.features[Feature::Life] -= (survival - branch.survival()) * stake;
         }
     }
@@ -146,34 +146,39 @@ impl<F: FnMut(Plan)> Tree<'_, F> {
                 self.food[stop.node.index()] = Tile::Empty;
                 self.trail.push(stop.node);
                 branch.first_pill.get_or_insert(ticks);
-                branch.plan.features[Feature::Density] += survival * self.foresight.soon(ticks);
+                branch.plan.features[Feature::Density] += survival * self.config.soon(ticks);
             }
         }
     }
 
     /// Adds what she may expect after a plan's end.
     fn finish(&mut self, branch: Branch, is_at_prize: bool) {
-        let Self { state, chart, foresight, .. } = *self;
+        let Self { state, corridors, config, .. } = *self;
         let (survival, bounty) = (branch.survival(), self.bounty(&branch));
         let Branch { mut plan, place, ticks, first_pill, ghosts, .. } = branch;
-        let prospects =
-            Prospects { state, chart, ticks, place, maybes: &self.ghosts.maybes[ghosts] };
-        let (features, soon) = (&mut plan.features, foresight.soon(ticks));
+        let leaf = LeafEstimate {
+            state,
+            corridors,
+            ticks,
+            place,
+            possibilities: &self.ghosts.possibilities[ghosts],
+        };
+        let (features, soon) = (&mut plan.features, config.soon(ticks));
 
-        let first_pill = first_pill.unwrap_or_else(|| prospects.next_pill());
+        let first_pill = first_pill.unwrap_or_else(|| leaf.next_pill());
         features[Feature::Nearness] = -(first_pill as f32) / TILE as f32;
-        let is_power = self.food[chart.stop(place).node.index()] == Tile::PowerPill;
+        let is_power = self.food[corridors.stop(place).node.index()] == Tile::PowerPill;
         let food_left = state.pills.len() - self.trail.len() + state.power_pills.len();
         // A power pill is worth nothing once the level's time is up.
         let waste = soon * (1.0 - state.level_ticks as f32 / LEVEL_TICKS as f32);
         if !is_at_prize {
-            features[Feature::Threat] = -(1.0 - survival) - survival * prospects.threat();
+            features[Feature::Threat] = -(1.0 - survival) - survival * leaf.threat();
             match self.is_hunting {
-                true => features[Feature::Hunt] += survival * prospects.hunt(bounty),
-                false => features[Feature::Lurk] = survival * prospects.lurk(foresight),
+                true => features[Feature::Hunt] += survival * leaf.hunt(bounty),
+                false => features[Feature::Lurk] = survival * leaf.lurk(config),
             }
         } else if is_power && food_left > 1 {
-            features[Feature::Ambush] = survival * soon * prospects.ambush();
+            features[Feature::Ambush] = survival * soon * leaf.ambush();
             features[Feature::Thrift] = -waste;
         } else if !is_power && (self.is_hunting || food_left > 0) {
             // The level ends with the last food, and any hunt with it. So a pill should be last.

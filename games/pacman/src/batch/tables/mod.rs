@@ -1,9 +1,9 @@
 //! The tables that no game changes, built on first use and shared by every thread.
 
-mod chart;
 mod forks;
 mod moves;
 mod pages;
+mod point_table;
 mod routes;
 mod sums;
 mod track;
@@ -11,14 +11,14 @@ mod track;
 use std::array::from_fn;
 use std::sync::OnceLock;
 
-#[cfg(test)]
-pub use chart::pack;
-pub use chart::{Chart, Packed};
 use forks::Forks;
 pub use forks::{Fork, Way};
 use moves::MoveTable;
 pub use moves::Moves;
 pub use pages::{CHUNKS_PER_PAGE, Page, prefetch};
+#[cfg(test)]
+pub use point_table::pack;
+pub use point_table::{Packed, PointTable};
 use routes::RouteTable;
 pub use routes::{Row, Targets};
 pub use sums::PillSums;
@@ -30,7 +30,7 @@ use crate::metric::Metric;
 use crate::rules::{BY_POWER_PILL, POWER_PILLS};
 
 /// A maze, whatever the metric.
-pub struct Terrain {
+pub struct MazeTables {
     pub track: Track,
     pub routes: RouteTable,
     pub forks: Forks,
@@ -47,15 +47,15 @@ pub struct Terrain {
 pub type Landmarks = [i32; 2];
 
 /// The slopes of a maze's fields by one metric.
-pub struct Fields {
+pub struct FieldTables {
     pub pills: PillSums,
     /// For each set of uneaten power pills, as bits.
     landmarks: [Vec<Page<Landmarks>>; 1 << POWER_PILLS],
 }
 
-impl Terrain {
+impl MazeTables {
     pub fn of_level(level: u32) -> &'static Self {
-        static BUILT: [OnceLock<Terrain>; MAZES] = [const { OnceLock::new() }; _];
+        static BUILT: [OnceLock<MazeTables>; MAZES] = [const { OnceLock::new() }; _];
         BUILT[Maze::number(level)].get_or_init(|| Self::new(Track::of_level(level)))
     }
 
@@ -79,7 +79,7 @@ impl Terrain {
     }
 }
 
-impl Fields {
+impl FieldTables {
     /// Those on a spot's page, while some power pills are uneaten.
     #[inline(always)]
     pub fn landmarks(&self, power_pills: u8, spot: Spot) -> &Page<Landmarks> {
@@ -87,14 +87,14 @@ impl Fields {
     }
 
     pub fn of_level(level: u32, metric: Metric) -> &'static Self {
-        static BUILT: [[OnceLock<Fields>; MAZES]; Metric::NAMED.len()] =
+        static BUILT: [[OnceLock<FieldTables>; MAZES]; Metric::NAMED.len()] =
             [const { [const { OnceLock::new() }; _] }; _];
         let built = &BUILT[metric as usize][Maze::number(level)];
-        built.get_or_init(|| Self::new(Terrain::of_level(level), metric))
+        built.get_or_init(|| Self::new(MazeTables::of_level(level), metric))
     }
 
-    fn new(terrain: &Terrain, metric: Metric) -> Self {
-        let Terrain { track, moves, .. } = terrain;
+    fn new(tables: &MazeTables, metric: Metric) -> Self {
+        let MazeTables { track, moves, .. } = tables;
         let slopes_of = |sources: &[Node]| {
             let mut sums = vec![0; track.nodes.len()];
             for &source in sources {

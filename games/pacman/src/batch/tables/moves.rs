@@ -5,7 +5,7 @@
 //! is after another move. It is kept on the spot itself, and for a junction's further moves on the
 //! spare spots beyond it.
 
-use super::chart::{Packed, pack};
+use super::point_table::{Packed, pack};
 use super::routes::Targets;
 use super::track::{MOST_EXITS, PAGE, Spot, Track};
 use crate::maze::{MOST_NODES, Node};

@@ -3,28 +3,33 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::bits::Bits;
 use crate::cell::Cell;
+use crate::cell_set::CellSet;
 use crate::knowledge::Knowledge;
 use crate::map::moving_ai::{MapFile, Trip};
 use crate::map::{Map, patterns};
-use crate::path::{self, Finder, Goal};
+use crate::path::{self, Goal, PathFinder};
 use crate::setup::Setup;
 use crate::strategy::Planner;
 use crate::tally::{Odometer, Tally};
 use crate::task::{Task, in_turn};
 
 /// How things stand at the start, and after each step.
-pub struct Moment<'a> {
+pub struct Snapshot<'a> {
     pub map: &'a Map,
     /// None if the unit knows the whole map.
-    pub unknown: Option<&'a Bits>,
+    pub unknown: Option<&'a CellSet>,
     pub at: Cell,
     pub odometer: Odometer,
     pub explored: f64,
 }
 
-pub fn play(setup: &Setup, seed: u64, finder: &mut Finder, watch: impl FnMut(Moment)) -> Tally {
+pub fn play(
+    setup: &Setup,
+    seed: u64,
+    finder: &mut PathFinder,
+    watch: impl FnMut(Snapshot),
+) -> Tally {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     match &setup.task {
         Task::Drawn(patterns, layout) => {
@@ -42,10 +47,10 @@ fn explore(
     setup: &Setup,
     map: &Map,
     mut rng: ChaCha8Rng,
-    finder: &mut Finder,
-    mut watch: impl FnMut(Moment),
+    finder: &mut PathFinder,
+    mut watch: impl FnMut(Snapshot),
 ) -> Tally {
-    let start = map.mainland.nth(rng.random_range(0..map.extent.ground));
+    let start = map.mainland.nth(rng.random_range(0..map.counts.ground));
     let mut at = start.expect("the mainland has so many cells");
     let mut knowledge = Knowledge::new(map, setup.sight, at);
     let mut planner = Planner::new(setup, &knowledge, rng);
@@ -53,8 +58,8 @@ fn explore(
 
     let mut steps = Vec::new().into_iter();
     let finished = loop {
-        let explored = share(knowledge.seen.total(), map.extent.total());
-        watch(Moment { map, unknown: Some(&knowledge.unknown), at, odometer, explored });
+        let explored = share(knowledge.seen.total(), map.counts.total());
+        watch(Snapshot { map, unknown: Some(&knowledge.unknown), at, odometer, explored });
         if explored >= setup.coverage {
             break true;
         }
@@ -80,9 +85,9 @@ fn explore(
         time: if finished { odometer.time(setup) } else { setup.time_limit },
         distance: odometer.distance(),
         allowance: setup.allowance(),
-        explored: share(knowledge.seen.total(), map.extent.total()),
-        ground: share(knowledge.seen.ground, map.extent.ground),
-        edges: share(knowledge.seen.edges, map.extent.edges),
+        explored: share(knowledge.seen.total(), map.counts.total()),
+        ground: share(knowledge.seen.ground, map.counts.ground),
+        edges: share(knowledge.seen.edges, map.counts.edges),
         resources: share(found.count() as u32, map.resources.len() as u32),
     }
 }
@@ -92,17 +97,17 @@ fn travel(
     setup: &Setup,
     file: &MapFile,
     trip: &Trip,
-    finder: &mut Finder,
-    mut watch: impl FnMut(Moment),
+    finder: &mut PathFinder,
+    mut watch: impl FnMut(Snapshot),
 ) -> Tally {
     let route = finder.route(file.terrain_at(trip.start), trip.start, &mut [Goal::at(trip.goal)]);
-    let moment =
-        |at, odometer| Moment { map: &file.map, unknown: None, at, odometer, explored: 1.0 };
+    let snapshot =
+        |at, odometer| Snapshot { map: &file.map, unknown: None, at, odometer, explored: 1.0 };
     let (mut at, mut odometer) = (trip.start, Odometer::default());
-    watch(moment(at, odometer));
+    watch(snapshot(at, odometer));
     for next in path::steps(at, route.as_deref().unwrap_or_default()) {
         (at, odometer) = (next, odometer.after(next - at));
-        watch(moment(at, odometer));
+        watch(snapshot(at, odometer));
     }
     Tally {
         finished: route.is_some(),

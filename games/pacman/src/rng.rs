@@ -10,13 +10,13 @@ const ATTACK_ODDS: u32 = 3_865_470_566;
 
 /// All the random numbers of one game.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Chance(u64);
+pub struct GameRng(u64);
 
 /// One random number.
 #[derive(Clone, Copy, Debug)]
 pub struct Draw(u64);
 
-impl Chance {
+impl GameRng {
     pub fn new(seed: u64) -> Self {
         Self(mix(seed))
     }
@@ -47,7 +47,7 @@ impl Chance {
 
     /// What an agent draws on for a random move. The rules never do.
     #[inline]
-    pub fn whim(self, tick: u32) -> Draw {
+    pub fn agent_draw(self, tick: u32) -> Draw {
         self.draw(tick, 9)
     }
 

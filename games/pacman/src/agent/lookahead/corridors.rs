@@ -19,7 +19,7 @@ pub struct Stop {
     pub options: Directions,
 }
 
-pub struct Chart {
+pub struct CorridorTable {
     /// First each node with no heading, then the corridors.
     stops: Vec<Stop>,
     /// Where a step from each node leads. Only the open directions mean anything.
@@ -38,9 +38,9 @@ impl Place {
     }
 }
 
-impl Chart {
+impl CorridorTable {
     pub fn of_level(level: u32) -> &'static Self {
-        static BUILT: [OnceLock<Chart>; MAZES] = [const { OnceLock::new() }; MAZES];
+        static BUILT: [OnceLock<CorridorTable>; MAZES] = [const { OnceLock::new() }; MAZES];
         BUILT[Maze::number(level)].get_or_init(|| Self::new(Maze::of_level(level)))
     }
 

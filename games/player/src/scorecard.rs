@@ -7,13 +7,13 @@ use crate::Move;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scorecard {
-    pub all: Marks,
+    pub all: HitStats,
     /// As if there were no moves between junctions.
-    pub junctions: Marks,
+    pub junctions: HitStats,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Marks {
+pub struct HitStats {
     pub moves: u64,
     pub right: u64,
     /// The lengths of the runs of right predictions. A run ends with its game.
@@ -44,7 +44,7 @@ impl Scorecard {
     }
 }
 
-impl Marks {
+impl HitStats {
     /// 0 without moves.
     pub fn accuracy(&self) -> f64 {
         self.right as f64 / self.moves.max(1) as f64
@@ -75,10 +75,10 @@ mod tests {
 
     #[test]
     fn runs_are_of_right_predictions_alone() {
-        let mut marks = Marks::default();
-        "-+++--+-+++++".chars().for_each(|mark| marks.add(mark == '+'));
-        marks.end_run();
-        assert_eq!((marks.accuracy(), marks.longest_run), (9.0 / 13.0, 5));
-        assert_eq!((marks.mean_run(), marks.runs.sd()), (3.0, Some(2.0)));
+        let mut stats = HitStats::default();
+        "-+++--+-+++++".chars().for_each(|mark| stats.add(mark == '+'));
+        stats.end_run();
+        assert_eq!((stats.accuracy(), stats.longest_run), (9.0 / 13.0, 5));
+        assert_eq!((stats.mean_run(), stats.runs.sd()), (3.0, Some(2.0)));
     }
 }

@@ -22,7 +22,7 @@ pub struct Step {
     pub onward: Option<Direction>,
 }
 
-pub struct Board {
+pub struct TileGraph {
     /// By node, for those that are tiles.
     numbers: Vec<Option<u16>>,
     /// By tile and direction.
@@ -36,9 +36,9 @@ pub fn tiles(ticks: u8) -> f32 {
     f32::from(ticks) / f32::from(TILE)
 }
 
-impl Board {
+impl TileGraph {
     pub fn of_level(level: u32) -> &'static Self {
-        static BUILT: [OnceLock<Board>; MAZES] = [const { OnceLock::new() }; MAZES];
+        static BUILT: [OnceLock<TileGraph>; MAZES] = [const { OnceLock::new() }; MAZES];
         BUILT[Maze::number(level)].get_or_init(|| Self::new(Maze::of_level(level)))
     }
 

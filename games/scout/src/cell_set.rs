@@ -11,7 +11,7 @@ const GUARD_ROWS: i32 = 2;
 /// Where a map's cells lie among the words. All sets of one map share it, so the same index names the
 /// same 64 cells in each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Layout {
+pub struct BitLayout {
     pub width: i32,
     pub height: i32,
     /// Words to a row.
@@ -19,12 +19,12 @@ pub struct Layout {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bits {
-    pub layout: Layout,
+pub struct CellSet {
+    pub layout: BitLayout,
     words: Vec<u64>,
 }
 
-impl Layout {
+impl BitLayout {
     pub fn new(width: i32, height: i32) -> Self {
         Self { width, height, stride: (width as usize).div_ceil(64) + 1 }
     }
@@ -99,12 +99,12 @@ impl Layout {
     }
 }
 
-impl Bits {
-    pub fn empty(layout: Layout) -> Self {
+impl CellSet {
+    pub fn empty(layout: BitLayout) -> Self {
         Self { layout, words: vec![0; layout.words()] }
     }
 
-    pub fn full(layout: Layout) -> Self {
+    pub fn full(layout: BitLayout) -> Self {
         let mut all = Self::empty(layout);
         layout.rectangle(layout.corners(), |word, mask| all[word] = mask);
         all
@@ -186,7 +186,7 @@ impl Bits {
     }
 }
 
-impl Index<usize> for Bits {
+impl Index<usize> for CellSet {
     type Output = u64;
 
     fn index(&self, word: usize) -> &u64 {
@@ -194,7 +194,7 @@ impl Index<usize> for Bits {
     }
 }
 
-impl IndexMut<usize> for Bits {
+impl IndexMut<usize> for CellSet {
     fn index_mut(&mut self, word: usize) -> &mut u64 {
         &mut self.words[word]
     }

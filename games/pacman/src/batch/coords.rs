@@ -7,16 +7,16 @@
 use fearless_simd::{Simd, i16x16, prelude::*};
 
 use super::lanes::Block;
-use super::state::{Ghosts, Her};
+use super::state::{GhostColumns, PacmanColumns};
 use crate::metric::Metric;
 
 #[derive(Clone, Copy)]
-pub struct Marks<S: Simd> {
+pub struct Coords<S: Simd> {
     pub u: i16x16<S>,
     pub v: i16x16<S>,
 }
 
-impl<S: Simd> Marks<S> {
+impl<S: Simd> Coords<S> {
     #[inline(always)]
     pub fn unpack(points: i16x16<S>) -> Self {
         Self { u: points & 0xFF, v: points >> 8 }
@@ -34,26 +34,26 @@ impl<S: Simd> Marks<S> {
     }
 }
 
-impl Her {
-    /// The marks of the spot that is `step` from hers: -1, 0 or 1.
+impl PacmanColumns {
+    /// The coordinates of the spot that is `step` from hers: -1, 0 or 1.
     #[inline(always)]
-    pub fn marks<S: Simd>(&self, simd: S, metric: Metric, block: Block, step: i16) -> Marks<S> {
+    pub fn coords<S: Simd>(&self, simd: S, metric: Metric, block: Block, step: i16) -> Coords<S> {
         if metric != Metric::Path {
-            return Marks::unpack(self.points.load_fours(simd, block)[(step + 1) as usize]);
+            return Coords::unpack(self.points.load_fours(simd, block)[(step + 1) as usize]);
         }
         let spot = self.at.load(simd, block) + step;
-        Marks { u: -spot, v: spot }
+        Coords { u: -spot, v: spot }
     }
 }
 
-impl Ghosts {
+impl GhostColumns {
     #[inline(always)]
-    pub fn marks<S: Simd>(&self, simd: S, metric: Metric, block: Block) -> Marks<S> {
+    pub fn coords<S: Simd>(&self, simd: S, metric: Metric, block: Block) -> Coords<S> {
         if metric != Metric::Path {
-            return Marks::unpack(self.point.load(simd, block));
+            return Coords::unpack(self.point.load(simd, block));
         }
         let (spot, [a, b, c, d]) = (self.at.load(simd, block), &self.routes);
-        Marks {
+        Coords {
             u: (a.load(simd, block) + spot).min(b.load(simd, block) - spot),
             v: (c.load(simd, block) + spot).min(d.load(simd, block) - spot),
         }

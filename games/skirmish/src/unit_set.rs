@@ -12,9 +12,9 @@ pub type Places = Points<CAPACITY>;
 
 /// A bit for each unit. It yields their numbers, from the lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Squad(u32);
+pub struct UnitSet(u32);
 
-impl Squad {
+impl UnitSet {
     pub fn only(unit: usize) -> Self {
         Self(1 << unit)
     }
@@ -45,23 +45,23 @@ impl Squad {
 
 impl Places {
     /// The units, living or not, that are at most `distance` from `point`.
-    pub fn within(&self, distance: f32, point: Point) -> Squad {
+    pub fn within(&self, distance: f32, point: Point) -> UnitSet {
         let bit = |unit| if self.get(unit).is_within(distance, point) { 1 << unit } else { 0 };
-        Squad((0..CAPACITY).fold(0, |bits, unit| bits | bit(unit)))
+        UnitSet((0..CAPACITY).fold(0, |bits, unit| bits | bit(unit)))
     }
 
-    pub fn nearest(&self, squad: Squad, point: Point) -> Option<usize> {
+    pub fn nearest(&self, units: UnitSet, point: Point) -> Option<usize> {
         let squares = self.measure(point, |way| way.dot(way));
-        squad.least(|unit| squares[unit])
+        units.least(|unit| squares[unit])
     }
 
     /// The mean place of at least one unit.
-    pub fn centre(&self, squad: Squad) -> Point {
-        squad.fold(MIDDLE, |sum, unit| sum + self.get(unit)) * (1.0 / squad.size() as f32)
+    pub fn centre(&self, units: UnitSet) -> Point {
+        units.fold(MIDDLE, |sum, unit| sum + self.get(unit)) * (1.0 / units.size() as f32)
     }
 }
 
-impl Iterator for Squad {
+impl Iterator for UnitSet {
     type Item = usize;
 
     fn next(&mut self) -> Option<usize> {
@@ -71,13 +71,13 @@ impl Iterator for Squad {
     }
 }
 
-impl FromIterator<usize> for Squad {
+impl FromIterator<usize> for UnitSet {
     fn from_iter<I: IntoIterator<Item = usize>>(units: I) -> Self {
         units.into_iter().map(Self::only).fold(Self::default(), BitOr::bitor)
     }
 }
 
-impl BitAnd for Squad {
+impl BitAnd for UnitSet {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -85,7 +85,7 @@ impl BitAnd for Squad {
     }
 }
 
-impl BitOr for Squad {
+impl BitOr for UnitSet {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -93,7 +93,7 @@ impl BitOr for Squad {
     }
 }
 
-impl Sub for Squad {
+impl Sub for UnitSet {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {

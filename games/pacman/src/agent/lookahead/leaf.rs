@@ -1,8 +1,8 @@
 //! Estimates of what lies beyond the end of a plan.
 
-use super::chart::{Chart, Place};
-use super::config::Foresight;
-use super::ghosts::Maybe;
+use super::config::LookaheadConfig;
+use super::corridors::{CorridorTable, Place};
+use super::ghosts::PossibleGhost;
 use crate::maze::Node;
 use crate::rules::{FIRST_BOUNTY, GHOSTS, Timing};
 use crate::state::State;
@@ -19,13 +19,13 @@ const CHASE_DOUBT: f32 = 30.0;
 /// A ghost that she eats this many ticks from now counts half.
 const HUNT_PATIENCE: f32 = 60.0;
 
-pub struct Prospects<'a> {
+pub struct LeafEstimate<'a> {
     pub state: &'a State,
-    pub chart: &'a Chart,
+    pub corridors: &'a CorridorTable,
     /// When the plan ends, where she is by then, and where the ghosts may be.
     pub ticks: usize,
     pub place: Place,
-    pub maybes: &'a [Maybe],
+    pub possibilities: &'a [PossibleGhost],
 }
 
 /// How much a ghost counts that she eats so many ticks from now.
@@ -33,7 +33,7 @@ pub fn freshness(ticks: f32) -> f32 {
     HUNT_PATIENCE / (HUNT_PATIENCE + ticks)
 }
 
-impl Prospects<'_> {
+impl LeafEstimate<'_> {
     /// When she could reach a pill. The last one can wait until the power pills are gone.
     pub fn next_pill(&self) -> usize {
         let State { pills, power_pills, .. } = self.state;
@@ -43,20 +43,20 @@ impl Prospects<'_> {
 
     /// How many ghosts could be at her next junction as soon as she, or nearly so.
     pub fn threat(&self) -> f32 {
-        let ahead = self.chart.stop(self.place).ahead;
+        let ahead = self.corridors.stop(self.place).ahead;
         let junction = self.place.after(ahead.into());
-        let threat = |maybe: &Maybe| {
-            let walk = self.walk(junction, maybe.place);
-            let arrival = walk.saturating_add(maybe.lair_time).max(maybe.edible_time);
+        let threat = |possible: &PossibleGhost| {
+            let walk = self.walk(junction, possible.place);
+            let arrival = walk.saturating_add(possible.lair_time).max(possible.edible_time);
             let closeness = (1.0 - f32::from(arrival.saturating_sub(ahead)) / SAFE_LEAD).max(0.0);
-            maybe.chance * closeness * closeness
+            possible.chance * closeness * closeness
         };
-        self.maybes.iter().map(threat).sum()
+        self.possibilities.iter().map(threat).sum()
     }
 
     /// Her haul from the ghosts that are still edible, if the next is worth `bounty`.
     pub fn hunt(&self, bounty: f32) -> f32 {
-        bounty * self.chase(self.ticks as f32, |maybe| maybe.edible_time)
+        bounty * self.chase(self.ticks as f32, |possible| possible.edible_time)
     }
 
     /// Her haul from a power pill that she ate here.
@@ -66,20 +66,22 @@ impl Prospects<'_> {
     }
 
     /// Her haul from the nearest power pill, if the ghosts stay as close on the way to it.
-    pub fn lurk(&self, foresight: &Foresight) -> f32 {
+    pub fn lurk(&self, config: &LookaheadConfig) -> f32 {
         let arrival = self.arrival(&self.state.power_pills);
-        arrival.map_or(0.0, |ticks| foresight.soon(ticks) * self.ambush())
+        arrival.map_or(0.0, |ticks| config.soon(ticks) * self.ambush())
     }
 
     /// What she gets by chasing the nearest ghost, then the nearest to that and so on, in units of
     /// the first one's bounty. Each is taken to be in its likeliest place.
-    fn chase(&self, start: f32, edible_time: impl Fn(&Maybe) -> u8) -> f32 {
-        let (mut prey, mut chances) = ([None::<&Maybe>; GHOSTS], [0.0; GHOSTS]);
-        for maybe in self.maybes.iter().filter(|it| it.lair_time == 0 && edible_time(it) > 0) {
-            let ghost = usize::from(maybe.ghost);
-            chances[ghost] += maybe.chance;
-            if prey[ghost].is_none_or(|likeliest| maybe.chance > likeliest.chance) {
-                prey[ghost] = Some(maybe);
+    fn chase(&self, start: f32, edible_time: impl Fn(&PossibleGhost) -> u8) -> f32 {
+        let (mut prey, mut chances) = ([None::<&PossibleGhost>; GHOSTS], [0.0; GHOSTS]);
+        for possible in
+            self.possibilities.iter().filter(|it| it.lair_time == 0 && edible_time(it) > 0)
+        {
+            let ghost = usize::from(possible.ghost);
+            chances[ghost] += possible.chance;
+            if prey[ghost].is_none_or(|likeliest| possible.chance > likeliest.chance) {
+                prey[ghost] = Some(possible);
             }
         }
 
@@ -98,12 +100,12 @@ impl Prospects<'_> {
     }
 
     fn walk(&self, from: Place, to: Place) -> u8 {
-        self.state.maze.path(self.chart.stop(from).node, self.chart.stop(to).node)
+        self.state.maze.path(self.corridors.stop(from).node, self.corridors.stop(to).node)
     }
 
     /// When she could be at the nearest of some nodes.
     fn arrival(&self, nodes: &[Node]) -> Option<usize> {
-        let paths = self.state.maze.paths_from(self.chart.stop(self.place).node);
+        let paths = self.state.maze.paths_from(self.corridors.stop(self.place).node);
         Some(self.ticks + usize::from(nodes.iter().map(|node| paths[node.index()]).min()?))
     }
 }

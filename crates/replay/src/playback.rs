@@ -18,24 +18,24 @@ const KEYS: &str = "space pause  ←→ step  ↑↓ jump  +- speed  q quit";
 
 /// Plays until a key quits, and returns that key.
 pub fn watch(film: &dyn Film, clip: &Clip, mut screen: Screen) -> io::Result<Key> {
-    let mut player = Player::new(clip, film.rate());
+    let mut playback = Playback::new(clip, film.rate());
     let mut then = Instant::now();
     loop {
-        let help = format!("{}  {KEYS}", player.describe(film.frames()));
-        screen.draw(&film.frame(player.frame()), &help)?;
+        let help = format!("{}  {KEYS}", playback.describe(film.frames()));
+        screen.draw(&film.frame(playback.frame()), &help)?;
         let key = screen.key(REFRESH.saturating_sub(then.elapsed()));
         let now = Instant::now();
-        player.pass(now - std::mem::replace(&mut then, now));
+        playback.pass(now - std::mem::replace(&mut then, now));
         match key {
             Some(key) if Screen::quits(&key) => return Ok(key),
-            Some(key) => player.press(&key),
+            Some(key) => playback.press(&key),
             None => {}
         }
     }
 }
 
 /// Where a film stands, and how it moves.
-struct Player {
+struct Playback {
     frames: Range<usize>,
     rate: f64,
     /// In frames.
@@ -44,7 +44,7 @@ struct Player {
     paused: bool,
 }
 
-impl Player {
+impl Playback {
     fn new(Clip { frames, speed, .. }: &Clip, rate: f64) -> Self {
         let place = frames.start as f64;
         Self { frames: frames.clone(), rate, place, speed: *speed, paused: false }
@@ -108,7 +108,7 @@ mod tests {
 
     #[test]
     fn keys_pause_step_jump_and_change_the_speed() {
-        let mut player = Player::new(&Clip { frames: 0..500, speed: 1.0, zoom: 1 }, 25.0);
+        let mut playback = Playback::new(&Clip { frames: 0..500, speed: 1.0, zoom: 1 }, 25.0);
         for (key, a_second_later) in [
             (Key::Tab, " 26/500 playing 1x"),
             (Key::Char('+'), " 76/500 playing 2x"),
@@ -123,9 +123,9 @@ mod tests {
             (Key::ArrowUp, "500/500 paused  1x"),
             (Key::Char(' '), " 26/500 playing 1x"),
         ] {
-            player.press(&key);
-            player.pass(Duration::from_secs(1));
-            assert_eq!(player.describe(500), a_second_later, "after {key:?}");
+            playback.press(&key);
+            playback.pass(Duration::from_secs(1));
+            assert_eq!(playback.describe(500), a_second_later, "after {key:?}");
         }
     }
 }

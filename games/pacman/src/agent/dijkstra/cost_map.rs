@@ -1,7 +1,7 @@
 //! What the maze holds for her at one moment: when a threat can be where, and what is worth a walk.
 
-use super::board::{Board, Step, TILES, Times, tiles};
 use super::costs::Costs;
+use super::graph::{Step, TILES, TileGraph, Times, tiles};
 use crate::agent::nearest::{nearest, nearest_pill};
 use crate::maze::{Node, Tile};
 use crate::rules::GHOSTS;
@@ -24,9 +24,9 @@ pub struct Pills {
     as_of: Option<(u32, usize)>,
 }
 
-pub struct Outlook<'a> {
+pub struct CostMap<'a> {
     pub state: &'a State,
-    pub board: &'a Board,
+    pub graph: &'a TileGraph,
     pills: &'a Pills,
     /// The soonest that a ghost can be on each tile, and not be edible.
     threats: Times,
@@ -51,24 +51,24 @@ impl Pills {
     }
 
     /// Mostly she has eaten no more than the pill on her own tile, which spares a look at the rest.
-    pub fn update(&mut self, state: &State, board: &Board, here: u16) {
+    pub fn update(&mut self, state: &State, graph: &TileGraph, here: u16) {
         let (level, left) = (state.tally.level, state.pills.len());
         let eaten = usize::from(std::mem::take(&mut self.held[usize::from(here)]));
         if self.as_of.replace((level, left)) != Some((level, left + eaten)) {
             self.held.fill(false);
-            for tile in state.pills.iter().filter_map(|&pill| board.tile(pill)) {
+            for tile in state.pills.iter().filter_map(|&pill| graph.tile(pill)) {
                 self.held[usize::from(tile)] = true;
             }
         }
     }
 }
 
-impl<'a> Outlook<'a> {
-    pub fn new(state: &'a State, board: &'a Board, pills: &'a Pills, costs: &Costs) -> Self {
-        let (threats, goals) = (threats(state, board), Default::default());
-        let mut outlook = Self {
+impl<'a> CostMap<'a> {
+    pub fn new(state: &'a State, graph: &'a TileGraph, pills: &'a Pills, costs: &Costs) -> Self {
+        let (threats, goals) = (threats(state, graph), Default::default());
+        let mut cost_map = Self {
             state,
-            board,
+            graph,
             pills,
             threats,
             goals,
@@ -78,7 +78,7 @@ impl<'a> Outlook<'a> {
         };
         for ghost in state.ghosts.iter().filter(|ghost| ghost.is_edible()) {
             if CHASE * f32::from(state.path_to(ghost.node)) < f32::from(ghost.edible_time) {
-                outlook.want(ghost.node, costs.prey);
+                cost_map.want(ghost.node, costs.prey);
             }
         }
         if let Some(pill) = nearest(state, state.power_pills.iter().copied()) {
@@ -87,15 +87,15 @@ impl<'a> Outlook<'a> {
                 false => OUT_OF_REACH,
             };
             let mean_gap = state.ghosts.map(gap).iter().sum::<f32>() / GHOSTS as f32;
-            outlook.power_worth = costs.power - costs.waste * mean_gap;
-            if outlook.power_worth > 0.0 || state.pills.is_empty() {
-                outlook.want(pill, outlook.power_worth.max(0.0));
+            cost_map.power_worth = costs.power - costs.waste * mean_gap;
+            if cost_map.power_worth > 0.0 || state.pills.is_empty() {
+                cost_map.want(pill, cost_map.power_worth.max(0.0));
             }
         }
         if let Some(pill) = nearest_pill(state) {
-            outlook.want(pill, 0.0);
+            cost_map.want(pill, 0.0);
         }
-        outlook
+        cost_map
     }
 
     fn want(&mut self, goal: Node, worth: f32) {
@@ -124,11 +124,11 @@ impl<'a> Outlook<'a> {
     }
 }
 
-fn threats(state: &State, board: &Board) -> Times {
+fn threats(state: &State, graph: &TileGraph) -> Times {
     let mut threats = [u8::MAX; TILES];
     for ghost in &state.ghosts {
         // While it is edible it moves at half speed.
-        let ((ticks, walks), edible) = (board.walks(state.maze, ghost), ghost.edible_time);
+        let ((ticks, walks), edible) = (graph.walks(state.maze, ghost), ghost.edible_time);
         let delay = ticks.saturating_add(edible / 2);
         for (threat, walk) in threats.iter_mut().zip(walks) {
             *threat = walk.saturating_add(delay).max(edible).min(*threat);

@@ -1,4 +1,4 @@
-//! Carves rooms and passages out of solid rock, with a shaky hand.
+//! Carves rooms and passages out of solid rock, with random, uneven outlines.
 
 use std::f64::consts::TAU;
 
@@ -6,8 +6,8 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Map, Resource};
-use crate::bits::{Bits, Layout};
 use crate::cell::{Cell, Disc};
+use crate::cell_set::{BitLayout, CellSet};
 
 /// A place as shares of the map's width and height. Lengths are such shares too.
 pub type Point = [f64; 2];
@@ -18,9 +18,9 @@ const WALL: f64 = 0.035;
 const FEWEST_CELLS: f64 = 2.0;
 const RESOURCE_RADIUS: f64 = 0.011;
 
-pub struct Sketch<'a> {
+pub struct MapBuilder<'a> {
     rng: &'a mut ChaCha8Rng,
-    ground: Bits,
+    ground: CellSet,
     resources: Vec<Point>,
     mirrored: [bool; 2],
 }
@@ -31,10 +31,10 @@ pub fn polar([x, y]: Point, distance: f64, turns: f64) -> Point {
     [x + distance * cos, y + distance * sin]
 }
 
-impl<'a> Sketch<'a> {
-    pub fn new(layout: Layout, rng: &'a mut ChaCha8Rng) -> Self {
+impl<'a> MapBuilder<'a> {
+    pub fn new(layout: BitLayout, rng: &'a mut ChaCha8Rng) -> Self {
         let mirrored = [rng.random(), rng.random()];
-        Self { rng, ground: Bits::empty(layout), resources: Vec::new(), mirrored }
+        Self { rng, ground: CellSet::empty(layout), resources: Vec::new(), mirrored }
     }
 
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
@@ -80,7 +80,7 @@ impl<'a> Sketch<'a> {
 
     /// A wall's or a passage's width on this map.
     fn across(&self, width: f64) -> f64 {
-        let Layout { width: columns, height: rows, .. } = self.ground.layout;
+        let BitLayout { width: columns, height: rows, .. } = self.ground.layout;
         width.max(FEWEST_CELLS / f64::from(columns.min(rows)))
     }
 
@@ -151,7 +151,7 @@ impl<'a> Sketch<'a> {
     }
 
     fn in_cells(&self, point: Point) -> [f64; 2] {
-        let Layout { width, height, .. } = self.ground.layout;
+        let BitLayout { width, height, .. } = self.ground.layout;
         let share = |axis: usize| if self.mirrored[axis] { 1.0 - point[axis] } else { point[axis] };
         [share(0) * f64::from(width), share(1) * f64::from(height)]
     }

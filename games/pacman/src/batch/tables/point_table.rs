@@ -13,21 +13,21 @@ pub fn pack(point: Point) -> Packed {
 
 /// The mazes that one batch has met, in one table, with each spot's point one place up. Any 16
 /// bits are an index, so a look-up needs no check.
-pub struct Chart {
+pub struct PointTable {
     points: Box<[Packed; (1 << 16) + 3]>,
-    drawn: [bool; MAZES],
+    added: [bool; MAZES],
 }
 
-impl Chart {
+impl PointTable {
     pub fn new() -> Self {
         let points = vec![0; (1 << 16) + 3].try_into().expect("the lengths agree");
-        Self { points, drawn: [false; _] }
+        Self { points, added: [false; _] }
     }
 
     /// Adds a maze, unless it is there already.
-    pub fn draw(&mut self, track: &Track) {
+    pub fn add(&mut self, track: &Track) {
         let origin = track.origin.0 as usize;
-        if !std::mem::replace(&mut self.drawn[origin / SPOTS], true) {
+        if !std::mem::replace(&mut self.added[origin / SPOTS], true) {
             for (packed, &node) in self.points[origin + 1..].iter_mut().zip(&track.nodes) {
                 *packed = pack(track.maze.point(node));
             }
