@@ -21,13 +21,13 @@ impl Network {
             let why = format!("this is not a network: {error}");
             BadLine { line: error.line(), why: why.replace(&format!(" line {}", error.line()), "") }
         })?;
-        Self::new(Shape { inputs, outputs }, &links).map_err(|fault| {
+        Self::new(Shape { inputs, outputs }, &links).map_err(|error| {
             // The first bracket opens the list, and each of the others a link.
             let list = text.find(r#""links""#).unwrap_or(0);
             let mut brackets = text.match_indices('[').skip_while(|(offset, _)| *offset < list);
-            let bracket = fault.link.and_then(|link| brackets.nth(link + 1));
+            let bracket = error.link.and_then(|link| brackets.nth(link + 1));
             let line = bracket.map_or(1, |(offset, _)| text[..=offset].lines().count());
-            BadLine { line, why: fault.why }
+            BadLine { line, why: error.why }
         })
     }
 

@@ -20,20 +20,21 @@ impl Network {
             let why = format!("a network may have up to {MOST_LINKS} links, inputs and outputs");
             return Err(WiringError { link: None, why });
         }
-        let fault = |place: usize, why: &str| {
+        let error = |place: usize, why: &str| {
             let Link(from, to, _) = given[place];
             WiringError { link: Some(place), why: format!("the link from {from} to {to} {why}") }
         };
         for (place, &link) in given.iter().enumerate() {
-            check(shape, link).map_err(|why| fault(place, why))?;
+            check(shape, link).map_err(|why| error(place, why))?;
         }
 
         let ends = given.iter().flat_map(|link| [link.0, link.1]);
         let mut hidden: Vec<_> = ends.filter(|&node| node >= shape.first_hidden()).collect();
         hidden.sort_unstable();
         hidden.dedup();
-        let number = |node| {
-            hidden.binary_search(&node).map_or(node, |place| shape.first_hidden() + place as u32)
+        let number = |node| match hidden.binary_search(&node) {
+            Ok(place) => shape.first_hidden() + place as u32,
+            Err(_) => node,
         };
         let mut places: Vec<_> = (0..given.len()).collect();
         places.sort_by_key(|&place| (given[place].1, given[place].0));
@@ -42,11 +43,11 @@ impl Network {
             sorted.map(|Link(from, to, weight)| Link(number(from), number(to), weight)).collect();
         let are_twins = |pair: &[Link]| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1);
         if let Some(first) = links.windows(2).position(are_twins) {
-            return Err(fault(places[first + 1], "is listed twice"));
+            return Err(error(places[first + 1], "is listed twice"));
         }
 
         let neurons = in_order(shape, hidden.len(), &links)
-            .map_err(|link| fault(places[link], "closes a loop"))?;
+            .map_err(|link| error(places[link], "closes a loop"))?;
         Ok(Self { shape, links, neurons })
     }
 }

@@ -62,9 +62,15 @@ pub fn gif(film: &dyn Film, clip: &Clip) -> io::Result<Vec<u8>> {
             let delay = if number == last { LAST_DELAY } else { (stride * each).round() as u16 };
             gif::Frame { delay, ..changes(&before, &shown) }
         });
-        while let some @ [_, ..] = &mut Vec::from_iter(patches.by_ref().take(FRAMES_AT_ONCE))[..] {
-            pack(some);
-            some.iter().try_for_each(|patch| encoder.write_lzw_pre_encoded_frame(patch))?;
+        loop {
+            let mut chunk: Vec<_> = patches.by_ref().take(FRAMES_AT_ONCE).collect();
+            if chunk.is_empty() {
+                break;
+            }
+            compress(&mut chunk);
+            for patch in &chunk {
+                encoder.write_lzw_pre_encoded_frame(patch)?;
+            }
         }
         encoder.into_inner()
     };
@@ -72,7 +78,7 @@ pub fn gif(film: &dyn Film, clip: &Clip) -> io::Result<Vec<u8>> {
 }
 
 /// Compresses frames on every core, as that is most of the work.
-fn pack(frames: &mut [gif::Frame]) {
+fn compress(frames: &mut [gif::Frame]) {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     thread::scope(|scope| {
         for share in frames.chunks_mut(frames.len().div_ceil(cores)) {
@@ -88,7 +94,9 @@ fn paint(painter: &mut Painter<u8>, frame: &Frame, zoom: f32, palette: &Palette)
     let strip = ((font::HEIGHT + 2.0 * MARGIN) * zoom) as usize * canvas.width;
     canvas.pixels.resize(canvas.pixels.len() + strip, palette.index(STRIP));
     let ink = palette.index(STATUS);
-    font::dots(&frame.status, [MARGIN, top]).for_each(|dot| canvas.fill(&dot, zoom, ink));
+    for dot in font::dots(&frame.status, [MARGIN, top]) {
+        canvas.fill(&dot, zoom, ink);
+    }
     canvas
 }
 
@@ -96,13 +104,18 @@ fn paint(painter: &mut Painter<u8>, frame: &Frame, zoom: f32, palette: &Palette)
 fn changes(old: &Canvas<u8>, new: &Canvas<u8>) -> gif::Frame<'static> {
     let (mut rows, mut columns) = (None::<Range<usize>>, None::<Range<usize>>);
     let widen = |span: &mut Option<Range<usize>>, at: usize| {
-        *span = Some(span.clone().map_or(at..at + 1, |it| it.start.min(at)..it.end.max(at + 1)));
+        *span = match span {
+            Some(old) => Some(old.start.min(at)..old.end.max(at + 1)),
+            None => Some(at..at + 1),
+        };
     };
     let pairs = |y| old.row(y).iter().zip(new.row(y));
     for y in (0..new.height()).filter(|&y| old.row(y) != new.row(y)) {
         widen(&mut rows, y);
         let ends = [pairs(y).position(|(a, b)| a != b), pairs(y).rposition(|(a, b)| a != b)];
-        ends.into_iter().flatten().for_each(|x| widen(&mut columns, x));
+        for x in ends.into_iter().flatten() {
+            widen(&mut columns, x);
+        }
     }
     let (rows, columns) = (rows.unwrap_or(0..1), columns.unwrap_or(0..1));
     let mut patch = Vec::with_capacity(rows.len() * columns.len());
@@ -141,12 +154,15 @@ impl Palette {
             // Six levels of each primary make 216 colors.
             let rgb =
                 if crowded { color.0.map(|it| it.saturating_add(25) / 51 * 51) } else { color.0 };
-            if !kept.contains(&rgb) {
-                kept.push(rgb);
-            }
-            places.extend(
-                (1..=u8::MAX).zip(&kept).find(|(_, it)| **it == rgb).map(|it| (color, it.0)),
-            );
+            let place = match kept.iter().position(|it| *it == rgb) {
+                Some(place) => place,
+                None => {
+                    kept.push(rgb);
+                    kept.len() - 1
+                }
+            };
+            // The first index is `UNCHANGED`.
+            places.insert(color, place as u8 + 1);
         }
         Self { bytes: [&[0; 3], kept.as_flattened()].concat(), places }
     }

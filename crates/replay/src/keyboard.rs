@@ -52,7 +52,9 @@ pub fn play(
                 Ok(()) if step.is_restart => Status::Waiting,
                 Ok(()) => Status::Playing,
             };
-            arrow = arrow.filter(|_| !step.is_restart);
+            if step.is_restart {
+                arrow = None;
+            }
         }
     }
 }

@@ -36,11 +36,15 @@ impl<P: Copy> Painter<P> {
         let (_, backdrop) = self.cached.get_or_insert_with(|| {
             let [width, height] = scene.size.map(|side| ((side * zoom).round() as usize).max(1));
             let mut canvas = Canvas { width, pixels: vec![ink(scene.background); width * height] };
-            scene.backdrop.iter().for_each(|(shape, color)| canvas.fill(shape, zoom, ink(*color)));
+            for (shape, color) in scene.backdrop.iter() {
+                canvas.fill(shape, zoom, ink(*color));
+            }
             (BackdropKey { backdrop: Arc::clone(&scene.backdrop), look }, canvas)
         });
         let mut canvas = backdrop.clone();
-        scene.shapes.iter().for_each(|(shape, color)| canvas.fill(shape, zoom, ink(*color)));
+        for (shape, color) in &scene.shapes {
+            canvas.fill(shape, zoom, ink(*color));
+        }
         canvas
     }
 }

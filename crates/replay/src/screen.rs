@@ -33,12 +33,16 @@ pub struct Screen {
 impl Screen {
     /// Nothing, unless standard output is a terminal.
     pub fn open() -> Option<Self> {
-        let term = Some(Term::stdout()).filter(Term::is_term)?;
+        let term = Term::stdout();
+        if !term.is_term() {
+            return None;
+        }
         term.write_str(ENTER).ok()?;
         let ((sender, keys), keyboard) = (channel(), term.clone());
         std::thread::spawn(move || {
             while let Ok(key) = keyboard.read_key_raw() {
-                if Self::quits(&key) | sender.send(key).is_err() {
+                let quits = Self::quits(&key);
+                if sender.send(key).is_err() || quits {
                     break;
                 }
             }
@@ -98,12 +102,14 @@ impl Screen {
         for column in 0..canvas.width / SAMPLES {
             for (half, (layer, ink)) in [38, 48].into_iter().zip(&mut inks).enumerate() {
                 let rgb @ [red, green, blue] = pixel(canvas, column, 2 * row + half);
-                let _ = match ink.replace(rgb) {
-                    Some(last) if last == rgb => continue,
-                    _ if self.has_true_color => {
-                        write!(line, "\x1b[{layer};2;{red};{green};{blue}m")
-                    }
-                    _ => write!(line, "\x1b[{layer};5;{}m", in_color_cube(rgb)),
+                if *ink == Some(rgb) {
+                    continue;
+                }
+                *ink = Some(rgb);
+                let _ = if self.has_true_color {
+                    write!(line, "\x1b[{layer};2;{red};{green};{blue}m")
+                } else {
+                    write!(line, "\x1b[{layer};5;{}m", in_color_cube(rgb))
                 };
             }
             line.push('▀');

@@ -111,8 +111,8 @@ impl Game for Pacman {
 
 impl Viewer for Pacman {
     fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid> {
-        let mut play = Episode::new(&Setup::new(&job.settings)?, job.seed)?;
-        Ok(Box::new(view::GameFilm(std::iter::from_fn(|| play.tick().cloned()).collect())))
+        let mut episode = Episode::new(&Setup::new(&job.settings)?, job.seed)?;
+        Ok(Box::new(view::GameFilm(std::iter::from_fn(|| episode.tick().cloned()).collect())))
     }
 
     fn open(&self, text: &str) -> Option<Result<Box<dyn Film>, BadLine>> {

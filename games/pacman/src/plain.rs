@@ -49,19 +49,21 @@ impl Engine for PlainEngine {
 
     fn submit(&mut self, id: JobId, job: Job) {
         assert!(self.job.is_none(), "the engine has no room");
-        let play = Setup::new(&job.settings).and_then(|setup| Episode::new(&setup, job.seed));
-        self.job = Some((id, play.map_err(Failure::from)));
+        let episode = Setup::new(&job.settings).and_then(|setup| Episode::new(&setup, job.seed));
+        self.job = Some((id, episode.map_err(Failure::from)));
     }
 
     fn advance(&mut self, finished: &mut Vec<Finished>) {
-        if let Some((_, Ok(play))) = &mut self.job
-            && (0..TICKS_PER_ADVANCE).all(|_| play.tick().is_some())
+        if let Some((_, Ok(episode))) = &mut self.job
+            && (0..TICKS_PER_ADVANCE).all(|_| episode.tick().is_some())
         {
             return;
         }
         let outcomes = |Episode { state, agent, .. }| {
             state.tally.outcomes_with(state.maze.point(state.pacman), agent.decisions())
         };
-        finished.extend(self.job.take().map(|(id, play)| (id, play.map(outcomes))));
+        if let Some((id, episode)) = self.job.take() {
+            finished.push((id, episode.map(outcomes)));
+        }
     }
 }

@@ -132,11 +132,14 @@ impl CachedRecording {
 
     fn moves(&self, config: LookaheadConfig) -> Arc<[Move]> {
         let latest = || self.latest.lock().expect("nothing panics while it is held");
-        let known = latest().clone().filter(|latest| latest.0 == config);
-        known.map(|latest| latest.1).unwrap_or_else(|| {
-            let moves: Arc<[_]> = self.recording.moves(&config).into();
-            *latest() = Some((config, Arc::clone(&moves)));
-            moves
-        })
+        if let Some((known, moves)) = &*latest()
+            && *known == config
+        {
+            return Arc::clone(moves);
+        }
+        // The lock is not held meanwhile, so that threads with other settings need not wait.
+        let moves: Arc<[_]> = self.recording.moves(&config).into();
+        *latest() = Some((config, Arc::clone(&moves)));
+        moves
     }
 }

@@ -23,23 +23,26 @@ pub struct Move {
 
 impl Recording {
     pub fn read(text: &str) -> Result<Self, BadLine> {
-        let (mut moves, mut before, mut last_line) = (Vec::new(), None, 1);
+        let (mut moves, mut previous, mut last_line) = (Vec::new(), None, 1);
         for line in State::replay_lines(text) {
             let (line, after) = line?;
             // The line before the first tick is always the same, and most files leave it out.
-            let before = before.replace(after.clone());
-            if let Some(before) = before.or_else(|| (after.tally.ticks == 1).then(|| State::new(0)))
+            if previous.is_none() && after.tally.ticks == 1 {
+                previous = Some(State::new(0));
+            }
+            if let Some(before) = previous.take()
                 && let Some(made) = step(&before, &after).map_err(|why| BadLine { line, why })?
                 && (before.maze.is_on_tile(before.pacman) || before.heading != Some(made))
             {
                 moves.push((before, made));
             }
+            previous = Some(after);
             last_line = line;
         }
-        match moves.is_empty() {
-            true => Err(BadLine { line: last_line, why: "it ends before her first move".into() }),
-            false => Ok(Self(moves)),
+        if moves.is_empty() {
+            return Err(BadLine { line: last_line, why: "it ends before her first move".into() });
         }
+        Ok(Self(moves))
     }
 
     pub fn moves(&self, config: &LookaheadConfig) -> Vec<Move> {

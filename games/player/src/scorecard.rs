@@ -76,7 +76,9 @@ mod tests {
     #[test]
     fn runs_are_of_right_predictions_alone() {
         let mut stats = HitStats::default();
-        "-+++--+-+++++".chars().for_each(|mark| stats.add(mark == '+'));
+        for mark in "-+++--+-+++++".chars() {
+            stats.add(mark == '+');
+        }
         stats.end_run();
         assert_eq!((stats.accuracy(), stats.longest_run), (9.0 / 13.0, 5));
         assert_eq!((stats.mean_run(), stats.runs.sd()), (3.0, Some(2.0)));

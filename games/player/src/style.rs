@@ -68,7 +68,9 @@ impl Style {
             Self::Conqueror => return Weights(weights),
         };
         let features = [Feature::Hunt, Feature::Ambush, Feature::Thrift, Feature::Lurk];
-        features.into_iter().zip(hunting).for_each(|(feature, weight)| weights[feature] = weight);
+        for (feature, weight) in features.into_iter().zip(hunting) {
+            weights[feature] = weight;
+        }
         Weights(weights)
     }
 }
@@ -96,11 +98,16 @@ impl StyleMatch {
             &right_by_stretch(&|it| it.is_at_junction && it.onward == it.made),
         );
         let junctions = games.iter().copied().flatten().filter(|it| it.is_at_junction).count();
-        let verdict = match plain_guess.is_clear() {
-            true if rivals.iter().all(|(_, test)| test.is_clear()) => Verdict::Sure,
-            true => Verdict::Close,
-            false if junctions < FEWEST_JUNCTIONS => Verdict::TooShort,
-            false => Verdict::FitsNone,
+        let verdict = if plain_guess.is_clear() {
+            if rivals.iter().all(|(_, test)| test.is_clear()) {
+                Verdict::Sure
+            } else {
+                Verdict::Close
+            }
+        } else if junctions < FEWEST_JUNCTIONS {
+            Verdict::TooShort
+        } else {
+            Verdict::FitsNone
         };
         Self { nearest, rivals, plain_guess, verdict }
     }

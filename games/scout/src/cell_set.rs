@@ -156,13 +156,13 @@ impl CellSet {
 
     /// The cell that has `before` others of the set before it, row by row.
     pub fn nth(&self, mut before: u32) -> Option<Cell> {
-        self.words.iter().enumerate().find_map(|(word, &bits)| {
-            match before.checked_sub(bits.count_ones()) {
-                Some(left) => before = left,
-                None => return self.layout.cells(word, bits).nth(before as usize),
+        for (word, &bits) in self.words.iter().enumerate() {
+            if before < bits.count_ones() {
+                return self.layout.cells(word, bits).nth(before as usize);
             }
-            None
-        })
+            before -= bits.count_ones();
+        }
+        None
     }
 
     /// Spreads the set, side to side, over the cells that `open` gives for each word. It looks at the
@@ -203,7 +203,10 @@ impl IndexMut<usize> for CellSet {
 /// The places of the ones, from the lowest.
 fn ones(mut bits: u64) -> impl Iterator<Item = i32> {
     std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as i32)?;
+        if bits == 0 {
+            return None;
+        }
+        let lowest = bits.trailing_zeros() as i32;
         bits &= bits - 1;
         Some(lowest)
     })

@@ -99,9 +99,14 @@ impl Film for GameFilm {
 
     fn frame(&self, number: usize) -> Frame {
         let (canvas, (spot, status)) = (&self.canvas, &self.frames[number]);
-        let mut shapes = canvas.paint(|patch| match patch.walked <= number {
-            true => Some(TRAIL),
-            false => (patch.seen <= number).then_some(patch.colors[1]),
+        let mut shapes = canvas.paint(|patch| {
+            if patch.walked <= number {
+                Some(TRAIL)
+            } else if patch.seen <= number {
+                Some(patch.colors[1])
+            } else {
+                None
+            }
         });
         shapes.extend(UNIT.map(|(radius, color)| (Shape::disc(*spot, radius), color)));
         let [width, height] = canvas.spot(canvas.columns, canvas.patches.len() / canvas.columns);
@@ -145,7 +150,9 @@ impl Canvas {
             for run in patches.chunk_by(|a, b| color(a) == color(b)) {
                 let shape =
                     Shape::Rect(self.spot(column, row), self.spot(column + run.len(), row + 1));
-                shapes.extend(color(&run[0]).map(|color| (shape, color)));
+                if let Some(color) = color(&run[0]) {
+                    shapes.push((shape, color));
+                }
                 column += run.len();
             }
         }

@@ -101,9 +101,10 @@ impl Vertices {
         rate: impl Fn(Cell) -> f64,
     ) -> Vec<(Cell, f64)> {
         let (tiles, mut found) = (&self.tiles, Vec::new());
-        let corners = range.map_or(tiles.layout.corners(), |(center, radius)| {
-            center.square(radius).map(|corner| self.tile_of(corner))
-        });
+        let corners = match range {
+            Some((center, radius)) => center.square(radius).map(|corner| self.tile_of(corner)),
+            None => tiles.layout.corners(),
+        };
         let is_spare = |tile: Cell| {
             (tile.x + tile.y) % 2 == 0 && Cell::SIDES.iter().any(|&side| tiles.has(tile + side))
         };
@@ -153,8 +154,9 @@ mod tests {
                         assert_eq!(reached.has(side), is_known && map.ground.has(side));
                         assert_eq!(outline.walls.has(side), is_known && !map.ground.has(side));
                     }
-                    frontier
-                        .extend(sides.iter().any(|&it| knowledge.unknown.has(it)).then_some(cell));
+                    if sides.iter().any(|&it| knowledge.unknown.has(it)) {
+                        frontier.push(cell);
+                    }
                 });
                 assert_eq!(outline.frontier.count() as usize, frontier.len());
                 let mut fresh = Vertices::new(layout, spacing);

@@ -94,13 +94,16 @@ impl WordSet {
     }
 
     fn add(&mut self, word: usize) {
-        if !std::mem::replace(&mut self.is_listed[word], true) {
+        if !self.is_listed[word] {
+            self.is_listed[word] = true;
             self.list.push(word);
         }
     }
 
     fn take(&mut self) -> Vec<usize> {
-        self.list.iter().for_each(|&word| self.is_listed[word] = false);
+        for &word in &self.list {
+            self.is_listed[word] = false;
+        }
         std::mem::take(&mut self.list)
     }
 }

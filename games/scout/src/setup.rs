@@ -42,7 +42,9 @@ impl Setup {
         // A comparison of these would play the same games in every arm.
         let drawing =
             ["pattern", "width", "height"].into_iter().find(|it| !settings.is_default(it));
-        if let (Some(name), false) = (drawing, settings.is_default("map")) {
+        if let Some(name) = drawing
+            && !settings.is_default("map")
+        {
             return Err(Invalid(format!("`{name}` is for drawn maps: it cannot go with `map`")));
         }
         let setup = Self {

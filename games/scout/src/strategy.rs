@@ -62,7 +62,11 @@ impl<'a> Planner<'a> {
         let rays = (0..setup.rays).map(ray).collect();
         Self {
             outline: Outline::new(layout),
-            horizon: (setup.weights.openness != 0.0).then(|| Disc::new(setup.horizon)),
+            horizon: if setup.weights.openness == 0.0 {
+                None
+            } else {
+                Some(Disc::new(setup.horizon))
+            },
             chooser: GoalChooser {
                 setup,
                 rng,
@@ -79,7 +83,10 @@ impl<'a> Planner<'a> {
         let changed = knowledge.settle();
         let moved = outline.update(knowledge, &changed);
         if matches!(strategy, Strategy::Hierarchical | Strategy::Frontier) {
-            let reach = horizon.as_ref().map_or(sight, |it| it.radius.max(sight));
+            let reach = match horizon {
+                Some(disc) => disc.radius.max(sight),
+                None => sight,
+            };
             chooser.vertices.update(&outline.frontier, &moved);
             chooser.vertices.forget(knowledge.unknown.layout, &changed, reach);
         }
@@ -118,13 +125,18 @@ impl GoalChooser<'_> {
         let cells: Vec<_> = self.rays.iter().filter_map(furthest).collect();
         let promising = cells.iter().filter_map(|&cell| {
             let utilities = view.utilities(cell);
-            (utilities.grid > 0.0).then(|| (cell, utilities.weighted(setup.weights)))
+            if utilities.grid > 0.0 {
+                Some((cell, utilities.weighted(setup.weights)))
+            } else {
+                None
+            }
         });
-        let goals = choose(setup, at, promising).or_else(|| {
-            let any = self.rng.random_range(0..cells.len().max(1) as u32);
-            Some(vec![Goal::at(*cells.get(any as usize)?)])
-        });
-        Some(GoalChoice { goals: goals?, weighed: cells.len() })
+        if let Some(goals) = choose(setup, at, promising) {
+            return Some(GoalChoice { goals, weighed: cells.len() });
+        }
+        let any = self.rng.random_range(0..cells.len().max(1) as u32);
+        let cell = *cells.get(any as usize)?;
+        Some(GoalChoice { goals: vec![Goal::at(cell)], weighed: cells.len() })
     }
 
     /// The vertex with the greatest A·exp(−λL) has the least L − ln(A)/λ. So the path finder can
@@ -144,12 +156,14 @@ impl GoalChooser<'_> {
         let setup = self.setup;
         let utility = |cell| view.utilities(cell).weighted(setup.weights);
         let local = setup.levels.map(|radius| (Some((at, radius)), setup.thin));
-        let plan = local.into_iter().chain([(None, false)]).find_map(|(range, thin)| {
+        for (range, thin) in local.into_iter().chain([(None, false)]) {
             let vertices = self.vertices.rated(range, thin, utility);
             let weighed = vertices.len();
-            Some(GoalChoice { goals: choose(setup, at, vertices.into_iter())?, weighed })
-        });
-        plan.expect("there is a frontier")
+            if let Some(goals) = choose(setup, at, vertices.into_iter()) {
+                return GoalChoice { goals, weighed };
+            }
+        }
+        unreachable!("there is a frontier")
     }
 }
 

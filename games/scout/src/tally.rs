@@ -30,7 +30,11 @@ pub struct Tally {
 
 impl Odometer {
     pub fn after(mut self, step: Cell) -> Self {
-        *(if step.is_diagonal() { &mut self.diagonal } else { &mut self.straight }) += 1;
+        if step.is_diagonal() {
+            self.diagonal += 1;
+        } else {
+            self.straight += 1;
+        }
         self
     }
 

@@ -40,7 +40,10 @@ impl Task {
     fn drawn(settings: &Settings) -> Self {
         let chosen = PATTERNS.iter().position(|(name, _)| *name == settings.text("pattern"));
         let layout = BitLayout::new(settings.int("width") as i32, settings.int("height") as i32);
-        Self::Drawn(chosen.map_or(&PATTERNS[..], |place| &PATTERNS[place..=place]), layout)
+        match chosen {
+            Some(place) => Self::Drawn(&PATTERNS[place..=place], layout),
+            None => Self::Drawn(&PATTERNS, layout),
+        }
     }
 
     /// The name of the seed's pattern, or of the map's file.

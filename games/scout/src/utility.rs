@@ -45,7 +45,10 @@ impl View<'_> {
             grid: ratio(hidden, sight.area),
             segment: ratio(frontier, frontier + walls),
             feature: map.resources.iter().map(|it| self.feature(it, cell)).fold(0.0, f64::max),
-            openness: self.horizon.map_or(0.0, |it| ratio(unknown.count_in(it, cell), it.area)),
+            openness: match self.horizon {
+                Some(disc) => ratio(unknown.count_in(disc, cell), disc.area),
+                None => 0.0,
+            },
         }
     }
 
@@ -62,9 +65,11 @@ impl View<'_> {
         let (mut known, mut known_in_sight, mut new) = (0, 0, 0);
         for cell in resource.disc.cells(resource.center) {
             let in_sight = u32::from((cell - from).is_within(sight.radius));
-            match unknown.has(cell) {
-                true => new += in_sight,
-                false => (known, known_in_sight) = (known + 1, known_in_sight + in_sight),
+            if unknown.has(cell) {
+                new += in_sight;
+            } else {
+                known += 1;
+                known_in_sight += in_sight;
             }
         }
         ratio(known_in_sight, known) * ratio(new, new + known)
@@ -105,7 +110,9 @@ mod tests {
         let (layout, resource) =
             (BitLayout::new(7, 5), Resource { center: Cell::new(4, 2), disc: Disc::new(1) });
         let mut ground = CellSet::full(layout);
-        resource.disc.cells(resource.center).for_each(|cell| ground.set(cell, false));
+        for cell in resource.disc.cells(resource.center) {
+            ground.set(cell, false);
+        }
         let map = Map::new(ground, vec![resource]);
         let (mut knowledge, mut outline) =
             (Knowledge::new(&map, 2, Cell::new(2, 2)), Outline::new(layout));

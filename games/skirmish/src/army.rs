@@ -129,7 +129,9 @@ impl Army {
         let mut spared = self.formation.open_to(weapon) - UnitSet::only(target);
         for &(radius, share) in weapon.splash {
             let ring = spared & self.formation.places.within(radius, self.place(target));
-            ring.for_each(|unit| self.units[unit].take_damage(weapon.damage * share));
+            for unit in ring {
+                self.units[unit].take_damage(weapon.damage * share);
+            }
             spared = spared - ring;
         }
     }

@@ -40,10 +40,13 @@ impl Scenario {
         let home = Point::new(-HOME.x, HOME.y * rng.signed());
         let classes = repeat_n(&CORSAIR, self.corsairs).chain(repeat_n(&DRAGOON, self.dragoons));
         let member = |(unit, class): (usize, _)| {
-            let post = unit.checked_sub(1).map_or(Point::new(1.0, 0.0), |behind| {
+            let post = if unit == 0 {
+                Point::new(1.0, 0.0)
+            } else {
+                let behind = unit - 1;
                 let (rank, file) = ((behind / RANK) as f32, (behind % RANK) as f32);
                 Point::new(-rank, file - (RANK - 1) as f32 / 2.0)
-            });
+            };
             let slack = Point::new(SLACK.x * rng.signed(), SLACK.y * rng.signed());
             (class, (home + post * SPACING + slack) * facing)
         };
@@ -54,8 +57,9 @@ impl Scenario {
 impl SplitMix64 {
     fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let rounds = [(30, 0xBF58_476D_1CE4_E5B9), (27, 0x94D0_49BB_1331_11EB), (31, 1)];
-        rounds.iter().fold(self.0, |z, &(shift, factor)| (z ^ (z >> shift)).wrapping_mul(factor))
+        let z = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        z ^ (z >> 31)
     }
 
     /// From -1 to 1.

@@ -65,7 +65,10 @@ impl Iterator for UnitSet {
     type Item = usize;
 
     fn next(&mut self) -> Option<usize> {
-        let unit = (!self.is_empty()).then_some(self.0.trailing_zeros() as usize)?;
+        if self.is_empty() {
+            return None;
+        }
+        let unit = self.0.trailing_zeros() as usize;
         self.0 &= self.0 - 1;
         Some(unit)
     }

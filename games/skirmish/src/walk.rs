@@ -60,7 +60,10 @@ impl Detour {
         let is_free = |to| !friends.block(from, to) && !enemies.block(from, to);
         let take = |step: Point, wary: bool| {
             let to = (from + step).inside(RADIUS);
-            ((!wary || is_free(from + step * FORESIGHT)) && is_free(to)).then_some(to)
+            if wary && !is_free(from + step * FORESIGHT) {
+                return None;
+            }
+            if is_free(to) { Some(to) } else { None }
         };
         if let Some(to) = take(step, self.0.is_some()) {
             self.0 = None;

@@ -22,8 +22,10 @@ struct Hybrid {
 
 impl Agent for Hybrid {
     fn choose(&mut self, state: &State) -> Option<Direction> {
-        let decide = || self.rules.decide(state).or_else(|| self.network.decide(state));
-        state.maze.is_on_tile(state.pacman).then(decide)?
+        if !state.maze.is_on_tile(state.pacman) {
+            return None;
+        }
+        self.rules.decide(state).or_else(|| self.network.decide(state))
     }
 
     fn decisions(&self) -> Decisions {

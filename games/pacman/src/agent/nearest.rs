@@ -48,11 +48,19 @@ pub fn nearest_pill(state: &State) -> Option<Node> {
     // So the search spreads up and down the list from her, and mostly ends after a few.
     let (above, below) = state.pills.split_at(state.pills.partition_point(|&it| it < state.pacman));
     let mut nearest = (u8::MAX, None);
-    let mut offer = |&pill: &Node| {
+    let mut offer = |pill: Node| {
         nearest = nearest.min((paths[pill.index()], Some(pill)));
         row(pill).abs_diff(row(state.pacman)) <= nearest.0
     };
-    above.iter().rev().all(&mut offer);
-    below.iter().all(&mut offer);
+    for &pill in above.iter().rev() {
+        if !offer(pill) {
+            break;
+        }
+    }
+    for &pill in below {
+        if !offer(pill) {
+            break;
+        }
+    }
     nearest.1
 }

@@ -69,7 +69,10 @@ impl NetworkAgent {
 
 impl Agent for NetworkAgent {
     fn choose(&mut self, state: &State) -> Option<Direction> {
-        state.maze.is_on_tile(state.pacman).then(|| self.decide(state))?
+        if !state.maze.is_on_tile(state.pacman) {
+            return None;
+        }
+        self.decide(state)
     }
 
     fn decisions(&self) -> Decisions {
@@ -87,7 +90,9 @@ fn senses(state: &State) -> [[f64; SENSES]; THINGS] {
     [ghost(false), ghost(true), nearest_pill(state), power_pill].map(|thing| {
         // What is not there is endlessly far, and lies in no direction.
         let mut senses = [1.0, 0.0, 0.0, 0.0, 0.0];
-        if let Some((thing, way)) = thing.and_then(|it| Some((it, toward(state, it)?))) {
+        if let Some(thing) = thing
+            && let Some(way) = toward(state, thing)
+        {
             let walk = f64::from(state.path_to(thing));
             senses[0] = walk / (walk + HALF_DISTANCE);
             senses[1 + way as usize] = 1.0;

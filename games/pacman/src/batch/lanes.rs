@@ -43,7 +43,8 @@ impl LaneSet {
     }
 
     pub fn first_missing(self) -> Option<Lane> {
-        Some(self.0.trailing_ones() as usize).filter(|&lane| lane < LANES).map(Lane)
+        let lane = self.0.trailing_ones() as usize;
+        if lane < LANES { Some(Lane(lane)) } else { None }
     }
 
     #[inline(always)]
@@ -73,7 +74,10 @@ impl Iterator for LaneSet {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Lane> {
-        let lane = (self.0 != 0).then_some(Lane(self.0.trailing_zeros() as usize))?;
+        if self.0 == 0 {
+            return None;
+        }
+        let lane = Lane(self.0.trailing_zeros() as usize);
         self.0 &= self.0 - 1;
         Some(lane)
     }

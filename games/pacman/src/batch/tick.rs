@@ -18,11 +18,17 @@ impl<S: Simd> GameBatch<S> {
         let (entering, upset) = self.steer(doubtful & self.busy);
         self.approach_corridors(entering);
         let mut unsettled = self.busy;
-        upset.filter(|&lane| self.upset(lane)).for_each(|lane| unsettled.remove(lane));
+        for lane in upset {
+            if self.upset(lane) {
+                unsettled.remove(lane);
+            }
+        }
         self.turn_ghosts(choosing.map(|lanes| lanes & unsettled));
         self.enter_corridors(entering);
 
-        self.busy.blocks().for_each(|block| self.look_up(block));
+        for block in self.busy.blocks() {
+            self.look_up(block);
+        }
         let (eating, eventful) = self.notice();
         let milestones = self.eat_pills(eating & self.busy);
         for lane in (eventful & self.busy) | milestones {

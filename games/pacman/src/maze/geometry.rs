@@ -86,7 +86,11 @@ impl Directions {
 
     #[inline]
     pub fn without(self, direction: Option<Direction>) -> Self {
-        Self(self.0 & !direction.map_or(0, |direction| 1 << direction as u8))
+        let bit = match direction {
+            Some(direction) => 1 << direction as u8,
+            None => 0,
+        };
+        Self(self.0 & !bit)
     }
 }
 

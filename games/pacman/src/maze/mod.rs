@@ -102,7 +102,7 @@ impl Maze {
 
     /// The node with this number, which may be the lair.
     pub fn node(&self, number: u16) -> Option<Node> {
-        Some(Node(number)).filter(|&node| node <= self.lair())
+        if Node(number) <= self.lair() { Some(Node(number)) } else { None }
     }
 
     pub fn pills(&self) -> &[Node] {
@@ -144,7 +144,7 @@ impl Maze {
     #[inline]
     pub fn neighbour(&self, node: Node, direction: Direction) -> Option<Node> {
         let next = self.cell(node).neighbours[direction as usize];
-        self.open(node).contains(direction).then_some(next)
+        if self.open(node).contains(direction) { Some(next) } else { None }
     }
 
     #[inline]
@@ -173,7 +173,7 @@ impl Maze {
             select_unpredictable(ways.contains(way), key, u32::MAX)
         };
         let least = Direction::ALL.map(key).into_iter().fold(u32::MAX, u32::min);
-        (least != u32::MAX).then_some(Direction::ALL[least as usize % 4])
+        if least == u32::MAX { None } else { Some(Direction::ALL[least as usize % 4]) }
     }
 
     #[inline]

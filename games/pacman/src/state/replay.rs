@@ -41,22 +41,34 @@ impl State {
     /// Each state of a replay, with its line's number. A replay does not record the seed or the
     /// totals eaten, so those are as at the start of a game from seed 0.
     pub fn replay_lines(text: &str) -> impl Iterator<Item = Result<(usize, Self), BadLine>> {
-        let empty = text.trim().is_empty().then(|| BadLine { line: 1, why: "it is empty".into() });
-        let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
+        let mut lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
+        let mut is_empty = text.trim().is_empty();
         let mut bounty = FIRST_BOUNTY;
-        empty.map(Err).into_iter().chain(lines.map(move |(line, text)| {
-            let mut state = Self::from_replay_line(text).map_err(|why| BadLine { line, why })?;
-            // Nor does it record the bounty, but that follows from what she ate.
-            let Events { lost_life, ate_ghost, ate_power_pill, .. } = state.events;
-            let before = if ate_power_pill { FIRST_BOUNTY } else { bounty };
-            bounty = match lost_life || state.level_ticks == 0 {
-                true => FIRST_BOUNTY,
-                false => before << ate_ghost.iter().filter(|&&ate| ate).count(),
+        std::iter::from_fn(move || {
+            if is_empty {
+                is_empty = false;
+                return Some(Err(BadLine { line: 1, why: "it is empty".into() }));
+            }
+            let (line, text) = lines.next()?;
+            let mut state = match Self::from_replay_line(text) {
+                Ok(state) => state,
+                Err(why) => return Some(Err(BadLine { line, why })),
             };
-            bounty = bounty.min(FIRST_BOUNTY << GHOSTS);
+            bounty = state.bounty_after(bounty);
             state.bounty = bounty;
-            Ok((line, state))
-        }))
+            Some(Ok((line, state)))
+        })
+    }
+
+    /// A replay does not record the bounty, but it follows from the last one and what she ate.
+    fn bounty_after(&self, last: u32) -> u32 {
+        let Events { lost_life, ate_ghost, ate_power_pill, .. } = self.events;
+        if lost_life || self.level_ticks == 0 {
+            return FIRST_BOUNTY;
+        }
+        let before = if ate_power_pill { FIRST_BOUNTY } else { last };
+        let eaten = ate_ghost.iter().filter(|&&ate| ate).count();
+        (before << eaten).min(FIRST_BOUNTY << GHOSTS)
     }
 
     fn from_replay_line(line: &str) -> Result<Self, String> {
@@ -136,14 +148,23 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Fields<I> {
     fn uneaten(&mut self, all: &[Node]) -> Result<Vec<Node>, String> {
         self.read(&format!("{} ones and zeros", all.len()), |text| {
             let fits = text.len() == all.len() && text.bytes().all(|bit| b"01".contains(&bit));
+            if !fits {
+                return None;
+            }
             let uneaten = all.iter().zip(text.bytes()).filter(|&(_, bit)| bit == b'1');
-            fits.then(|| uneaten.map(|(&node, _)| node).collect())
+            Some(uneaten.map(|(&node, _)| node).collect())
         })
     }
 }
 
 fn name(heading: Option<Direction>) -> &'static str {
-    heading.map_or("NEUTRAL", |direction| ["UP", "RIGHT", "DOWN", "LEFT"][direction as usize])
+    match heading {
+        Some(Direction::Up) => "UP",
+        Some(Direction::Right) => "RIGHT",
+        Some(Direction::Down) => "DOWN",
+        Some(Direction::Left) => "LEFT",
+        None => "NEUTRAL",
+    }
 }
 
 fn bits(all: &[Node], uneaten: &[Node]) -> String {

@@ -155,5 +155,7 @@ impl Ghost {
 
 /// Removes `node` from a sorted list, and returns whether it was there.
 fn take(food: &mut Vec<Node>, node: Node) -> bool {
-    food.binary_search(&node).map(|index| food.remove(index)).is_ok()
+    let Ok(index) = food.binary_search(&node) else { return false };
+    food.remove(index);
+    true
 }

@@ -56,6 +56,11 @@ fn ghost([x, y]: Spot, ghost: &Ghost, color: Color) -> [(Shape, Color); 4] {
 }
 
 fn unit(heading: Option<Direction>) -> Spot {
-    let units = [[0.0, -1.0], [1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]];
-    heading.map_or([0.0, 0.0], |direction| units[direction as usize])
+    match heading {
+        Some(Direction::Up) => [0.0, -1.0],
+        Some(Direction::Right) => [1.0, 0.0],
+        Some(Direction::Down) => [0.0, 1.0],
+        Some(Direction::Left) => [-1.0, 0.0],
+        None => [0.0, 0.0],
+    }
 }

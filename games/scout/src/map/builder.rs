@@ -143,9 +143,12 @@ impl<'a> MapBuilder<'a> {
         }
         crossings.sort_unstable();
         for &[(y, left), (_, right)] in crossings.as_chunks().0 {
-            layout.span(y, [left, right - 1], |word, mask| match is_ground {
-                true => self.ground[word] |= mask,
-                false => self.ground[word] &= !mask,
+            layout.span(y, [left, right - 1], |word, mask| {
+                if is_ground {
+                    self.ground[word] |= mask;
+                } else {
+                    self.ground[word] &= !mask;
+                }
             });
         }
     }

@@ -48,7 +48,9 @@ impl Grid {
     ) {
         let layout = self.rows.layout;
         self.rows.flood(pending, open, |word, gained| {
-            layout.cells(word, gained).for_each(|cell| self.columns.set(cell.transposed(), true));
+            for cell in layout.cells(word, gained) {
+                self.columns.set(cell.transposed(), true);
+            }
             gain(word, gained);
         });
     }
@@ -102,7 +104,7 @@ fn run_along_row<const RIGHT: bool>(open: &CellSet, stops: &CellSet, from: Cell)
         let corners = above & !ahead(above) | below & !ahead(below);
         let (stop, wall) = (first(corners | stops.window(Cell::new(x, from.y))), first(!own));
         if stop.min(wall) <= STRIDE {
-            return (stop < wall).then_some(gone + stop);
+            return if stop < wall { Some(gone + stop) } else { None };
         }
     }
     Some(MOST_STRIDES * STRIDE)

@@ -81,9 +81,13 @@ impl PathFinder {
         if self.stops.cells().layout != layout {
             (self.stops, self.places) = (Grid::empty(layout), vec![0; layout.words() * 64]);
         }
-        goals.iter().for_each(|goal| self.stops.set(goal.cell, true));
+        for goal in goals.iter() {
+            self.stops.set(goal.cell, true);
+        }
         let end = self.search(grid, start, goals);
-        goals.iter().for_each(|goal| self.stops.set(goal.cell, false));
+        for goal in goals.iter() {
+            self.stops.set(goal.cell, false);
+        }
 
         let back = std::iter::successors(Some(end?), |&it| Some(self.nodes[it as usize].parent));
         let turns = back.take_while(|&it| it != 0).map(|it| self.nodes[it as usize].cell);
@@ -141,7 +145,9 @@ impl PathFinder {
             if steps == LONGEST_DIAGONAL || self.stops.has(at) {
                 return self.offer(estimate, node(at, way));
             }
-            parts.into_iter().for_each(|part| run(self, at, part));
+            for part in parts {
+                run(self, at, part);
+            }
         }
     }
 

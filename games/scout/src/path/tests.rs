@@ -60,7 +60,11 @@ fn routes_are_legal_and_lead_to_the_cheapest_goal() {
                 goals.iter().filter(|it| it.cell == end).map(|it| cost + it.handicap).min()
             });
             assert_eq!(paid, least, "round {round}");
-            *(if paid.is_some() { &mut found } else { &mut cut_off }) += 1;
+            if paid.is_some() {
+                found += 1;
+            } else {
+                cut_off += 1;
+            }
         }
     }
     assert!(found > 2000 && cut_off > 200, "{found} and {cut_off}");

@@ -40,7 +40,9 @@ pub fn scattered(side: usize, percent: u32) -> String {
 /// Square rooms, with a door of one cell in four of five walls.
 pub fn rooms(side: usize, room: usize) -> String {
     let (mut rng, count) = (ChaCha8Rng::seed_from_u64(1), side.div_ceil(room));
-    let mut door = || rng.random_bool(0.8).then(|| rng.random_range(1..room as u32) as usize);
+    let mut door = || {
+        if rng.random_bool(0.8) { Some(rng.random_range(1..room as u32) as usize) } else { None }
+    };
     let doors: Vec<_> = (0..count * count).map(|_| [door(), door()]).collect();
     map(side, side, |x, y| match (x % room, y % room, doors[y / room * count + x / room]) {
         (0, along, [door, _]) | (along, 0, [_, door]) => door == Some(along),

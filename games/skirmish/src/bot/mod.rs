@@ -57,7 +57,10 @@ impl Tactic {
 
 impl Bot {
     pub fn new(tactic: Tactic, fields: FieldSettings) -> Self {
-        let leader = matches!(tactic, Tactic::Asymmetric | Tactic::Symmetric).then_some(0);
+        let leader = match tactic {
+            Tactic::Asymmetric | Tactic::Symmetric => Some(0),
+            _ => None,
+        };
         Self { tactic, fields, leader, leaders_lost: 0, sighting: None, engaged: false }
     }
 
@@ -90,10 +93,12 @@ impl Bot {
 
     /// Where to go with nobody to fight. In the end it is the middle, so that stragglers meet.
     fn goal(&self, frame: u32, home: Point, enemy_home: Point) -> Point {
-        match self.tactic {
-            _ if self.sighting.is_some() || frame >= PATIENCE => MIDDLE,
-            Tactic::Asymmetric => home + (enemy_home - home) * self.fields.post,
-            _ => enemy_home,
+        if self.sighting.is_some() || frame >= PATIENCE {
+            MIDDLE
+        } else if self.tactic == Tactic::Asymmetric {
+            home + (enemy_home - home) * self.fields.post
+        } else {
+            enemy_home
         }
     }
 

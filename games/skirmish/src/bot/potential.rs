@@ -50,20 +50,28 @@ impl FieldContext<'_> {
         // A leader that is left alone has nobody to hide behind.
         let retreats = self.engaged && self.asymmetric && leads && army.formation.alive.size() > 1;
         let shot = situation.shot(unit);
-        if let Some(shot) = shot.filter(|_| !retreats) {
+        if let Some(shot) = shot
+            && !retreats
+        {
             return shot;
         }
 
         let mut potentials =
             Potentials::around(army.place(unit), self.front * situation.stride(unit));
         self.keep_apart(&mut potentials, situation, unit);
-        match (self.engaged, leads) {
-            (true, _) if retreats => self.retreat(&mut potentials, situation),
-            (true, _) => self.close_in(&mut potentials, situation, unit),
-            (false, true) => potentials.pull(self.goal, self.fields.strategic_pull, 0.0),
-            (false, false) => self.follow(&mut potentials, army.place(self.leader)),
+        if retreats {
+            self.retreat(&mut potentials, situation);
+        } else if self.engaged {
+            self.close_in(&mut potentials, situation, unit);
+        } else if leads {
+            potentials.pull(self.goal, self.fields.strategic_pull, 0.0);
+        } else {
+            self.follow(&mut potentials, army.place(self.leader));
         }
-        potentials.uphill().map(Order::Move).or(shot).unwrap_or(Order::Hold)
+        match potentials.uphill() {
+            Some(spot) => Order::Move(spot),
+            None => shot.unwrap_or(Order::Hold),
+        }
     }
 
     /// The own-unit field, between units that are both on the ground or both in the air.
@@ -72,7 +80,9 @@ impl FieldContext<'_> {
         let peers = army.formation.layer(army.units[unit].class.flies) - UnitSet::only(unit);
         let near =
             army.formation.places.within(own_reach + situation.stride(unit), army.place(unit));
-        (peers & near).for_each(|peer| potentials.push(army.place(peer), own_push, own_reach));
+        for peer in peers & near {
+            potentials.push(army.place(peer), own_push, own_reach);
+        }
     }
 
     /// The leader field: a pull all round, or a pull behind and a push in front.
@@ -123,7 +133,9 @@ impl Potentials {
     /// Lowers each spot by `depth` of the way to it from `source`.
     fn lower(&mut self, source: Point, depth: impl Fn(Point) -> f32) {
         let depths = self.spots.measure(source, depth);
-        self.heights.iter_mut().zip(depths).for_each(|(height, depth)| *height -= depth);
+        for (height, depth) in self.heights.iter_mut().zip(depths) {
+            *height -= depth;
+        }
     }
 
     /// A slope up towards `source`, which is level within `reach` of it.
@@ -140,6 +152,6 @@ impl Potentials {
     fn uphill(&self) -> Option<Point> {
         let higher = |best, spot| if self.heights[spot] > self.heights[best] { spot } else { best };
         let highest = (1..SPOTS).fold(0, higher);
-        (highest != 0).then(|| self.spots.get(highest))
+        if highest == 0 { None } else { Some(self.spots.get(highest)) }
     }
 }

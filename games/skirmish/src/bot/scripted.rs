@@ -58,7 +58,10 @@ pub fn kite(situation: &Situation, unit: usize) -> Option<Order> {
         let away =
             at - situation.seen.places.get(situation.nearest(situation.threats(unit), unit)?);
         let has_time = away.length() + situation.stride(unit) < own.class.weapon.reach() + slack;
-        has_time.then(|| Order::Move(at + away.direction() * situation.stride(unit)))
+        if !has_time {
+            return None;
+        }
+        Some(Order::Move(at + away.direction() * situation.stride(unit)))
     };
     back_away().or_else(|| nearest(situation, unit))
 }

@@ -23,8 +23,10 @@ impl<'a> Situation<'a> {
     /// The direction from the army's centre to that of the enemies in sight.
     pub fn bearing(&self) -> Option<Point> {
         let centre = |formation: &Formation| formation.places.centre(formation.alive);
-        (!self.seen.alive.is_empty())
-            .then(|| (centre(&self.seen) - centre(&self.army.formation)).direction())
+        if self.seen.alive.is_empty() {
+            return None;
+        }
+        Some((centre(&self.seen) - centre(&self.army.formation)).direction())
     }
 
     /// Whether an enemy in sight is at most `gap` from any unit, edge to edge.

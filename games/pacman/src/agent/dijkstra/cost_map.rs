@@ -82,9 +82,12 @@ impl<'a> CostMap<'a> {
             }
         }
         if let Some(pill) = nearest(state, state.power_pills.iter().copied()) {
-            let gap = |ghost: Ghost| match ghost.is_out() && !ghost.is_edible() {
-                true => tiles(state.maze.path(pill, ghost.node)),
-                false => OUT_OF_REACH,
+            let gap = |ghost: Ghost| {
+                if ghost.is_out() && !ghost.is_edible() {
+                    tiles(state.maze.path(pill, ghost.node))
+                } else {
+                    OUT_OF_REACH
+                }
             };
             let mean_gap = state.ghosts.map(gap).iter().sum::<f32>() / GHOSTS as f32;
             cost_map.power_worth = costs.power - costs.waste * mean_gap;
@@ -120,7 +123,7 @@ impl<'a> CostMap<'a> {
     pub fn waste(&self, node: Node) -> Option<f32> {
         let State { maze, power_pills, .. } = self.state;
         let is_there = maze.tile(node) == Tile::PowerPill && power_pills.contains(&node);
-        is_there.then(|| (-self.power_worth).max(0.0))
+        if is_there { Some((-self.power_worth).max(0.0)) } else { None }
     }
 }
 

@@ -50,7 +50,7 @@ impl TileGraph {
             let ahead = std::iter::successors(Some(from), |&node| maze.neighbour(node, way));
             ahead.zip(0..).skip(1).find_map(|(node, ticks)| {
                 let mut ways = maze.open(node).without(Some(way.reverse()));
-                let onward = ways.next().filter(|_| ways.len() == 0);
+                let onward = if ways.len() == 1 { ways.next() } else { None };
                 Some(Step { node, tile: number(node)?, ticks, onward })
             })
         };
@@ -89,7 +89,10 @@ fn ghost_walks(maze: &Maze, start: Node, heading: Option<Direction>) -> Vec<u8> 
     let mut lengths = vec![[u8::MAX; 4]; maze.nodes().len()];
     // No ghost comes to a node out of a wall.
     let is_possible = heading.is_none_or(|way| maze.open(start).contains(way.reverse()));
-    let mut frontier = VecDeque::from_iter(is_possible.then_some((start, heading, 0u8)));
+    let mut frontier = VecDeque::new();
+    if is_possible {
+        frontier.push_back((start, heading, 0u8));
+    }
     while let Some((node, heading, length)) = frontier.pop_front() {
         for (way, next) in maze.exits(node).filter(|(way, _)| heading != Some(way.reverse())) {
             let known = &mut lengths[next.index()][way as usize];

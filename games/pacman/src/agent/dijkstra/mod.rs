@@ -48,7 +48,9 @@ impl RuleAgent {
         for (way, walk) in dangers(state, graph, here, self.costs.danger) {
             if way == state.heading {
                 let power_pill = nearest(state, state.power_pills.iter().copied());
-                if let Some(pill) = power_pill.filter(|&pill| state.path_to(pill) < walk / 2) {
+                if let Some(pill) = power_pill
+                    && state.path_to(pill) < walk / 2
+                {
                     self.decisions.escape += 1;
                     return toward(state, pill);
                 }
@@ -58,7 +60,11 @@ impl RuleAgent {
         }
         let cost_map = CostMap::new(state, graph, &self.pills, &self.costs);
         let way = self.finder.cheapest(&cost_map, &self.costs, ways)?;
-        *if must_turn { &mut self.decisions.escape } else { &mut self.decisions.path } += 1;
+        if must_turn {
+            self.decisions.escape += 1;
+        } else {
+            self.decisions.path += 1;
+        }
         Some(way)
     }
 
@@ -82,14 +88,19 @@ fn dangers(
     state.ghosts_out().filter_map(move |ghost| {
         let (ticks, walks) = graph.walks(state.maze, ghost);
         let walk = ticks.saturating_add(walks[usize::from(here)]);
-        (ghost.edible_time..=danger).contains(&walk).then(|| (toward(state, ghost.node), walk))
+        if !(ghost.edible_time..=danger).contains(&walk) {
+            return None;
+        }
+        Some((toward(state, ghost.node), walk))
     })
 }
 
 impl Agent for RuleAgent {
     fn choose(&mut self, state: &State) -> Option<Direction> {
-        let decide = || self.decide(state).or_else(|| self.flee(state));
-        state.maze.is_on_tile(state.pacman).then(decide)?
+        if !state.maze.is_on_tile(state.pacman) {
+            return None;
+        }
+        self.decide(state).or_else(|| self.flee(state))
     }
 
     fn decisions(&self) -> Decisions {

@@ -61,7 +61,9 @@ impl PathFinder {
         // A dearer path is followed along a corridor only if it gets there sooner.
         let mut soonest = [[u8::MAX; 4]; TILES];
         let (mut least, mut best) = (f32::INFINITY, None);
-        while let Some(mut path) = self.take_cheapest().filter(|it| it.bound() < least) {
+        while let Some(mut path) = self.take_cheapest()
+            && path.bound() < least
+        {
             let soonest = &mut soonest[usize::from(path.tile)][path.way as usize];
             if *soonest <= path.ticks {
                 continue;
@@ -110,8 +112,10 @@ fn follow(path: &mut Path, cost_map: &CostMap, costs: &Costs) -> End {
             path.tolls += waste;
             return End::Safe;
         }
+        if ticks >= costs.foresight {
+            return End::Safe;
+        }
         match step.onward {
-            _ if ticks >= costs.foresight => return End::Safe,
             Some(way) => path.way = way,
             None => {
                 let ways = cost_map.state.maze.open(step.node);

@@ -62,9 +62,10 @@ impl<'a> GhostForecast<'a> {
         possibilities.extend((0..).zip(state.ghosts).map(|(number, ghost)| PossibleGhost {
             ghost: number,
             chance: 1.0,
-            place: match ghost.node == maze.lair() {
-                true => Place::free(maze.door()),
-                false => corridors.place(maze, ghost.node, ghost.heading),
+            place: if ghost.node == maze.lair() {
+                Place::free(maze.door())
+            } else {
+                corridors.place(maze, ghost.node, ghost.heading)
             },
             edible_time: ghost.edible_time,
             lair_time: ghost.lair_time,
@@ -85,7 +86,7 @@ impl<'a> GhostForecast<'a> {
     /// Takes a ghost from `tick` to the leg's end, in strides too short to miss a meeting.
     fn advance(&mut self, mut possible: PossibleGhost, leg: &Leg, mut tick: usize) {
         loop {
-            let her = tick.checked_sub(1).map_or(leg.from, |last| leg.stops[last].node);
+            let her = if tick == 0 { leg.from } else { leg.stops[tick - 1].node };
             let (stop, left) = (self.corridors.stop(possible.place), leg.stops.len() - tick);
             if possible.lair_time > 0 {
                 let wait = left.min(possible.lair_time.into());

@@ -67,8 +67,8 @@ impl LeafEstimate<'_> {
 
     /// Her haul from the nearest power pill, if the ghosts stay as close on the way to it.
     pub fn lurk(&self, config: &LookaheadConfig) -> f32 {
-        let arrival = self.arrival(&self.state.power_pills);
-        arrival.map_or(0.0, |ticks| config.soon(ticks) * self.ambush())
+        let Some(ticks) = self.arrival(&self.state.power_pills) else { return 0.0 };
+        config.soon(ticks) * self.ambush()
     }
 
     /// What she gets by chasing the nearest ghost, then the nearest to that and so on, in units of

@@ -46,8 +46,12 @@ impl LookaheadConfig {
     /// Calls `found` with each plan that she has in this state, in the order of their first moves.
     pub fn plans(&self, state: &State, found: impl FnMut(MovePlan)) {
         let mut food = vec![Tile::Empty; state.maze.nodes().len()];
-        state.pills.iter().for_each(|pill| food[pill.index()] = Tile::Pill);
-        state.power_pills.iter().for_each(|pill| food[pill.index()] = Tile::PowerPill);
+        for pill in &state.pills {
+            food[pill.index()] = Tile::Pill;
+        }
+        for pill in &state.power_pills {
+            food[pill.index()] = Tile::PowerPill;
+        }
         let mut tree = Tree {
             state,
             corridors: CorridorTable::of_level(state.tally.level),
@@ -97,7 +101,9 @@ impl<F: FnMut(MovePlan)> Tree<'_, F> {
         }
 
         let trail = self.trail.len();
-        self.ghosts.meetings.iter().for_each(|meeting| self.meet(&mut branch, meeting));
+        for meeting in &self.ghosts.meetings {
+            self.meet(&mut branch, meeting);
+        }
         self.eat(&mut branch, leg.stops);
         let ticks = leg.stops.len();
         (branch.place, branch.ghosts) = (first.after(ticks - 1), ghosts);
@@ -110,7 +116,9 @@ impl<F: FnMut(MovePlan)> Tree<'_, F> {
                 self.grow(branch.clone(), way);
             }
         }
-        self.trail.drain(trail..).for_each(|pill| self.food[pill.index()] = Tile::Pill);
+        for pill in self.trail.drain(trail..) {
+            self.food[pill.index()] = Tile::Pill;
+        }
     }
 
     /// A prize ends a plan. It is a power pill, or the last pill.
@@ -173,9 +181,10 @@ impl<F: FnMut(MovePlan)> Tree<'_, F> {
         let waste = soon * (1.0 - state.level_ticks as f32 / LEVEL_TICKS as f32);
         if !is_at_prize {
             features[Feature::Threat] = -(1.0 - survival) - survival * leaf.threat();
-            match self.is_hunting {
-                true => features[Feature::Hunt] += survival * leaf.hunt(bounty),
-                false => features[Feature::Lurk] = survival * leaf.lurk(config),
+            if self.is_hunting {
+                features[Feature::Hunt] += survival * leaf.hunt(bounty);
+            } else {
+                features[Feature::Lurk] = survival * leaf.lurk(config);
             }
         } else if is_power && food_left > 1 {
             features[Feature::Ambush] = survival * soon * leaf.ambush();

@@ -32,7 +32,7 @@ impl Forks {
         let mut forks: Box<[ByChunk<Fork>; 4]> = Box::new([[Fork::default(); _]; _]);
         let ends = track.corridors.iter().flat_map(|it| [(it.first, -1), (it.last, 1)]);
         for (spot, step) in ends.chain([(door, 0)]) {
-            let behind = (step != 0).then(|| track.node(spot.plus(-step)));
+            let behind = if step == 0 { None } else { Some(track.node(spot.plus(-step))) };
             forks[step as usize % 4][spot.chunk()] = Fork::new(track, spot, behind);
         }
         Self(forks)

@@ -99,7 +99,9 @@ impl FieldTables {
             let mut sums = vec![0; track.nodes.len()];
             for &source in sources {
                 let slopes = moves.slopes(track, metric, source);
-                sums.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
+                for (sum, slope) in sums.iter_mut().zip(slopes) {
+                    *sum += slope;
+                }
             }
             sums
         };

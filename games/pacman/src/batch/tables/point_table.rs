@@ -27,7 +27,8 @@ impl PointTable {
     /// Adds a maze, unless it is there already.
     pub fn add(&mut self, track: &Track) {
         let origin = track.origin.0 as usize;
-        if !std::mem::replace(&mut self.added[origin / SPOTS], true) {
+        if !self.added[origin / SPOTS] {
+            self.added[origin / SPOTS] = true;
             for (packed, &node) in self.points[origin + 1..].iter_mut().zip(&track.nodes) {
                 *packed = pack(track.maze.point(node));
             }

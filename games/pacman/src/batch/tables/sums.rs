@@ -39,7 +39,9 @@ impl PillSums {
     pub fn new(track: &Track, moves: &MoveTable, metric: Metric) -> Self {
         let tour = tour(track.maze);
         let mut ranks = vec![None; track.maze.nodes().len()];
-        tour.iter().enumerate().for_each(|(rank, pill)| ranks[pill.index()] = Some(rank));
+        for (rank, pill) in tour.iter().enumerate() {
+            ranks[pill.index()] = Some(rank);
+        }
         let rank_at = |spot| ranks[track.node(spot).index()];
         let mut pill_spots = vec![Vec::new(); tour.len()];
         for (spot, rank) in track.spots().filter_map(|spot| Some((spot, rank_at(spot)?))) {
@@ -51,8 +53,12 @@ impl PillSums {
         let mut readings = [0; CHUNKS_PER_ROW * CHUNK];
         for (&pill, spots) in tour.iter().zip(pill_spots) {
             let slopes = moves.slopes(track, metric, pill);
-            readings.iter_mut().zip(slopes).for_each(|(reading, slope)| *reading += 2 * slope);
-            spots.iter().for_each(|spot| readings[spot.index()] += 1);
+            for (reading, slope) in readings.iter_mut().zip(slopes) {
+                *reading += 2 * slope;
+            }
+            for spot in spots.iter() {
+                readings[spot.index()] += 1;
+            }
             rows.push(from_fn(|chunk| Chunk(readings.as_chunks().0[chunk])));
         }
         rows.resize(256, rows[0]);

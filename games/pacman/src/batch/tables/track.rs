@@ -92,7 +92,9 @@ impl Track {
         let mut corridors: Vec<_> = whole.iter().flat_map(|nodes| pieces(maze, nodes)).collect();
         // The longest go first, so that the pages fill with few gaps.
         corridors.sort_by_key(|nodes| Reverse(chunks_for(maze, nodes)));
-        corridors.into_iter().for_each(|nodes| track.lay(nodes));
+        for nodes in corridors {
+            track.lay(nodes);
+        }
         track.nodes.resize(track.nodes.len().next_multiple_of(PAGE), Node::default());
         track
     }
@@ -127,7 +129,9 @@ impl Track {
     /// A table with a value for each of [those](Track::spots), and the default elsewhere.
     pub fn by_spot<T: Copy + Default>(&self, mut value: impl FnMut(Spot) -> T) -> BySpot<T> {
         let mut table = [T::default(); SPOTS];
-        self.spots().for_each(|spot| table[spot.index()] = value(spot));
+        for spot in self.spots() {
+            table[spot.index()] = value(spot);
+        }
         table
     }
 
@@ -140,9 +144,13 @@ impl Track {
     /// Where a step from `spot` to the neighbouring node `next` lands, and which way along the
     /// corridor there it goes: 1 or -1.
     pub fn step(&self, spot: Spot, next: Node) -> (Spot, i16) {
-        let along = [(spot, 1), (spot, -1)].into_iter().filter(|_| !self.is_end(spot));
+        let along: &[_] = if self.is_end(spot) { &[] } else { &[(spot, 1), (spot, -1)] };
         let ends = self.corridors.iter().flat_map(|it| [(it.first, 1), (it.last, -1)]);
-        let starts = along.chain(ends).filter(|&(from, _)| self.node(from) == self.node(spot));
+        let starts = along
+            .iter()
+            .copied()
+            .chain(ends)
+            .filter(|&(from, _)| self.node(from) == self.node(spot));
         let mut steps = starts.map(|(from, step)| (from.plus(step), step));
         steps.find(|&(to, _)| self.node(to) == next).expect("every edge is in a corridor")
     }
