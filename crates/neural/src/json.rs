@@ -16,6 +16,7 @@ struct Json<'a> {
 }
 
 impl Network {
+    /// Reads an object with `inputs`, `outputs` and `links`, or says which line is wrong.
     pub fn parse(text: &str) -> Result<Self, BadLine> {
         let Json { inputs, outputs, links } = serde_json::from_str(text).map_err(|error| {
             let why = format!("this is not a network: {error}");

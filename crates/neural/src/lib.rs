@@ -1,7 +1,20 @@
 //! A feed-forward neural network of any shape: what `neat` evolves, a game plays by, and the report
 //! draws.
 //!
-//! Nodes are numbered: the inputs, a bias that is always 1, the outputs, and then the hidden nodes.
+//! A [`Network`] has no layers, only [`Link`]s between numbered nodes: the inputs, a bias that is
+//! always 1, the outputs, and then the hidden nodes. It gives the same bits on every processor.
+//!
+//! ```
+//! use uphill_neural::{Link, Network, Shape};
+//!
+//! // Nodes 0 and 1 are the inputs, 2 is the bias, and 3 is the output: "both are on".
+//! let links = [Link(0, 3, 4.0), Link(1, 3, 4.0), Link(2, 3, -6.0)];
+//! let network = Network::new(Shape { inputs: 2, outputs: 1 }, &links).unwrap();
+//! let mut values = Vec::new();
+//! assert!(network.evaluate(&[1.0, 1.0], &mut values)[0] > 0.9);
+//! assert!(network.evaluate(&[1.0, 0.0], &mut values)[0] < -0.9);
+//! assert_eq!(Network::parse(&network.to_json()), Ok(network));
+//! ```
 
 mod json;
 mod wiring;
@@ -22,10 +35,13 @@ pub struct Link(pub u32, pub u32, pub f64);
 /// How many values a network takes and gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
+    /// How many values it takes, without the bias.
     pub inputs: u32,
+    /// How many values it gives.
     pub outputs: u32,
 }
 
+/// Weighted links without loops, checked and put in the order of evaluation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
     shape: Shape,
@@ -42,24 +58,29 @@ struct Neuron {
 }
 
 impl Shape {
+    /// The number of the node that is always 1.
     pub fn bias(self) -> u32 {
         self.inputs
     }
 
+    /// The numbers of the output nodes.
     pub fn output_nodes(self) -> Range<u32> {
         self.bias() + 1..self.first_hidden()
     }
 
+    /// The lowest number that a hidden node can have.
     pub fn first_hidden(self) -> u32 {
         self.inputs + 1 + self.outputs
     }
 }
 
 impl Network {
+    /// How many values it takes and gives.
     pub fn shape(&self) -> Shape {
         self.shape
     }
 
+    /// Its links, by the node that they lead to and then by the one that they come from.
     pub fn links(&self) -> &[Link] {
         &self.links
     }

@@ -10,11 +10,12 @@ const MOST_WEIGHT: f64 = 1e9;
 pub struct WiringError {
     /// The place of the link that is at fault, if one is.
     pub link: Option<usize>,
+    /// What is wrong, in words for a user.
     pub why: String,
 }
 
 impl Network {
-    /// The order of the links changes nothing.
+    /// The network with these links, whose order changes nothing.
     pub fn new(shape: Shape, given: &[Link]) -> Result<Self, WiringError> {
         if (shape.inputs.max(shape.outputs) as usize).max(given.len()) > MOST_LINKS {
             let why = format!("a network may have up to {MOST_LINKS} links, inputs and outputs");

@@ -38,6 +38,7 @@ pub struct Clip {
     pub zoom: u8,
 }
 
+/// The bytes of a GIF that loops over a clip of a film, with each frame's status under it.
 pub fn gif(film: &dyn Film, clip: &Clip) -> io::Result<Vec<u8>> {
     let each = 100.0 / (film.rate() * clip.speed);
     let stride = (SHORTEST_DELAY / each).round().max(1.0);

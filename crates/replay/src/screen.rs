@@ -57,6 +57,7 @@ impl Screen {
         })
     }
 
+    /// Whether a key ends the showing: `q`, Escape or Ctrl-C.
     pub fn quits(key: &Key) -> bool {
         matches!(key, Key::Char('q' | 'Q') | Key::Escape | Key::CtrlC)
     }

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 use uphill_game::{Color, Label, Picture, Shape};
 
+/// The text of an SVG file that shows a picture with its labels.
 pub fn svg(Picture { title, scene, labels, .. }: &Picture) -> String {
     let [width, height] = scene.size;
     let markup = html! {

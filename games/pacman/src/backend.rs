@@ -12,8 +12,10 @@ const NAMES: [&str; 5] = ["plain", "portable", "neon", "avx2", "avx512"];
 /// Why the engine that was asked for cannot be had.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EngineError {
+    /// No engine has that name.
     #[error(transparent)]
     Unknown(#[from] Unknown),
+    /// The engine needs instructions that this processor lacks.
     #[error("this processor cannot run the `{0}` engine, only {available}", available = listed())]
     Unsupported(&'static str),
 }

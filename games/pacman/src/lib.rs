@@ -1,6 +1,24 @@
 //! Ms. Pac-Man by the rules of the Ms Pac-Man vs Ghosts competition, version 6.2.
 //!
-//! [`Pacman`] is the [`Game`]. To watch one game tick by tick, use [`Episode`].
+//! A [`State`] holds one game and applies the rules, and an [`Agent`](agent::Agent) chooses her
+//! moves. An [`Episode`] puts the two together, tick by tick. [`Pacman`] is the [`Game`] for a study:
+//! it plays many games of the default agent at once on SIMD vectors, to the very same outcomes.
+//!
+//! ```
+//! use uphill_game::{Game, Job, Value, play_all};
+//! use uphill_pacman::{Episode, Pacman, Setup};
+//!
+//! let game = Pacman::new();
+//! let settings = game.schema().assign(game.schema().defaults(), [("ghosts", "legacy")])?;
+//!
+//! let mut episode = Episode::new(&Setup::new(&settings)?, 7)?;
+//! while episode.tick().is_some() {}
+//! let score = Value::Int(episode.state().tally.score.into());
+//!
+//! let outcomes = play_all(game.engine(), [Job::new(settings, 7)]).next().unwrap()?;
+//! assert_eq!(outcomes.get(game.schema(), "score"), Some(&score));
+//! # Ok::<(), uphill_game::Failure>(())
+//! ```
 
 pub mod agent;
 mod backend;

@@ -5,15 +5,19 @@ use crate::maze::{BOTTOM_EDGE, Maze, Node, RIGHT_EDGE};
 /// The strength of a source one node away. A source on the node itself is twice as strong.
 pub const UNIT_STRENGTH: u32 = 1 << 20;
 
+/// A way to measure the distance between two nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Metric {
     /// The shortest walk, tunnels included.
     Path,
+    /// The straight line, through walls.
     Euclidean,
+    /// Across and then down, through walls.
     Manhattan,
 }
 
 impl Metric {
+    /// Each with its name in the setting `metric`, the default first.
     pub const NAMED: [(&str, Self); 3] =
         [("path", Self::Path), ("euclidean", Self::Euclidean), ("manhattan", Self::Manhattan)];
 

@@ -18,10 +18,12 @@ pub struct Episode {
 }
 
 impl Episode {
+    /// A game before its first tick, unless its agent refuses the settings.
     pub fn new(setup: &Setup, seed: u64) -> Result<Self, Invalid> {
         Ok(Self { state: State::new(seed), agent: agent::create(setup)?, team: setup.team })
     }
 
+    /// The game as it stands.
     pub fn state(&self) -> &State {
         &self.state
     }

@@ -14,8 +14,11 @@ const WEIGHT_SCALE: f64 = 256.0;
 /// Everything but the seed that decides a game.
 #[derive(Clone, Copy, Debug)]
 pub struct Setup<'a> {
+    /// The name of the agent that plays her.
     pub agent: &'a str,
+    /// Who gives the ghosts their orders.
     pub team: Team,
+    /// The settings of the influence agent, whichever agent plays.
     pub influence: Influence,
     /// Where the other agents find their own settings.
     pub settings: &'a Settings,
@@ -24,14 +27,23 @@ pub struct Setup<'a> {
 /// The settings of the influence agent, with the weights in fixed point.
 #[derive(Clone, Copy, Debug)]
 pub struct Influence {
+    /// How distance is measured.
     pub metric: Metric,
+    /// The pull of power pills when they lure, and else their push.
     pub power: i64,
+    /// The push of threats.
     pub ghost: i64,
+    /// The pull of edible ghosts.
     pub edible: i64,
+    /// The pull of each pill in a full maze. It grows as they run out.
     pub pill: i64,
+    /// The pull of junctions when two threats are near.
     pub junction: i64,
+    /// A threat this close is near.
     pub radius: u8,
+    /// Power pills attract when this many threats are near.
     pub lure: u8,
+    /// A ghost with this much edible time or less is a threat again.
     pub blink: u8,
 }
 

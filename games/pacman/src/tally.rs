@@ -20,23 +20,33 @@ const OUTCOMES: [(&str, &str); 12] = [
     ("network_decisions", "Decisions by the network"),
 ];
 
+/// A game's running totals.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
+    /// Points scored.
     pub score: u32,
     /// Ticks completed.
     pub ticks: u32,
+    /// The level in play, from 0.
     pub level: u32,
+    /// Lives left, with the one in play.
     pub lives: u32,
+    /// Pills eaten.
     pub pills: u32,
+    /// Power pills eaten.
     pub power_pills: u32,
+    /// Ghosts eaten.
     pub ghosts_eaten: u32,
 }
 
 /// How often each part of the `dijkstra`, `network` and `hybrid` agents chose her way.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Decisions {
+    /// By the rules for escaping danger.
     pub escape: u32,
+    /// By the cheapest path.
     pub path: u32,
+    /// By the network.
     pub network: u32,
 }
 

@@ -22,6 +22,7 @@ pub(crate) const BLOCK: usize = 50;
 pub struct CrossFit([Weights; 2]);
 
 impl CrossFit {
+    /// Fits both sets of weights to the moves of some games.
     pub fn new(games: &[&[Move]]) -> Self {
         let fit_without = |half| {
             let placed = games.iter().flat_map(|moves| moves.iter().enumerate());

@@ -1,7 +1,26 @@
 //! A model of whoever played recorded games of Ms. Pac-Man: the look-ahead agent predicts each move.
 //!
-//! [`PlayerModel`] is the [`Game`] whose instances are recordings, so any study can tune the agent to
-//! them. [`fit`] and [`StyleMatch`] do the usual work without a study.
+//! A [`Recording`] gives [`Move`]s, each with the plans that she had, so trying other [`Weights`] on
+//! them is cheap. [`fit()`] finds the weights that predict the most, and [`StyleMatch`] names the
+//! nearest [`Style`]. [`PlayerModel`] is the [`Game`] whose instances are recordings, so any study
+//! can tune the agent to them too.
+//!
+//! ```
+//! use uphill_game::{Game, Job, Viewer};
+//! use uphill_pacman::Pacman;
+//! use uphill_player::{LookaheadConfig, Recording, Scorecard, Weights};
+//!
+//! // The look-ahead agent stands in for a person, so its own weights predict every move.
+//! let pacman = Pacman::new();
+//! let settings = pacman.schema().assign(pacman.schema().defaults(), [("agent", "lookahead")])?;
+//! let text = pacman.film(&Job::new(settings.clone(), 3))?.text().unwrap();
+//!
+//! let moves = Recording::read(&text)?.moves(&LookaheadConfig::new(&settings));
+//! let weights = Weights::new(&settings);
+//! let card = Scorecard::of([&moves[..]], |_, it| it.predict(&weights));
+//! assert_eq!(card.all.accuracy(), 1.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod fit;
 mod predictions;
@@ -42,6 +61,7 @@ struct CachedRecording {
 }
 
 impl PlayerModel {
+    /// The game, whose settings are `recording` and those of the look-ahead agent.
     pub fn new() -> Self {
         let recording = Setting::file("recording", "Ms. Pac-Man's replay text");
         let real = |name, about| Outcome::new(name, about, Kind::Real);

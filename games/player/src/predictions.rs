@@ -18,20 +18,29 @@ const COLUMNS: [(&str, Kind); 10] = [
     ("correct", Kind::Bool),
 ];
 
+/// One predictor's guess at one recorded move.
 #[derive(Clone, Copy, Debug)]
 pub struct Prediction<'a> {
+    /// The name of the recorded game.
     pub recording: &'a str,
+    /// The name of what made the guess.
     pub predictor: &'a str,
+    /// The ticks before the move.
     pub tick: u32,
+    /// The level, from 0.
     pub level: u32,
+    /// Her x and y before the move.
     pub from: [u8; 2],
+    /// Whether she had more than two ways to go.
     pub is_at_junction: bool,
+    /// The direction that she took.
     pub made: &'a str,
+    /// The direction that was guessed.
     pub predicted: &'a str,
 }
 
 impl<'a> Prediction<'a> {
-    /// The file appears only once it is whole.
+    /// Writes the rows to a Parquet file, which appears only once it is whole.
     pub fn write_all(path: &Path, rows: impl Iterator<Item = Self>) -> Result<(), Error> {
         write_table(path, COLUMNS, rows.map(Self::cells))
     }

@@ -9,12 +9,17 @@ use uphill_pacman::maze::{Direction, Point};
 /// and whenever she turns between two. There is at least one.
 pub struct Recording(Vec<(State, Direction)>);
 
+/// One move that she made, with the plans that the look-ahead agent sees in her place.
 pub struct Move {
     /// The ticks before it.
     pub tick: u32,
+    /// The level, from 0.
     pub level: u32,
+    /// Where she stood.
     pub from: Point,
+    /// Whether she had more than two ways to go.
     pub is_at_junction: bool,
+    /// The direction that she took.
     pub made: Direction,
     /// The guess that she keeps going: straight on, or else the first way that is not back.
     pub onward: Direction,
@@ -22,6 +27,7 @@ pub struct Move {
 }
 
 impl Recording {
+    /// Reads the replay text of one whole game, or says which line is wrong.
     pub fn read(text: &str) -> Result<Self, BadLine> {
         let (mut moves, mut previous, mut last_line) = (Vec::new(), None, 1);
         for line in State::replay_lines(text) {
@@ -45,6 +51,7 @@ impl Recording {
         Ok(Self(moves))
     }
 
+    /// Builds the tree of each move. This is the slow part, and any weights can then share it.
     pub fn moves(&self, config: &LookaheadConfig) -> Vec<Move> {
         self.0.iter().map(|(state, made)| Move::new(state, *made, config)).collect()
     }

@@ -5,19 +5,25 @@ use uphill_search::Moments;
 
 use crate::Move;
 
+/// How well one predictor did on some games.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scorecard {
+    /// On every move.
     pub all: HitStats,
     /// As if there were no moves between junctions.
     pub junctions: HitStats,
 }
 
+/// How often predictions were right, and for how long at a time.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HitStats {
+    /// How many moves were predicted.
     pub moves: u64,
+    /// How many of them rightly.
     pub right: u64,
     /// The lengths of the runs of right predictions. A run ends with its game.
     pub runs: Moments,
+    /// The most right predictions in a row.
     pub longest_run: u64,
     open_run: u64,
 }
@@ -45,12 +51,12 @@ impl Scorecard {
 }
 
 impl HitStats {
-    /// 0 without moves.
+    /// The share of the predictions that were right, or 0 without moves.
     pub fn accuracy(&self) -> f64 {
         self.right as f64 / self.moves.max(1) as f64
     }
 
-    /// 0 without runs.
+    /// The mean length of a run of right predictions, or 0 without runs.
     pub fn mean_run(&self) -> f64 {
         self.right as f64 / self.runs.count().max(1) as f64
     }

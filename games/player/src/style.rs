@@ -12,6 +12,7 @@ const LEVEL: f64 = 0.05;
 /// With fewer junctions than this, failing to beat the plain guess says little.
 const FEWEST_JUNCTIONS: usize = 50;
 
+/// A way to play, which is a set of weights for the look-ahead agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     /// Clears the pills, and eats a ghost only if it is in her way.
@@ -25,14 +26,17 @@ pub enum Style {
 /// The style that predicts the most moves, and the evidence for it.
 #[derive(Clone, Debug)]
 pub struct StyleMatch {
+    /// The style that predicts the most moves.
     pub nearest: Style,
-    /// Its test with each other style.
+    /// Its test against each other style.
     pub rivals: [(Style, SignTest); 2],
-    /// Its test at junctions with the guess that she keeps going.
+    /// Its test at junctions against the guess that she keeps going.
     pub plain_guess: SignTest,
+    /// What those tests come to.
     pub verdict: Verdict,
 }
 
+/// How far the evidence supports the nearest style.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// It beats both other styles and the plain guess, by more than luck would.
@@ -41,19 +45,24 @@ pub enum Verdict {
     Close,
     /// It does not beat the plain guess, but then there are few junctions.
     TooShort,
+    /// It does not beat the plain guess, though there are junctions enough.
     FitsNone,
 }
 
 /// The stretches in which one predictor was right more often than another, and less often.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SignTest {
+    /// The stretches in which it was right more often.
     pub won: u64,
+    /// The stretches in which the other was.
     pub lost: u64,
 }
 
 impl Style {
+    /// Every style, from the least keen on ghosts to the keenest.
     pub const ALL: [Self; 3] = [Self::Wanderer, Self::Manager, Self::Conqueror];
 
+    /// Its name, with a capital.
     pub fn name(self) -> &'static str {
         ["Wanderer", "Manager", "Conqueror"][self as usize]
     }
@@ -79,6 +88,7 @@ impl StyleMatch {
     /// Neighbouring moves share their reasons, so the evidence is counted in stretches of this many.
     pub const STRETCH: usize = 20;
 
+    /// Tries each style on the moves of one player's games.
     pub fn of(games: &[&[Move]]) -> Self {
         let right_by_stretch = |is_right: &dyn Fn(&Move) -> bool| -> Vec<usize> {
             let stretches = games.iter().flat_map(|moves| moves.chunks(Self::STRETCH));
@@ -129,6 +139,7 @@ impl SignTest {
         chances.sum::<f64>().min(1.0)
     }
 
+    /// Whether luck would give such a lead less than one time in twenty.
     pub fn is_clear(self) -> bool {
         self.p_value() < LEVEL
     }

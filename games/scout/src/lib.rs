@@ -3,6 +3,18 @@
 //!
 //! [`Scout`] is the [`Game`]. The unit looks, brings its knowledge and the frontier up to date, lets
 //! its strategy choose a place, and walks there by a shortest path over the ground that it knows.
+//!
+//! ```
+//! use uphill_game::{Game, Job, play_all};
+//! use uphill_scout::Scout;
+//!
+//! let game = Scout::new();
+//! let changes = [("strategy", "frontier"), ("width", "200"), ("height", "150")];
+//! let settings = game.schema().assign(game.schema().defaults(), changes)?;
+//! let outcomes = play_all(game.engine(), [Job::new(settings, 1)]).next().unwrap()?;
+//! assert_eq!(outcomes.get(game.schema(), "finished"), Some(&true.into()));
+//! # Ok::<(), uphill_game::Failure>(())
+//! ```
 
 mod cell;
 mod cell_set;
@@ -25,12 +37,14 @@ use uphill_game::{Engine, Film, Game, Invalid, Job, Schema, Settings, Viewer, on
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 2;
 
+/// The game. Its seed draws a map, unless the settings name one, and a place to start.
 #[derive(Clone, Debug)]
 pub struct Scout {
     schema: Schema,
 }
 
 impl Scout {
+    /// The game, with its schema.
     pub fn new() -> Self {
         let schema = Schema {
             name: "scout".into(),

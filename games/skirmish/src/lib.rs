@@ -1,7 +1,19 @@
 //! Two small armies fight, frame by frame. It is a model of a StarCraft fight, and not StarCraft.
 //!
-//! The scenarios and the two potential-field bots follow Sajjad and Mansur-ul-Islam's thesis
-//! *Asymmetric potential fields* (2011).
+//! A bot commands each army. Some follow a script, and two move each unit up a sum of potential
+//! fields, whose strengths are the settings to tune. Those two and the scenarios follow Sajjad and
+//! Mansur-ul-Islam's thesis *Asymmetric potential fields* (2011).
+//!
+//! ```
+//! use uphill_game::{Game, Job, play_all};
+//!
+//! let game = uphill_skirmish::skirmish();
+//! let changes = [("scenario", "mixed"), ("opponent", "chase")];
+//! let settings = game.schema().assign(game.schema().defaults(), changes)?;
+//! let outcomes = play_all(game.engine(), [Job::new(settings, 0)]).next().unwrap()?;
+//! assert_eq!(outcomes.get(game.schema(), "won"), Some(&true.into()));
+//! # Ok::<(), uphill_game::Failure>(())
+//! ```
 
 mod army;
 mod bot;
@@ -20,9 +32,11 @@ use uphill_game::{Engine, Game, Schema, Viewer, one_by_one};
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 1;
 
+/// The game. Its seed decides only where the units stand at the start.
 #[derive(Clone, Debug)]
 pub struct Skirmish(Schema);
 
+/// The game, with its schema.
 pub fn skirmish() -> Skirmish {
     Skirmish(Schema {
         name: "skirmish".into(),

@@ -13,6 +13,7 @@ pub const TILE: u8 = 4;
 pub struct Node(pub(super) u16);
 
 impl Node {
+    /// Its number, as an index into tables such as [`Maze::paths_from`](super::Maze::paths_from).
     #[inline]
     pub fn index(self) -> usize {
         self.0.into()
@@ -22,15 +23,22 @@ impl Node {
 /// A place on the screen: x runs to the right and y down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Point {
+    /// From 0 to [`RIGHT_EDGE`].
     pub x: u8,
+    /// From 0 to [`BOTTOM_EDGE`].
     pub y: u8,
 }
 
+/// A way to move on the screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
+    /// Toward a lower y.
     Up,
+    /// Toward a higher x.
     Right,
+    /// Toward a higher y.
     Down,
+    /// Toward a lower x.
     Left,
 }
 
@@ -46,6 +54,7 @@ impl Point {
         }
     }
 
+    /// The distance across plus the distance down, heedless of walls and tunnels.
     #[inline]
     pub fn manhattan(self, other: Self) -> u32 {
         u32::from(self.x.abs_diff(other.x)) + u32::from(self.y.abs_diff(other.y))
@@ -58,6 +67,7 @@ impl Point {
         across.min(RIGHT_EDGE + 1 - across) + self.y.abs_diff(other.y)
     }
 
+    /// The square of the straight distance, heedless of walls and tunnels.
     #[inline]
     pub fn euclidean_squared(self, other: Self) -> u32 {
         u32::from(self.x.abs_diff(other.x)).pow(2) + u32::from(self.y.abs_diff(other.y)).pow(2)
@@ -68,6 +78,7 @@ impl Direction {
     /// In the order in which they are tried. The first wins every tie.
     pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
 
+    /// The opposite direction.
     #[inline]
     pub fn reverse(self) -> Self {
         Self::ALL[(self as usize + 2) % 4]
@@ -79,11 +90,13 @@ impl Direction {
 pub struct Directions(u8);
 
 impl Directions {
+    /// Whether a direction is in the set.
     #[inline]
     pub fn contains(self, direction: Direction) -> bool {
         self.0 >> direction as u8 & 1 == 1
     }
 
+    /// The set less one direction, if one is given.
     #[inline]
     pub fn without(self, direction: Option<Direction>) -> Self {
         let bit = match direction {

@@ -14,6 +14,7 @@ use picture::{PICTURES, Picture};
 
 use crate::rules::POWER_PILLS;
 
+/// How many mazes there are. The levels take them in turn.
 pub const MAZES: usize = 4;
 
 /// No maze has as many nodes, and a power of two spares the bounds checks.
@@ -35,6 +36,7 @@ struct Cell {
     tile: Tile,
 }
 
+/// The walls, the food that a level starts with, and the shortest walks between all nodes.
 pub struct Maze {
     cells: [Cell; MOST_NODES],
     lair: Node,
@@ -52,6 +54,7 @@ impl Maze {
         level as usize % MAZES
     }
 
+    /// The maze that a level is played in. Levels count from 0.
     pub fn of_level(level: u32) -> &'static Self {
         static BUILT: [OnceLock<Box<Maze>>; MAZES] = [const { OnceLock::new() }; MAZES];
         let number = Self::number(level);
@@ -105,14 +108,17 @@ impl Maze {
         if Node(number) <= self.lair() { Some(Node(number)) } else { None }
     }
 
+    /// The nodes that hold a pill when a level starts, in order.
     pub fn pills(&self) -> &[Node] {
         &self.pills
     }
 
+    /// The nodes that hold a power pill when a level starts, in order.
     pub fn power_pills(&self) -> &[Node; POWER_PILLS] {
         &self.power_pills
     }
 
+    /// The nodes with more than two ways out, in order.
     pub fn junctions(&self) -> &[Node] {
         &self.junctions
     }
@@ -127,6 +133,7 @@ impl Maze {
         self.door
     }
 
+    /// Where ghosts wait. No walk leads to it.
     pub fn lair(&self) -> Node {
         self.lair
     }
@@ -136,17 +143,20 @@ impl Maze {
         &self.cells[node.index() % MOST_NODES]
     }
 
+    /// Where a node lies on the screen.
     #[inline]
     pub fn point(&self, node: Node) -> Point {
         self.cell(node).point
     }
 
+    /// The next node in a direction, unless a wall is in the way.
     #[inline]
     pub fn neighbour(&self, node: Node, direction: Direction) -> Option<Node> {
         let next = self.cell(node).neighbours[direction as usize];
         if self.open(node).contains(direction) { Some(next) } else { None }
     }
 
+    /// The directions from a node that no wall blocks.
     #[inline]
     pub fn open(&self, node: Node) -> Directions {
         self.cell(node).open
@@ -176,6 +186,7 @@ impl Maze {
         if least == u32::MAX { None } else { Some(Direction::ALL[least as usize % 4]) }
     }
 
+    /// Whether a node has more than two ways out.
     #[inline]
     pub fn is_junction(&self, node: Node) -> bool {
         self.cell(node).is_junction

@@ -10,9 +10,13 @@ const PITCH: usize = TILE as usize;
 /// What lies at one point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tile {
+    /// No node.
     Wall,
+    /// A node without food.
     Empty,
+    /// A node with a pill.
     Pill,
+    /// A node with a power pill, which makes the ghosts edible.
     PowerPill,
 }
 

@@ -9,10 +9,14 @@ use crate::rng::{Draw, GameRng};
 use crate::rules::{BY_POWER_PILL, FIRST_BOUNTY, GHOSTS, Timing};
 use crate::tally::Tally;
 
+/// A game between two ticks. An agent may read all of it but the random numbers.
 #[derive(Clone)]
 pub struct State {
+    /// The maze of this level.
     pub maze: &'static Maze,
+    /// Where she is.
     pub pacman: Node,
+    /// The way that she last moved, or `None` if a wall stopped her.
     pub heading: Option<Direction>,
     /// Blinky, Pinky, Inky and Sue.
     pub ghosts: [Ghost; GHOSTS],
@@ -20,32 +24,46 @@ pub struct State {
     pub pills: Vec<Node>,
     /// The uneaten power pills, in order.
     pub power_pills: Vec<Node>,
+    /// The score, the lives and the other totals so far.
     pub tally: Tally,
+    /// The ticks completed on this level.
     pub level_ticks: u32,
     /// What the next ghost eaten scores.
     pub bounty: u32,
+    /// Whether her score has earned the one extra life.
     pub extra_life_given: bool,
     /// The tick in which a ghost last turned round.
     pub last_reversal: Option<u32>,
+    /// What happened in the latest tick.
     pub events: Events,
+    /// Whether she has lost her last life, or time has run out.
     pub over: bool,
     rng: GameRng,
 }
 
+/// One of the four ghosts.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ghost {
+    /// Where it is, which may be the lair.
     pub node: Node,
+    /// The way that it last moved, or `None` until its first step from the lair's door.
     pub heading: Option<Direction>,
+    /// The ticks for which it stays edible.
     pub edible_time: u8,
+    /// The ticks until it leaves the lair.
     pub lair_time: u8,
 }
 
 /// What happened in the latest tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Events {
+    /// A ghost caught her.
     pub lost_life: bool,
+    /// For each ghost, whether she ate it.
     pub ate_ghost: [bool; GHOSTS],
+    /// She ate a pill.
     pub ate_pill: bool,
+    /// She ate a power pill.
     pub ate_power_pill: bool,
 }
 
@@ -72,6 +90,7 @@ impl State {
         state
     }
 
+    /// The ghosts that are not in the lair.
     pub fn ghosts_out(&self) -> impl Iterator<Item = &Ghost> {
         self.ghosts.iter().filter(|ghost| ghost.is_out())
     }
@@ -81,6 +100,7 @@ impl State {
         self.maze.path(self.pacman, node)
     }
 
+    /// Whether she is so near an uneaten power pill that wary ghosts flee.
     pub fn is_by_power_pill(&self) -> bool {
         self.power_pills
             .iter()
@@ -118,10 +138,12 @@ impl Ghost {
         Self { node: maze.lair(), heading: None, edible_time: 0, lair_time }
     }
 
+    /// Whether it has left the lair.
     pub fn is_out(&self) -> bool {
         self.lair_time == 0
     }
 
+    /// Whether she would eat it if they met.
     pub fn is_edible(&self) -> bool {
         self.edible_time > 0
     }

@@ -13,6 +13,7 @@ pub struct LookaheadConfig {
 }
 
 impl LookaheadConfig {
+    /// Reads `depth`, `patience`, `pursuit` and `flight`.
     pub fn new(settings: &Settings) -> Self {
         let [patience, pursuit, flight] =
             ["patience", "pursuit", "flight"].map(|name| settings.real(name) as f32);

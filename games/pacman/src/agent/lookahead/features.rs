@@ -9,18 +9,28 @@ use crate::maze::Direction;
 const COUNT: usize = 10;
 const MAX_WEIGHT: f64 = 1_000_000.0;
 
-/// More of each is better, so risks and costs are negative.
+/// One thing that she weighs in a plan. More of each is better, so risks and costs are negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
+    /// The risk of being caught, which counts more the fewer lives she has.
     Life,
+    /// The ghosts that could be at her next junction about as soon as she.
     Threat,
+    /// The edible ghosts that she can expect to eat.
     Hunt,
+    /// The ghosts that she can expect from a power pill at the plan's end.
     Ambush,
+    /// Using up a power pill, or eating the last pill too soon.
     Thrift,
+    /// The ghosts that she could lead to the nearest power pill.
     Lurk,
+    /// The tiles to her next pill.
     Nearness,
+    /// The pills on her way.
     Density,
+    /// Turning back.
     Inertia,
+    /// Going straight on.
     Habit,
 }
 
@@ -28,7 +38,7 @@ pub enum Feature {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Features(pub [f32; COUNT]);
 
-/// None is negative.
+/// What each [`Feature`] is worth to her. None is negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weights(pub Features);
 
@@ -37,16 +47,18 @@ pub struct Weights(pub Features);
 pub struct MovePlan {
     /// Its first move.
     pub way: Direction,
+    /// The expected value of each feature, if she follows it.
     pub features: Features,
 }
 
 impl Feature {
+    /// Every feature, in the order of [`Features`].
     pub const ALL: [Self; COUNT] = {
         use Feature::*;
         [Life, Threat, Hunt, Ambush, Thrift, Lurk, Nearness, Density, Inertia, Habit]
     };
 
-    /// That of its weight.
+    /// The setting that holds its weight.
     pub fn setting(self) -> Setting {
         let (name, about, default) = match self {
             Self::Life => ("life", "The cost of risking her last life", 18_000.0),
@@ -65,6 +77,7 @@ impl Feature {
 }
 
 impl Weights {
+    /// Reads each feature's [setting](Feature::setting).
     pub fn new(settings: &Settings) -> Self {
         Self(Features(Feature::ALL.map(|feature| settings.real(&feature.setting().name) as f32)))
     }

@@ -18,7 +18,7 @@ use super::interface::{Agent, AgentKind};
 use crate::maze::Direction;
 use crate::state::State;
 
-pub const KIND: AgentKind = AgentKind {
+pub(super) const KIND: AgentKind = AgentKind {
     name: "lookahead",
     settings: || {
         let slips = "The share of her moves that are random";
