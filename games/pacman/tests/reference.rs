@@ -2,20 +2,19 @@
 
 use std::fs::{self, File};
 use std::io::read_to_string;
-use std::sync::Arc;
 use std::thread;
 
 use flate2::read::GzDecoder;
-use uphill_game::{Game, Outcomes, Settings, Value, play_all};
-use uphill_pacman::{Pacman, Play, Setup};
+use uphill_game::{Game, Job, Outcomes, Settings, Value, play_all};
+use uphill_pacman::{Episode, Pacman, Setup};
 
 fn settings<'a>(changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Settings {
     let game = Pacman::new();
     game.schema().assign(game.schema().defaults(), changes).unwrap()
 }
 
-/// Each row's settings and seed, and its outcomes.
-fn recorded_games() -> Vec<((Arc<Settings>, u64), Outcomes)> {
+/// Each row's job and its outcomes.
+fn recorded_games() -> Vec<(Job, Outcomes)> {
     let game = Pacman::new();
     let mut table = csv::Reader::from_path("tests/data/games.csv").unwrap();
     let header = table.headers().unwrap().clone();
@@ -29,7 +28,7 @@ fn recorded_games() -> Vec<((Arc<Settings>, u64), Outcomes)> {
         let outcomes = row.iter().skip(seed_column + 1).map(|x| Value::Int(x.parse().unwrap()));
         // The recorded agents count no decisions.
         let outcomes = outcomes.chain(decisions.iter().map(|_| Value::Int(0)));
-        ((Arc::new(settings(given)), row[seed_column].parse().unwrap()), outcomes.collect())
+        (Job::new(settings(given), row[seed_column].parse().unwrap()), outcomes.collect())
     };
     table.records().map(|row| read(row.unwrap())).collect()
 }
@@ -77,7 +76,7 @@ fn the_plain_engine_follows_the_traces_tick_by_tick() {
         let (settings, seed) = traced_game(&name);
         let text = read_to_string(GzDecoder::new(File::open(trace.path()).unwrap())).unwrap();
         let mut lines = text.lines();
-        let mut play = Play::new(&Setup::new(&settings).unwrap(), seed).unwrap();
+        let mut play = Episode::new(&Setup::new(&settings).unwrap(), seed).unwrap();
         assert_eq!(Some(&*play.state().replay_line()), lines.next(), "{name}");
         while let Some(state) = play.tick() {
             assert_eq!(Some(&*state.replay_line()), lines.next(), "{name}");

@@ -2,48 +2,58 @@
 
 use uphill_game::BadLine;
 use uphill_pacman::State;
-use uphill_pacman::agent::lookahead::{Foresight, Plan, Weights};
+use uphill_pacman::agent::lookahead::{LookaheadConfig, MovePlan, Weights};
 use uphill_pacman::maze::{Direction, Point};
 
 /// Each state in which she made a move, and that move. She makes one whenever she leaves a tile,
 /// and whenever she turns between two. There is at least one.
 pub struct Recording(Vec<(State, Direction)>);
 
+/// One move that she made, with the plans that the look-ahead agent sees in her place.
 pub struct Move {
     /// The ticks before it.
     pub tick: u32,
+    /// The level, from 0.
     pub level: u32,
+    /// Where she stood.
     pub from: Point,
+    /// Whether she had more than two ways to go.
     pub is_at_junction: bool,
+    /// The direction that she took.
     pub made: Direction,
     /// The guess that she keeps going: straight on, or else the first way that is not back.
     pub onward: Direction,
-    plans: Box<[Plan]>,
+    plans: Box<[MovePlan]>,
 }
 
 impl Recording {
+    /// Reads the replay text of one whole game, or says which line is wrong.
     pub fn read(text: &str) -> Result<Self, BadLine> {
-        let (mut moves, mut before, mut last_line) = (Vec::new(), None, 1);
+        let (mut moves, mut previous, mut last_line) = (Vec::new(), None, 1);
         for line in State::replay_lines(text) {
             let (line, after) = line?;
             // The line before the first tick is always the same, and most files leave it out.
-            let before = before.replace(after.clone());
-            if let Some(before) = before.or_else(|| (after.tally.ticks == 1).then(|| State::new(0)))
+            if previous.is_none() && after.tally.ticks == 1 {
+                previous = Some(State::new(0));
+            }
+            if let Some(before) = previous.take()
                 && let Some(made) = step(&before, &after).map_err(|why| BadLine { line, why })?
                 && (before.maze.is_on_tile(before.pacman) || before.heading != Some(made))
             {
                 moves.push((before, made));
             }
+            previous = Some(after);
             last_line = line;
         }
-        match moves.is_empty() {
-            true => Err(BadLine { line: last_line, why: "it ends before her first move".into() }),
-            false => Ok(Self(moves)),
+        if moves.is_empty() {
+            return Err(BadLine { line: last_line, why: "it ends before her first move".into() });
         }
+        Ok(Self(moves))
     }
 
-    pub fn moves(&self, foresight: &Foresight) -> Vec<Move> {
-        self.0.iter().map(|(state, made)| Move::new(state, *made, foresight)).collect()
+    /// Builds the tree of each move. This is the slow part, and any weights can then share it.
+    pub fn moves(&self, config: &LookaheadConfig) -> Vec<Move> {
+        self.0.iter().map(|(state, made)| Move::new(state, *made, config)).collect()
     }
 }
 
@@ -64,14 +74,14 @@ fn step(before: &State, after: &State) -> Result<Option<Direction>, String> {
 }
 
 impl Move {
-    fn new(state: &State, made: Direction, foresight: &Foresight) -> Self {
+    fn new(state: &State, made: Direction, config: &LookaheadConfig) -> Self {
         // No weight is negative, so a plan is idle beside one that starts alike and is nowhere worse.
-        let covers = |one: &Plan, other: &Plan| {
+        let covers = |one: &MovePlan, other: &MovePlan| {
             one.way == other.way
                 && one.features.0.iter().zip(&other.features.0).all(|(a, b)| a >= b)
         };
         let mut plans = Vec::new();
-        foresight.plans(state, |plan| {
+        config.plans(state, |plan| {
             if !plans.iter().any(|kept| covers(kept, &plan)) {
                 plans.retain(|kept| !covers(&plan, kept));
                 plans.push(plan);

@@ -12,6 +12,7 @@ const LEVEL: f64 = 0.05;
 /// With fewer junctions than this, failing to beat the plain guess says little.
 const FEWEST_JUNCTIONS: usize = 50;
 
+/// A way to play, which is a set of weights for the look-ahead agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     /// Clears the pills, and eats a ghost only if it is in her way.
@@ -24,15 +25,18 @@ pub enum Style {
 
 /// The style that predicts the most moves, and the evidence for it.
 #[derive(Clone, Debug)]
-pub struct Likeness {
+pub struct StyleMatch {
+    /// The style that predicts the most moves.
     pub nearest: Style,
-    /// Its duel with each other style.
-    pub rivals: [(Style, Duel); 2],
-    /// Its duel at junctions with the guess that she keeps going.
-    pub plain_guess: Duel,
+    /// Its test against each other style.
+    pub rivals: [(Style, SignTest); 2],
+    /// Its test at junctions against the guess that she keeps going.
+    pub plain_guess: SignTest,
+    /// What those tests come to.
     pub verdict: Verdict,
 }
 
+/// How far the evidence supports the nearest style.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// It beats both other styles and the plain guess, by more than luck would.
@@ -41,19 +45,24 @@ pub enum Verdict {
     Close,
     /// It does not beat the plain guess, but then there are few junctions.
     TooShort,
+    /// It does not beat the plain guess, though there are junctions enough.
     FitsNone,
 }
 
 /// The stretches in which one predictor was right more often than another, and less often.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Duel {
+pub struct SignTest {
+    /// The stretches in which it was right more often.
     pub won: u64,
+    /// The stretches in which the other was.
     pub lost: u64,
 }
 
 impl Style {
+    /// Every style, from the least keen on ghosts to the keenest.
     pub const ALL: [Self; 3] = [Self::Wanderer, Self::Manager, Self::Conqueror];
 
+    /// Its name, with a capital.
     pub fn name(self) -> &'static str {
         ["Wanderer", "Manager", "Conqueror"][self as usize]
     }
@@ -68,15 +77,18 @@ impl Style {
             Self::Conqueror => return Weights(weights),
         };
         let features = [Feature::Hunt, Feature::Ambush, Feature::Thrift, Feature::Lurk];
-        features.into_iter().zip(hunting).for_each(|(feature, weight)| weights[feature] = weight);
+        for (feature, weight) in features.into_iter().zip(hunting) {
+            weights[feature] = weight;
+        }
         Weights(weights)
     }
 }
 
-impl Likeness {
+impl StyleMatch {
     /// Neighbouring moves share their reasons, so the evidence is counted in stretches of this many.
     pub const STRETCH: usize = 20;
 
+    /// Tries each style on the moves of one player's games.
     pub fn of(games: &[&[Move]]) -> Self {
         let right_by_stretch = |is_right: &dyn Fn(&Move) -> bool| -> Vec<usize> {
             let stretches = games.iter().flat_map(|moves| moves.chunks(Self::STRETCH));
@@ -88,25 +100,30 @@ impl Likeness {
         });
         styles.sort_by_cached_key(|(_, right)| Reverse(right.iter().sum::<usize>()));
         let [(nearest, right), rivals @ ..] = styles;
-        let rivals = rivals.map(|(rival, theirs)| (rival, Duel::of(&right, &theirs)));
+        let rivals = rivals.map(|(rival, theirs)| (rival, SignTest::of(&right, &theirs)));
 
         let weights = nearest.weights();
-        let plain_guess = Duel::of(
+        let plain_guess = SignTest::of(
             &right_by_stretch(&|it| it.is_at_junction && it.is_predicted_by(&weights)),
             &right_by_stretch(&|it| it.is_at_junction && it.onward == it.made),
         );
         let junctions = games.iter().copied().flatten().filter(|it| it.is_at_junction).count();
-        let verdict = match plain_guess.is_clear() {
-            true if rivals.iter().all(|(_, duel)| duel.is_clear()) => Verdict::Sure,
-            true => Verdict::Close,
-            false if junctions < FEWEST_JUNCTIONS => Verdict::TooShort,
-            false => Verdict::FitsNone,
+        let verdict = if plain_guess.is_clear() {
+            if rivals.iter().all(|(_, test)| test.is_clear()) {
+                Verdict::Sure
+            } else {
+                Verdict::Close
+            }
+        } else if junctions < FEWEST_JUNCTIONS {
+            Verdict::TooShort
+        } else {
+            Verdict::FitsNone
         };
         Self { nearest, rivals, plain_guess, verdict }
     }
 }
 
-impl Duel {
+impl SignTest {
     fn of(ours: &[usize], theirs: &[usize]) -> Self {
         let beats =
             |a: &[usize], b: &[usize]| a.iter().zip(b).filter(|(a, b)| a > b).count() as u64;
@@ -122,6 +139,7 @@ impl Duel {
         chances.sum::<f64>().min(1.0)
     }
 
+    /// Whether luck would give such a lead less than one time in twenty.
     pub fn is_clear(self) -> bool {
         self.p_value() < LEVEL
     }
@@ -135,8 +153,8 @@ mod tests {
     fn the_sign_test_gives_the_binomial_tail() {
         for (won, lost, p) in [(0, 0, 1.0), (5, 0, 1.0 / 32.0), (8, 2, 56.0 / 1024.0), (0, 9, 1.0)]
         {
-            assert!((Duel { won, lost }.p_value() - p).abs() < 1e-12, "{won} to {lost}");
+            assert!((SignTest { won, lost }.p_value() - p).abs() < 1e-12, "{won} to {lost}");
         }
-        assert!((Duel { won: 50_000, lost: 50_001 }.p_value() - 0.5025).abs() < 1e-4);
+        assert!((SignTest { won: 50_000, lost: 50_001 }.p_value() - 0.5025).abs() < 1e-4);
     }
 }

@@ -2,9 +2,12 @@
 
 mod players;
 
+use std::sync::Arc;
+
 use players::{agent, moves, replay_text};
+use uphill_game::{File, Game, Instance, Job, Phase, play_all};
 use uphill_pacman::State;
-use uphill_player::{CrossFit, Likeness, Move, Scorecard, Style, Verdict};
+use uphill_player::{CrossFit, Move, PlayerModel, Scorecard, Style, StyleMatch, Verdict};
 
 fn head(text: &str, lines: usize) -> String {
     text.split_inclusive('\n').take(lines).collect()
@@ -26,7 +29,7 @@ fn styles_are_recovered_through_random_moves_and_other_weights() {
         let games = Style::ALL.into_iter().flat_map(|style| (0..10).map(move |seed| (style, seed)));
         let is_named = |&(style, seed): &(Style, u64)| {
             let text = replay_text(&format!("{} slips=0.1", agent(style, spread, seed)), seed);
-            Likeness::of(&[&moves(&text)]).nearest == style
+            StyleMatch::of(&[&moves(&text)]).nearest == style
         };
         let named = games.filter(is_named).count();
         assert!(named >= 27, "{named} of 30 at a spread of {spread}");
@@ -36,12 +39,12 @@ fn styles_are_recovered_through_random_moves_and_other_weights() {
 #[test]
 fn a_style_is_not_claimed_without_evidence() {
     let text = replay_text("agent=lookahead", 1);
-    let verdict = |text: &str| Likeness::of(&[&moves(text)]).verdict;
+    let verdict = |text: &str| StyleMatch::of(&[&moves(text)]).verdict;
     assert_eq!(verdict(&text), Verdict::Sure);
     assert_eq!(verdict(&head(&text, 100)), Verdict::TooShort);
     let random =
         [0, 1, 2, 3, 4, 5].map(|seed| moves(&replay_text("agent=lookahead slips=1", seed)));
-    assert_eq!(Likeness::of(&random.each_ref().map(Vec::as_slice)).verdict, Verdict::FitsNone);
+    assert_eq!(StyleMatch::of(&random.each_ref().map(Vec::as_slice)).verdict, Verdict::FitsNone);
 }
 
 #[test]
@@ -79,4 +82,29 @@ fn the_line_before_the_first_tick_changes_nothing() {
         let ticks: Vec<_> = moves(&text).iter().map(|it| it.tick).collect();
         assert_eq!(ticks, [0, 2, 6, 10, 14, 18]);
     }
+}
+
+#[test]
+fn the_phases_share_out_a_recording_unless_it_is_held_out() {
+    let (game, text) = (PlayerModel::new(), head(&replay_text("agent=starter", 2), 1500));
+    let (schema, all) = (game.schema(), moves(&text).len());
+    let mut settings = schema.assign(schema.defaults(), [("recording", "mine.txt")]).unwrap();
+    settings.attach(schema.setting_index("recording").unwrap(), File::new("mine.txt", text));
+    let play = |phase, is_held_out, seed| {
+        let instance = Some(Arc::new(Instance { name: "mine.txt".into(), number: 1, is_held_out }));
+        let job = Job { phase, instance, ..Job::new(settings.clone(), seed) };
+        play_all(game.engine(), [job]).next().unwrap().unwrap()
+    };
+    let count = |phase, is_held_out| {
+        play(phase, is_held_out, 0).get(schema, "moves").unwrap().as_int().unwrap() as usize
+    };
+
+    let [search, playoff, last] =
+        [Phase::Search, Phase::Playoff, Phase::Final].map(|it| count(it, false));
+    assert_eq!(search + playoff + last, all);
+    assert!(search > playoff && playoff >= last && last > 0);
+    assert_eq!(count(Phase::Final, true), all);
+    assert_eq!(play(Phase::Holdout, false, 0), play(Phase::Playoff, false, 0));
+    assert_ne!(play(Phase::Playoff, false, 0), play(Phase::Final, false, 0));
+    assert_eq!(play(Phase::Search, false, 0), play(Phase::Search, false, (1 << 53) - 1));
 }

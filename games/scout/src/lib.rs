@@ -3,10 +3,22 @@
 //!
 //! [`Scout`] is the [`Game`]. The unit looks, brings its knowledge and the frontier up to date, lets
 //! its strategy choose a place, and walks there by a shortest path over the ground that it knows.
+//!
+//! ```
+//! use uphill_game::{Game, Job, play_all};
+//! use uphill_scout::Scout;
+//!
+//! let game = Scout::new();
+//! let changes = [("strategy", "frontier"), ("width", "200"), ("height", "150")];
+//! let settings = game.schema().assign(game.schema().defaults(), changes)?;
+//! let outcomes = play_all(game.engine(), [Job::new(settings, 1)]).next().unwrap()?;
+//! assert_eq!(outcomes.get(game.schema(), "finished"), Some(&true.into()));
+//! # Ok::<(), uphill_game::Failure>(())
+//! ```
 
-mod bits;
 mod cell;
-mod expedition;
+mod cell_set;
+mod episode;
 mod film;
 mod frontier;
 mod knowledge;
@@ -18,19 +30,21 @@ mod tally;
 mod task;
 mod utility;
 
-use path::Finder;
+use path::PathFinder;
 use setup::Setup;
-use uphill_game::{Engine, Film, Game, Invalid, Schema, Settings, Viewer, one_by_one};
+use uphill_game::{Engine, Film, Game, Invalid, Job, Schema, Settings, Viewer, one_by_one};
 
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 2;
 
+/// The game. Its seed draws a map, unless the settings name one, and a place to start.
 #[derive(Clone, Debug)]
 pub struct Scout {
     schema: Schema,
 }
 
 impl Scout {
+    /// The game, with its schema.
     pub fn new() -> Self {
         let schema = Schema {
             name: "scout".into(),
@@ -59,11 +73,11 @@ impl Game for Scout {
     }
 
     fn engine(&self) -> Box<dyn Engine> {
-        let mut finder = Finder::default();
-        one_by_one(move |settings, seed| {
-            let setup = Setup::new(settings)?;
-            Ok(expedition::play(&setup, seed, &mut finder, |_| {})
-                .outcomes(setup.task.terrain(seed)))
+        let mut finder = PathFinder::default();
+        one_by_one(move |job| {
+            let setup = Setup::new(&job.settings)?;
+            let tally = episode::play(&setup, job.seed, &mut finder, |_| {});
+            Ok(tally.outcomes(setup.task.terrain(job.seed)))
         })
     }
 
@@ -73,7 +87,7 @@ impl Game for Scout {
 }
 
 impl Viewer for Scout {
-    fn film(&self, settings: &Settings, seed: u64) -> Result<Box<dyn Film>, Invalid> {
-        Ok(Box::new(film::Recording::new(&Setup::new(settings)?, seed)))
+    fn film(&self, job: &Job) -> Result<Box<dyn Film>, Invalid> {
+        Ok(Box::new(film::GameFilm::new(&Setup::new(&job.settings)?, job.seed)))
     }
 }

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use uphill_game::{File, Invalid, Named};
+use uphill_game::{File, Invalid, Settings};
 
-use crate::bits::Layout;
 use crate::cell::Cell;
+use crate::cell_set::BitLayout;
 use crate::map::moving_ai::{MapFile, Trip, parse_trips};
 use crate::map::patterns::{PATTERNS, Pattern};
 
 pub enum Task {
     /// Explore a map that is drawn for the seed. Consecutive seeds take the patterns in turn.
-    Drawn(&'static [(&'static str, Pattern)], Layout),
+    Drawn(&'static [(&'static str, Pattern)], BitLayout),
     /// Explore the user's map, or walk one of the trips on it.
     Given { name: String, file: Arc<MapFile>, scenario: Option<Scenario> },
 }
@@ -26,21 +26,24 @@ pub struct Scenario {
 }
 
 impl Task {
-    pub fn new(named: Named) -> Result<Self, Invalid> {
-        let (map, scenario) = match (named.file("map")?, named.file("scenario")?) {
-            (None, None) => return Ok(Self::drawn(named)),
+    pub fn new(settings: &Settings) -> Result<Self, Invalid> {
+        let (map, scenario) = match (settings.file("map")?, settings.file("scenario")?) {
+            (None, None) => return Ok(Self::drawn(settings)),
             (None, Some(_)) => return Err(Invalid("a `scenario` needs its `map`".into())),
             (Some(map), scenario) => (map, scenario),
         };
         let file = map.parsed(MapFile::parse)?;
-        let scenario = scenario.map(|it| Scenario::new(named, it, map)).transpose()?;
+        let scenario = scenario.map(|it| Scenario::new(settings, it, map)).transpose()?;
         Ok(Self::Given { name: map.name.clone(), file, scenario })
     }
 
-    fn drawn(named: Named) -> Self {
-        let chosen = PATTERNS.iter().position(|(name, _)| *name == named.text("pattern"));
-        let layout = Layout::new(named.int("width") as i32, named.int("height") as i32);
-        Self::Drawn(chosen.map_or(&PATTERNS[..], |place| &PATTERNS[place..=place]), layout)
+    fn drawn(settings: &Settings) -> Self {
+        let chosen = PATTERNS.iter().position(|(name, _)| *name == settings.text("pattern"));
+        let layout = BitLayout::new(settings.int("width") as i32, settings.int("height") as i32);
+        match chosen {
+            Some(place) => Self::Drawn(&PATTERNS[place..=place], layout),
+            None => Self::Drawn(&PATTERNS, layout),
+        }
     }
 
     /// The name of the seed's pattern, or of the map's file.
@@ -53,10 +56,10 @@ impl Task {
 }
 
 impl Scenario {
-    fn new(named: Named, scenario: &File, map: &File) -> Result<Self, Invalid> {
+    fn new(settings: &Settings, scenario: &File, map: &File) -> Result<Self, Invalid> {
         let (file, trips) = (map.parsed(MapFile::parse)?, scenario.parsed(parse_trips)?);
         let refuse = |trip: &Trip, why| Invalid(format!("{}:{}: {why}", scenario.name, trip.line));
-        let (Layout { width, height, .. }, name) = (file.map.ground.layout, &map.name);
+        let (BitLayout { width, height, .. }, name) = (file.map.ground.layout, &map.name);
         if let Some(trip) = trips.iter().find(|trip| trip.size != Cell::new(width, height)) {
             let Cell { x, y } = trip.size;
             let why = format!("this is for a map of {x} by {y}, but {name} is {width} by {height}");
@@ -74,7 +77,7 @@ impl Scenario {
             return Err(refuse(first, why));
         }
         let is_alone = |setting, file: &File| {
-            let path = named.text(setting);
+            let path = settings.text(setting);
             !path.contains(['*', '?', '[']) && last_part(path) == last_part(&file.name)
         };
         Ok(Self { trips, has_every_seed: is_alone("map", map) && is_alone("scenario", scenario) })

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use uphill_game::{Domain, Invalid, Setting};
 use uphill_neural::{Network, Shape};
 
+use super::interface::{Agent, AgentKind};
+use super::moves::toward;
 use super::nearest::{nearest, nearest_pill};
-use super::{Agent, AgentKind, toward};
 use crate::maze::Direction;
-use crate::plain::State;
 use crate::setup::Setup;
+use crate::state::State;
 use crate::tally::Decisions;
 
 /// What she senses the nearest of, and what of each: its distance, and which way it lies.
@@ -31,19 +32,19 @@ pub const KIND: AgentKind = AgentKind {
             "",
         )]
     },
-    create: |setup| Ok(Box::new(Brain::new(setup)?)),
+    create: |setup| Ok(Box::new(NetworkAgent::new(setup)?)),
 };
 
-pub struct Brain {
+pub struct NetworkAgent {
     network: Arc<Network>,
     values: Vec<f64>,
     decisions: u32,
 }
 
-impl Brain {
+impl NetworkAgent {
     pub fn new(setup: &Setup) -> Result<Self, Invalid> {
-        let file = setup.named.file("network")?.ok_or_else(|| {
-            let agent = setup.agent.name;
+        let file = setup.settings.file("network")?.ok_or_else(|| {
+            let agent = setup.agent;
             Invalid(format!(
                 "the agent `{agent}` needs a `network`, such as examples/champion.json"
             ))
@@ -66,9 +67,12 @@ impl Brain {
     }
 }
 
-impl Agent for Brain {
+impl Agent for NetworkAgent {
     fn choose(&mut self, state: &State) -> Option<Direction> {
-        state.maze.is_on_tile(state.pacman).then(|| self.decide(state))?
+        if !state.maze.is_on_tile(state.pacman) {
+            return None;
+        }
+        self.decide(state)
     }
 
     fn decisions(&self) -> Decisions {
@@ -86,7 +90,9 @@ fn senses(state: &State) -> [[f64; SENSES]; THINGS] {
     [ghost(false), ghost(true), nearest_pill(state), power_pill].map(|thing| {
         // What is not there is endlessly far, and lies in no direction.
         let mut senses = [1.0, 0.0, 0.0, 0.0, 0.0];
-        if let Some((thing, way)) = thing.and_then(|it| Some((it, toward(state, it)?))) {
+        if let Some(thing) = thing
+            && let Some(way) = toward(state, thing)
+        {
             let walk = f64::from(state.path_to(thing));
             senses[0] = walk / (walk + HALF_DISTANCE);
             senses[1 + way as usize] = 1.0;

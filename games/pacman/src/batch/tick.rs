@@ -4,25 +4,31 @@ use fearless_simd::{Simd, i16x16, prelude::*};
 use uphill_game::Finished;
 
 use super::lanes::{Block, LaneSet};
-use super::state::Batch;
+use super::macros::{for_each_metric, vectorized};
+use super::state::GameBatch;
 use super::tables::Spot;
-use super::{for_each_metric, vectorized};
 use crate::maze::RIGHT_EDGE;
 use crate::metric::Metric;
 use crate::rules::{EXTRA_LIFE_AT, MEETING_DISTANCE, PILL_SCORE};
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd> GameBatch<S> {
     pub fn tick(&mut self, finished: &mut Vec<Finished>) {
         let doubtful = self.step_her();
         let choosing = self.step_ghosts();
         let (entering, upset) = self.steer(doubtful & self.busy);
         self.approach_corridors(entering);
         let mut unsettled = self.busy;
-        upset.filter(|&lane| self.upset(lane)).for_each(|lane| unsettled.remove(lane));
+        for lane in upset {
+            if self.upset(lane) {
+                unsettled.remove(lane);
+            }
+        }
         self.turn_ghosts(choosing.map(|lanes| lanes & unsettled));
         self.enter_corridors(entering);
 
-        self.busy.blocks().for_each(|block| self.look_up(block));
+        for block in self.busy.blocks() {
+            self.look_up(block);
+        }
         let (eating, eventful) = self.notice();
         let milestones = self.eat_pills(eating & self.busy);
         for lane in (eventful & self.busy) | milestones {
@@ -42,9 +48,9 @@ impl<S: Simd> Batch<S> {
             landmarks[lane] = pages[lane].at(Spot(spot));
         }
         if self.metric != Metric::Path {
-            self.chart.look_around(her.at.block(block), her.points.block_mut(block));
+            self.point_table.look_around(her.at.block(block), her.points.block_mut(block));
             for ghost in &mut self.ghosts {
-                self.chart.look_up(ghost.at.block(block), ghost.point.block_mut(block));
+                self.point_table.look_up(ghost.at.block(block), ghost.point.block_mut(block));
             }
         }
     }
@@ -58,10 +64,10 @@ impl<S: Simd> Batch<S> {
             for block in self.busy.blocks() {
                 let tick = self.tick.load(simd, block) + 1;
                 self.tick.store(block, tick);
-                let her = self.her.marks(simd, metric, block, 0);
+                let her = self.her.coords(simd, metric, block, 0);
                 let mut closest = i16x16::splat(simd, i16::MAX);
                 for ghost in &mut self.ghosts {
-                    let gap = her.gap(metric, ghost.marks(simd, metric, block));
+                    let gap = her.gap(metric, ghost.coords(simd, metric, block));
                     ghost.gap.store(block, gap);
                     closest = closest.min(gap);
                 }

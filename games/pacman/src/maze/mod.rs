@@ -7,16 +7,15 @@ mod picture;
 use std::hint::select_unpredictable;
 use std::sync::OnceLock;
 
-pub use geometry::{BOTTOM_EDGE, Direction, Directions, Point, RIGHT_EDGE};
+pub use geometry::{BOTTOM_EDGE, Direction, Directions, Node, Point, RIGHT_EDGE, TILE};
 use paths::Paths;
 pub use picture::Tile;
 use picture::{PICTURES, Picture};
 
 use crate::rules::POWER_PILLS;
 
+/// How many mazes there are. The levels take them in turn.
 pub const MAZES: usize = 4;
-/// The nodes from one pill to the next.
-pub const TILE: u8 = 4;
 
 /// No maze has as many nodes, and a power of two spares the bounds checks.
 pub(crate) const MOST_NODES: usize = 2048;
@@ -24,17 +23,6 @@ pub(crate) const MOST_NODES: usize = 2048;
 const START: Point = Point { x: 54, y: 92 };
 const DOOR: Point = Point { x: 54, y: 44 };
 const LAIR: Point = Point { x: 50, y: 56 };
-
-/// A node's number. Nodes are numbered by (y, x), and the lair comes last.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Node(u16);
-
-impl Node {
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0.into()
-    }
-}
 
 /// All that is known of one node, together, since a tick asks for most of it.
 #[derive(Clone, Copy)]
@@ -48,6 +36,7 @@ struct Cell {
     tile: Tile,
 }
 
+/// The walls, the food that a level starts with, and the shortest walks between all nodes.
 pub struct Maze {
     cells: [Cell; MOST_NODES],
     lair: Node,
@@ -65,6 +54,7 @@ impl Maze {
         level as usize % MAZES
     }
 
+    /// The maze that a level is played in. Levels count from 0.
     pub fn of_level(level: u32) -> &'static Self {
         static BUILT: [OnceLock<Box<Maze>>; MAZES] = [const { OnceLock::new() }; MAZES];
         let number = Self::number(level);
@@ -103,7 +93,8 @@ impl Maze {
             paths: Paths::default(),
         };
         maze.junctions = maze.nodes().filter(|&node| maze.is_junction(node)).collect();
-        maze.paths = Paths::new(&maze);
+        let neighbours = |node| maze.exits(node).map(|(_, next)| next);
+        maze.paths = Paths::new(nodes.len(), &maze.junctions, &maze.corridors(), neighbours);
         maze
     }
 
@@ -114,17 +105,20 @@ impl Maze {
 
     /// The node with this number, which may be the lair.
     pub fn node(&self, number: u16) -> Option<Node> {
-        Some(Node(number)).filter(|&node| node <= self.lair())
+        if Node(number) <= self.lair() { Some(Node(number)) } else { None }
     }
 
+    /// The nodes that hold a pill when a level starts, in order.
     pub fn pills(&self) -> &[Node] {
         &self.pills
     }
 
+    /// The nodes that hold a power pill when a level starts, in order.
     pub fn power_pills(&self) -> &[Node; POWER_PILLS] {
         &self.power_pills
     }
 
+    /// The nodes with more than two ways out, in order.
     pub fn junctions(&self) -> &[Node] {
         &self.junctions
     }
@@ -139,6 +133,7 @@ impl Maze {
         self.door
     }
 
+    /// Where ghosts wait. No walk leads to it.
     pub fn lair(&self) -> Node {
         self.lair
     }
@@ -148,17 +143,20 @@ impl Maze {
         &self.cells[node.index() % MOST_NODES]
     }
 
+    /// Where a node lies on the screen.
     #[inline]
     pub fn point(&self, node: Node) -> Point {
         self.cell(node).point
     }
 
+    /// The next node in a direction, unless a wall is in the way.
     #[inline]
     pub fn neighbour(&self, node: Node, direction: Direction) -> Option<Node> {
         let next = self.cell(node).neighbours[direction as usize];
-        self.open(node).contains(direction).then_some(next)
+        if self.open(node).contains(direction) { Some(next) } else { None }
     }
 
+    /// The directions from a node that no wall blocks.
     #[inline]
     pub fn open(&self, node: Node) -> Directions {
         self.cell(node).open
@@ -185,9 +183,10 @@ impl Maze {
             select_unpredictable(ways.contains(way), key, u32::MAX)
         };
         let least = Direction::ALL.map(key).into_iter().fold(u32::MAX, u32::min);
-        (least != u32::MAX).then_some(Direction::ALL[least as usize % 4])
+        if least == u32::MAX { None } else { Some(Direction::ALL[least as usize % 4]) }
     }
 
+    /// Whether a node has more than two ways out.
     #[inline]
     pub fn is_junction(&self, node: Node) -> bool {
         self.cell(node).is_junction

@@ -76,7 +76,7 @@ fn count(
     let (mut played, mut mazes) = (0, BTreeMap::<_, Tiles>::new());
     let places = ["ticks", "level", "end_x", "end_y"].map(|name| schema.outcome_index(name).ok());
     for outcomes in games {
-        let [ticks, level, x, y] = places.map(|place| outcomes.get(place?)?.as_int());
+        let [ticks, level, x, y] = places.map(|place| outcomes.values.get(place?)?.as_int());
         played += 1;
         if ticks? < GAME_TICKS.into() {
             let tile = [x?, y?].map(|along| (along as u8).saturating_add(TILE / 2) / TILE * TILE);
@@ -92,10 +92,8 @@ fn label(at: Spot, text: String) -> Label {
 
 #[cfg(test)]
 mod tests {
-    use uphill_game::Game;
-
     use super::*;
-    use crate::{Pacman, Tally};
+    use crate::tally::{self, Tally};
 
     #[test]
     fn deaths_are_counted_by_maze_and_tile_and_time_outs_are_not() {
@@ -105,6 +103,13 @@ mod tests {
         });
         let a = Tiles::from([([4, 16], 2), ([8, 16], 1)]);
         let expected = BTreeMap::from([(0, a), (1, Tiles::from([([4, 16], 1)]))]);
-        assert_eq!(count(Pacman::new().schema(), &mut games), Some((5, expected)));
+        let schema = Schema {
+            name: String::new(),
+            about: String::new(),
+            rules: 1,
+            settings: [].into(),
+            outcomes: tally::outcomes(),
+        };
+        assert_eq!(count(&schema, &mut games), Some((5, expected)));
     }
 }

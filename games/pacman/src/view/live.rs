@@ -2,22 +2,23 @@
 
 use uphill_game::{Arrow, Frame, Live, Step};
 
-use super::TICKS_PER_SECOND;
+use super::film::{TICKS_PER_SECOND, draw};
 use crate::maze::Direction;
-use crate::{State, Team};
+use crate::state::State;
+use crate::team::Team;
 
-pub struct Steered {
+pub struct KeyboardGame {
     pub state: State,
     pub team: Team,
 }
 
-impl Live for Steered {
+impl Live for KeyboardGame {
     fn rate(&self) -> f64 {
         TICKS_PER_SECOND
     }
 
     fn frame(&self) -> Frame {
-        self.state.frame()
+        draw(&self.state)
     }
 
     /// An arrow that points at a wall waits for the next opening, as at the arcade.

@@ -1,29 +1,29 @@
 //! The strengths and reaches of the potential fields, which are the game's numeric settings.
 
-use uphill_game::{Named, Setting};
+use uphill_game::{Setting, Settings};
 
 /// Makes the struct, its defaults, its schema and its reader from one list.
 macro_rules! fields {
     ($($name:ident = $default:literal, to $max:literal, $about:literal;)*) => {
         /// A strength is a slope, so only their ratios matter.
         #[derive(Clone, Copy, Debug)]
-        pub struct Fields {
+        pub struct FieldSettings {
             $(#[doc = $about] pub $name: f32,)*
         }
 
-        impl Default for Fields {
+        impl Default for FieldSettings {
             fn default() -> Self {
                 Self { $($name: $default,)* }
             }
         }
 
-        impl Fields {
+        impl FieldSettings {
             pub fn settings() -> Vec<Setting> {
                 vec![$(Setting::real(stringify!($name), $about, 0.0..=$max, $default),)*]
             }
 
-            pub fn read(named: Named) -> Self {
-                Self { $($name: named.real(stringify!($name)) as f32,)* }
+            pub fn read(settings: &Settings) -> Self {
+                Self { $($name: settings.real(stringify!($name)) as f32,)* }
             }
         }
     };

@@ -2,25 +2,35 @@
 
 use std::ops::{Index, IndexMut};
 
-use uphill_game::{Named, Setting};
+use uphill_game::{Setting, Settings};
 
 use crate::maze::Direction;
 
 const COUNT: usize = 10;
 const MAX_WEIGHT: f64 = 1_000_000.0;
 
-/// More of each is better, so risks and costs are negative.
+/// One thing that she weighs in a plan. More of each is better, so risks and costs are negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
+    /// The risk of being caught, which counts more the fewer lives she has.
     Life,
+    /// The ghosts that could be at her next junction about as soon as she.
     Threat,
+    /// The edible ghosts that she can expect to eat.
     Hunt,
+    /// The ghosts that she can expect from a power pill at the plan's end.
     Ambush,
+    /// Using up a power pill, or eating the last pill too soon.
     Thrift,
+    /// The ghosts that she could lead to the nearest power pill.
     Lurk,
+    /// The tiles to her next pill.
     Nearness,
+    /// The pills on her way.
     Density,
+    /// Turning back.
     Inertia,
+    /// Going straight on.
     Habit,
 }
 
@@ -28,25 +38,27 @@ pub enum Feature {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Features(pub [f32; COUNT]);
 
-/// None is negative.
+/// What each [`Feature`] is worth to her. None is negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weights(pub Features);
 
 /// A path through the tree of her moves.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub struct MovePlan {
     /// Its first move.
     pub way: Direction,
+    /// The expected value of each feature, if she follows it.
     pub features: Features,
 }
 
 impl Feature {
+    /// Every feature, in the order of [`Features`].
     pub const ALL: [Self; COUNT] = {
         use Feature::*;
         [Life, Threat, Hunt, Ambush, Thrift, Lurk, Nearness, Density, Inertia, Habit]
     };
 
-    /// That of its weight.
+    /// The setting that holds its weight.
     pub fn setting(self) -> Setting {
         let (name, about, default) = match self {
             Self::Life => ("life", "The cost of risking her last life", 18_000.0),
@@ -65,14 +77,15 @@ impl Feature {
 }
 
 impl Weights {
-    pub fn new(named: Named) -> Self {
-        Self(Features(Feature::ALL.map(|feature| named.real(&feature.setting().name) as f32)))
+    /// Reads each feature's [setting](Feature::setting).
+    pub fn new(settings: &Settings) -> Self {
+        Self(Features(Feature::ALL.map(|feature| settings.real(&feature.setting().name) as f32)))
     }
 
     /// The first move of the best plan. The first plan wins a tie.
-    pub fn choose(&self, plans: &[Plan]) -> Direction {
+    pub fn choose(&self, plans: &[MovePlan]) -> Direction {
         let mut best = (f32::NEG_INFINITY, plans[0].way);
-        for Plan { way, features } in plans {
+        for MovePlan { way, features } in plans {
             let utility = features.0.iter().zip(self.0.0).map(|(it, weight)| it * weight).sum();
             if utility > best.0 {
                 best = (utility, *way);

@@ -5,19 +5,25 @@ use uphill_search::Moments;
 
 use crate::Move;
 
+/// How well one predictor did on some games.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scorecard {
-    pub all: Marks,
+    /// On every move.
+    pub all: HitStats,
     /// As if there were no moves between junctions.
-    pub junctions: Marks,
+    pub junctions: HitStats,
 }
 
+/// How often predictions were right, and for how long at a time.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Marks {
+pub struct HitStats {
+    /// How many moves were predicted.
     pub moves: u64,
+    /// How many of them rightly.
     pub right: u64,
     /// The lengths of the runs of right predictions. A run ends with its game.
     pub runs: Moments,
+    /// The most right predictions in a row.
     pub longest_run: u64,
     open_run: u64,
 }
@@ -44,13 +50,13 @@ impl Scorecard {
     }
 }
 
-impl Marks {
-    /// 0 without moves.
+impl HitStats {
+    /// The share of the predictions that were right, or 0 without moves.
     pub fn accuracy(&self) -> f64 {
         self.right as f64 / self.moves.max(1) as f64
     }
 
-    /// 0 without runs.
+    /// The mean length of a run of right predictions, or 0 without runs.
     pub fn mean_run(&self) -> f64 {
         self.right as f64 / self.runs.count().max(1) as f64
     }
@@ -75,10 +81,12 @@ mod tests {
 
     #[test]
     fn runs_are_of_right_predictions_alone() {
-        let mut marks = Marks::default();
-        "-+++--+-+++++".chars().for_each(|mark| marks.add(mark == '+'));
-        marks.end_run();
-        assert_eq!((marks.accuracy(), marks.longest_run), (9.0 / 13.0, 5));
-        assert_eq!((marks.mean_run(), marks.runs.sd()), (3.0, Some(2.0)));
+        let mut stats = HitStats::default();
+        for mark in "-+++--+-+++++".chars() {
+            stats.add(mark == '+');
+        }
+        stats.end_run();
+        assert_eq!((stats.accuracy(), stats.longest_run), (9.0 / 13.0, 5));
+        assert_eq!((stats.mean_run(), stats.runs.sd()), (3.0, Some(2.0)));
     }
 }

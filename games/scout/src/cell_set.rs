@@ -11,7 +11,7 @@ const GUARD_ROWS: i32 = 2;
 /// Where a map's cells lie among the words. All sets of one map share it, so the same index names the
 /// same 64 cells in each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Layout {
+pub struct BitLayout {
     pub width: i32,
     pub height: i32,
     /// Words to a row.
@@ -19,12 +19,12 @@ pub struct Layout {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bits {
-    pub layout: Layout,
+pub struct CellSet {
+    pub layout: BitLayout,
     words: Vec<u64>,
 }
 
-impl Layout {
+impl BitLayout {
     pub fn new(width: i32, height: i32) -> Self {
         Self { width, height, stride: (width as usize).div_ceil(64) + 1 }
     }
@@ -99,12 +99,12 @@ impl Layout {
     }
 }
 
-impl Bits {
-    pub fn empty(layout: Layout) -> Self {
+impl CellSet {
+    pub fn empty(layout: BitLayout) -> Self {
         Self { layout, words: vec![0; layout.words()] }
     }
 
-    pub fn full(layout: Layout) -> Self {
+    pub fn full(layout: BitLayout) -> Self {
         let mut all = Self::empty(layout);
         layout.rectangle(layout.corners(), |word, mask| all[word] = mask);
         all
@@ -156,13 +156,13 @@ impl Bits {
 
     /// The cell that has `before` others of the set before it, row by row.
     pub fn nth(&self, mut before: u32) -> Option<Cell> {
-        self.words.iter().enumerate().find_map(|(word, &bits)| {
-            match before.checked_sub(bits.count_ones()) {
-                Some(left) => before = left,
-                None => return self.layout.cells(word, bits).nth(before as usize),
+        for (word, &bits) in self.words.iter().enumerate() {
+            if before < bits.count_ones() {
+                return self.layout.cells(word, bits).nth(before as usize);
             }
-            None
-        })
+            before -= bits.count_ones();
+        }
+        None
     }
 
     /// Spreads the set, side to side, over the cells that `open` gives for each word. It looks at the
@@ -186,7 +186,7 @@ impl Bits {
     }
 }
 
-impl Index<usize> for Bits {
+impl Index<usize> for CellSet {
     type Output = u64;
 
     fn index(&self, word: usize) -> &u64 {
@@ -194,7 +194,7 @@ impl Index<usize> for Bits {
     }
 }
 
-impl IndexMut<usize> for Bits {
+impl IndexMut<usize> for CellSet {
     fn index_mut(&mut self, word: usize) -> &mut u64 {
         &mut self.words[word]
     }
@@ -203,7 +203,10 @@ impl IndexMut<usize> for Bits {
 /// The places of the ones, from the lowest.
 fn ones(mut bits: u64) -> impl Iterator<Item = i32> {
     std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as i32)?;
+        if bits == 0 {
+            return None;
+        }
+        let lowest = bits.trailing_zeros() as i32;
         bits &= bits - 1;
         Some(lowest)
     })

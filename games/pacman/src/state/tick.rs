@@ -1,18 +1,18 @@
 //! One tick of the game, step by step as the rules give it.
 
-use super::state::{Events, Ghost, State};
-use super::teams::{self, random_option};
+use super::orders::{orders, random_option};
+use super::{Events, Ghost, State};
 use crate::maze::{Direction, Maze, Node, Tile};
 use crate::rules::{
     EXTRA_LIFE_AT, FIRST_BOUNTY, GAME_TICKS, GHOSTS, LEVEL_TICKS, LIFE_SCORE, MEETING_DISTANCE,
     PILL_SCORE, POWER_PILL_SCORE,
 };
-use crate::setup::Team;
+use crate::team::Team;
 
 impl State {
     /// Plays one tick, in which she tries to go where she `chose`.
     pub fn tick(&mut self, chose: Option<Direction>, team: Team) {
-        let orders = teams::orders(team, self);
+        let orders = orders(team, self);
         self.events = Events::default();
         self.move_pacman(chose);
         self.eat();
@@ -55,7 +55,7 @@ impl State {
     /// Returns whether any ghost turned round.
     fn reverse_ghosts(&mut self) -> bool {
         let tick = self.tally.ticks;
-        if self.events.ate_power_pill || self.chance.reverses(tick) {
+        if self.events.ate_power_pill || self.rng.reverses(tick) {
             for ghost in &mut self.ghosts {
                 // A ghost in the lair has no heading.
                 if let Some(heading) = ghost.heading {
@@ -82,7 +82,7 @@ impl State {
             let direction =
                 orders[number].filter(is_option).or_else(|| ghost.heading.filter(is_option));
             let fallback =
-                || random_option(self.maze, ghost, self.chance.fallback(self.tally.ticks, number));
+                || random_option(self.maze, ghost, self.rng.fallback(self.tally.ticks, number));
             ghost.step(self.maze, direction.unwrap_or_else(fallback));
         }
     }
@@ -155,5 +155,7 @@ impl Ghost {
 
 /// Removes `node` from a sorted list, and returns whether it was there.
 fn take(food: &mut Vec<Node>, node: Node) -> bool {
-    food.binary_search(&node).map(|index| food.remove(index)).is_ok()
+    let Ok(index) = food.binary_search(&node) else { return false };
+    food.remove(index);
+    true
 }

@@ -1,31 +1,29 @@
 //! The plain engine, which defines the rules. It plays one game at a time, with any agent.
 
-mod replay;
-mod state;
-mod teams;
-mod tick;
-
-pub use state::{Events, Ghost, State};
 use uphill_game::{Engine, Failure, Finished, Invalid, Job, JobId};
 
-use crate::agent::Agent;
-use crate::setup::{Setup, Team};
+use crate::agent::{self, Agent};
+use crate::setup::Setup;
+use crate::state::State;
+use crate::team::Team;
 
 /// Under a millisecond's work.
 const TICKS_PER_ADVANCE: usize = 1024;
 
 /// A game that is played tick by tick.
-pub struct Play {
+pub struct Episode {
     state: State,
     agent: Box<dyn Agent>,
     team: Team,
 }
 
-impl Play {
+impl Episode {
+    /// A game before its first tick, unless its agent refuses the settings.
     pub fn new(setup: &Setup, seed: u64) -> Result<Self, Invalid> {
-        Ok(Self { state: State::new(seed), agent: (setup.agent.create)(setup)?, team: setup.team })
+        Ok(Self { state: State::new(seed), agent: agent::create(setup)?, team: setup.team })
     }
 
+    /// The game as it stands.
     pub fn state(&self) -> &State {
         &self.state
     }
@@ -43,7 +41,7 @@ impl Play {
 
 #[derive(Default)]
 pub(crate) struct PlainEngine {
-    job: Option<(JobId, Result<Play, Failure>)>,
+    job: Option<(JobId, Result<Episode, Failure>)>,
 }
 
 impl Engine for PlainEngine {
@@ -51,21 +49,23 @@ impl Engine for PlainEngine {
         self.job.is_none().into()
     }
 
-    fn submit(&mut self, job: Job) {
+    fn submit(&mut self, id: JobId, job: Job) {
         assert!(self.job.is_none(), "the engine has no room");
-        let play = Setup::new(&job.settings).and_then(|setup| Play::new(&setup, job.seed));
-        self.job = Some((job.id, play.map_err(Failure::from)));
+        let episode = Setup::new(&job.settings).and_then(|setup| Episode::new(&setup, job.seed));
+        self.job = Some((id, episode.map_err(Failure::from)));
     }
 
     fn advance(&mut self, finished: &mut Vec<Finished>) {
-        if let Some((_, Ok(play))) = &mut self.job
-            && (0..TICKS_PER_ADVANCE).all(|_| play.tick().is_some())
+        if let Some((_, Ok(episode))) = &mut self.job
+            && (0..TICKS_PER_ADVANCE).all(|_| episode.tick().is_some())
         {
             return;
         }
-        let outcomes = |Play { state, agent, .. }| {
+        let outcomes = |Episode { state, agent, .. }| {
             state.tally.outcomes_with(state.maze.point(state.pacman), agent.decisions())
         };
-        finished.extend(self.job.take().map(|(id, play)| (id, play.map(outcomes))));
+        if let Some((id, episode)) = self.job.take() {
+            finished.push((id, episode.map(outcomes)));
+        }
     }
 }
