@@ -2,27 +2,46 @@
 
 use rusqlite::{ErrorCode, ffi};
 
+use crate::FORMAT_VERSION;
+
+/// The result of using a journal.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Why a journal cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// Another process has it open.
     #[error("another coordinator is running in this folder")]
     Locked,
+    /// Its file system has no locks.
     #[error("this file system cannot lock the journal: choose a folder on another with --out")]
     NoLocks,
+    /// There is no room for it.
     #[error("the disk is full: make room, and the same command will resume")]
     DiskFull,
+    /// A write or a sync failed.
     #[error(
         "cannot write the journal: the disk is full or failing, or a quota is used up. \
          Once there is room, the same command will resume"
     )]
     Unwritten,
+    /// A later version wrote it, in this format.
+    #[error(
+        "the journal has format {0}, and this uphill reads only up to {FORMAT_VERSION}: install a newer one"
+    )]
+    NewerFormat(u32),
+    /// It has this format, which no release had.
     #[error("the journal has format {0}, which needs the version of uphill that wrote it")]
-    OtherFormat(u32),
+    UnreleasedFormat(u32),
+    /// It is to be migrated, and is of a game with this name that the program lacks.
+    #[error("the journal is of the game `{0}`, which this program does not have")]
+    UnknownGame(String),
+    /// It does not hold what it should.
     #[error("the journal is damaged: {0}")]
     Damaged(String),
+    /// Anything else that SQLite reports.
     #[error("cannot use the journal: {0}")]
-    Other(rusqlite::Error),
+    Other(#[source] rusqlite::Error),
 }
 
 impl From<rusqlite::Error> for Error {

@@ -2,46 +2,37 @@
 
 use std::ops::Range;
 
-use prost::Message;
-use sha2::{Digest, Sha256};
 use uphill_game::{Outcomes, Settings};
-use uphill_proto::wire;
 
-use crate::{Journal, Result, ResultId, WorkerId};
+use crate::names::{Key, key};
+use crate::{Journal, Origin, Result, ResultId};
 
+/// Games at the same settings, on consecutive seeds, as they were stored together.
+#[derive(Clone, Debug, PartialEq)]
 pub struct StoredBatch {
+    /// What was played.
     pub settings: Settings,
+    /// The first game's seed.
     pub seed: u64,
-    pub worker: WorkerId,
+    /// Where they came from.
+    pub origin: Origin,
+    /// Each game's outcomes.
     pub games: Vec<Outcomes>,
 }
 
 /// Seeds whose games are all stored, or all missing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stretch {
+    /// The seeds.
     pub seeds: Range<u64>,
+    /// Whether their games are stored.
     pub stored: bool,
-}
-
-fn encode(settings: &Settings) -> Vec<u8> {
-    wire::Row::from(&**settings).encode_to_vec()
-}
-
-/// Settings can be long, as an evolved network is, so the index holds a hash of them.
-type Key = [u8; 16];
-
-fn key(encoded: &[u8]) -> Key {
-    *Sha256::digest(encoded).first_chunk().expect("a hash is longer")
-}
-
-fn decode_games(data: &[u8]) -> Result<Vec<Outcomes>> {
-    Ok(wire::Batch::decode(data)?.try_into()?)
 }
 
 impl Journal {
     /// The stretch that `seeds` begin with. `seeds` must not be empty.
     pub fn stretch(&self, settings: &Settings, seeds: Range<u64>) -> Result<Stretch> {
-        self.stretch_of(key(&encode(settings)), seeds)
+        self.stretch_of(key(&self.names.encode_settings(settings)), seeds)
     }
 
     fn stretch_of(&self, key: Key, seeds: Range<u64>) -> Result<Stretch> {
@@ -67,19 +58,19 @@ impl Journal {
         settings: &Settings,
         seed: u64,
         games: &[Outcomes],
-        by: WorkerId,
+        origin: Origin,
     ) -> Result<Option<ResultId>> {
         let (mut rest, mut id) = (seed..seed + games.len() as u64, None);
-        let settings = encode(settings);
-        let key = key(&settings);
+        let settings = self.names.encode_settings(settings);
+        let (key, (origin, worker)) = (key(&settings), origin.columns());
         while !rest.is_empty() {
             let Stretch { seeds, stored } = self.stretch_of(key, rest.clone())?;
             if !stored {
                 let part = &games[(seeds.start - seed) as usize..(seeds.end - seed) as usize];
-                let data = wire::Batch::from(part).encode_to_vec();
+                let data = self.names.encode_games(part);
                 id = self.execute(
-                    "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                    (key, seeds.start, part.len(), by.0, &settings, data),
+                    "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                    (key, seeds.start, part.len(), origin, worker, &settings, data),
                 )?;
             }
             rest.start = seeds.end;
@@ -93,7 +84,7 @@ impl Journal {
         settings: &Settings,
         seeds: Range<u64>,
     ) -> impl Iterator<Item = Result<Outcomes>> + use<'a> {
-        let key = key(&encode(settings));
+        let key = key(&self.names.encode_settings(settings));
         let mut batch = Vec::new().into_iter();
         seeds.map_while(move |seed| {
             if batch.len() == 0 {
@@ -112,59 +103,46 @@ impl Journal {
                    ORDER BY seed DESC LIMIT 1";
         let row = self.one(sql, (key, seed), |row| <(u64, Vec<u8>)>::try_from(row))?;
         let Some((first, data)) = row else { return Ok(Vec::new()) };
-        Ok(decode_games(&data)?.into_iter().skip((seed - first) as usize).collect())
+        Ok(self.names.decode_games(&data)?.into_iter().skip((seed - first) as usize).collect())
     }
 
-    /// Gives each failed game the outcomes that its seed now gets, or forgets it if there are none.
-    pub fn rescore_forfeits(&self, forfeit: impl Fn(u64) -> Option<Outcomes>) -> Result<()> {
-        let sql = "SELECT id, seed FROM batches WHERE worker = ?";
-        for (id, seed) in self.all(sql, [WorkerId::FORFEIT.0], |row| <(i64, u64)>::try_from(row))? {
-            match forfeit(seed).map(|game| wire::Batch::from(&[game][..]).encode_to_vec()) {
-                Some(data) => {
-                    self.execute("UPDATE batches SET data = ? WHERE id = ?", (data, id))?
-                }
-                None => self.execute("DELETE FROM batches WHERE id = ?", [id])?,
-            };
-        }
-        Ok(())
-    }
-
-    pub fn batch_by_id(&self, id: i64) -> Result<Option<StoredBatch>> {
-        let sql = "SELECT settings, seed, worker, data FROM batches WHERE id = ?";
-        let row = self.one(sql, [id], |row| <(Vec<u8>, u64, i64, Vec<u8>)>::try_from(row))?;
-        let Some((settings, seed, worker, data)) = row else { return Ok(None) };
-        let settings = wire::Row::decode(&*settings)?.into_values()?;
-        Ok(Some(StoredBatch {
-            settings,
-            seed,
-            worker: WorkerId(worker),
-            games: decode_games(&data)?,
-        }))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use uphill_game::Value;
-
-    use super::*;
-
-    #[test]
-    fn overlapping_batches_keep_each_games_first_result() -> Result<()> {
-        let journal = Journal::in_memory()?;
-        let settings: Settings = [Value::Int(1)].into_iter().collect();
-        let put = |seed, count, score| {
-            journal.put_games(&settings, seed, &vec![vec![Value::Int(score)]; count], WorkerId(1))
+    /// One batch, unless it is gone or turns on a setting that the game no longer has.
+    pub fn batch(&self, id: i64) -> Result<Option<StoredBatch>> {
+        let sql = "SELECT settings, seed, data, origin, worker FROM batches WHERE id = ?";
+        let read =
+            |row: &rusqlite::Row| Ok((<(Vec<u8>, u64, Vec<u8>)>::try_from(row)?, Origin::of(row)?));
+        let Some(((settings, seed, data), origin)) = self.one(sql, [id], read)? else {
+            return Ok(None);
         };
-        put(12, 2, 1)?;
-        put(10, 6, 2)?;
-        put(18, 1, 3)?;
-        assert_eq!(put(11, 3, 4)?, None);
+        let Some(settings) = self.names.decode_settings(&settings)? else { return Ok(None) };
+        Ok(Some(StoredBatch { settings, seed, origin, games: self.names.decode_games(&data)? }))
+    }
 
-        let games: Vec<_> = journal.games(&settings, 11..20).collect::<Result<_>>()?;
-        assert_eq!(games, [2, 1, 1, 2, 2].map(|score| vec![Value::Int(score)]));
-        assert_eq!(journal.stretch(&settings, 16..30)?, Stretch { seeds: 16..18, stored: false });
-        assert_eq!(journal.stretch(&settings, 13..30)?, Stretch { seeds: 13..14, stored: true });
-        Ok(())
+    /// The id of every batch, the oldest first.
+    pub fn batch_ids(&self) -> Result<Vec<i64>> {
+        self.all("SELECT id FROM batches ORDER BY id", [], |row| row.get(0))
+    }
+
+    /// Gives each stand-in the outcomes that its settings and seed now get, or forgets it if there
+    /// are none. It says whether any has changed.
+    pub fn renew_stand_ins(
+        &self,
+        stand_in: impl Fn(Settings, u64) -> Option<Outcomes>,
+    ) -> Result<bool> {
+        let mut has_changed = false;
+        for id in
+            self.all("SELECT id FROM batches WHERE origin = 'stand-in'", [], |row| row.get(0))?
+        {
+            let Some(StoredBatch { settings, seed, games, .. }) = self.batch(id)? else { continue };
+            let renewed = Vec::from_iter(stand_in(settings, seed));
+            has_changed |= renewed != games;
+            if renewed.is_empty() {
+                self.execute("DELETE FROM batches WHERE id = ?", [id])?;
+            } else if renewed != games {
+                let data = self.names.encode_games(&renewed);
+                self.execute("UPDATE batches SET data = ? WHERE id = ?", (data, id))?;
+            }
+        }
+        Ok(has_changed)
     }
 }

@@ -1,4 +1,4 @@
-//! Opens the journal, holds its one running transaction, and keeps a few notes about the study.
+//! Opens the journal, and holds its one running transaction.
 
 use std::path::Path;
 use std::thread;
@@ -6,61 +6,59 @@ use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
+use uphill_game::Schema;
+use uphill_proto::wire;
 
-use crate::{Error, Result};
+use crate::names::Names;
+use crate::{Error, Result, migrations};
 
-const FORMAT_VERSION: u32 = 2;
+/// The format that journals are written in. Those from format 2 on are migrated to it.
+pub const FORMAT_VERSION: u32 = migrations::NEWEST_FORMAT;
 
 /// Long enough for `uphill status` to glance at a stopped study, or a killed coordinator to die.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 const LOCK_RETRY: Duration = Duration::from_millis(20);
 
+/// An open journal. Its file is locked until it is dropped, and what is not
+/// [committed](Self::commit) by then is lost.
 pub struct Journal {
     db: Connection,
-}
-
-/// A fact about the whole study.
-#[derive(Clone, Copy, Debug)]
-pub enum Note {
-    /// The text of `study.toml`.
-    Study,
-    /// The versions of the rules, the seeds and the methods.
-    Versions,
-    /// The last `Progress` message.
-    Progress,
-    /// The changes to its simulator that the user accepted, one on each line.
-    Accepted,
-}
-
-impl Note {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Study => "study",
-            Self::Versions => "versions",
-            Self::Progress => "progress",
-            Self::Accepted => "accepted",
-        }
-    }
+    pub(crate) names: Names,
 }
 
 impl Journal {
-    /// Opens or creates the file, and locks it until the journal is dropped.
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Opens or creates the file. One in an older format is migrated, for good at the first commit.
+    /// `find_schema` gives today's schema of a game by its name, which a migration may need.
+    pub fn open(path: &Path, find_schema: &dyn Fn(&str) -> Option<Schema>) -> Result<Self> {
+        Self::lock(path)?.brought_up_to_date(find_schema)
+    }
+
+    /// A journal that no file holds.
+    pub fn in_memory() -> Result<Self> {
+        Self::begin(Connection::open_in_memory()?)?.brought_up_to_date(&|_| None)
+    }
+
+    /// How far the study in the file has come, in whichever format that is.
+    pub fn read_progress(path: &Path) -> Result<wire::Progress> {
+        let journal = Self::lock(path)?;
+        match journal.format()? {
+            0 => Ok(wire::Progress::default()),
+            format => migrations::check(format).and_then(|()| journal.progress()),
+        }
+    }
+
+    fn lock(path: &Path) -> Result<Self> {
         // SQLite's own waiting keeps a shared lock meanwhile, so two who wait would block each other.
         let began = Instant::now();
         loop {
-            match Self::prepare(Connection::open(path)?) {
+            match Self::begin(Connection::open(path)?) {
                 Err(Error::Locked) if began.elapsed() < LOCK_PATIENCE => thread::sleep(LOCK_RETRY),
                 opened => return opened,
             }
         }
     }
 
-    pub fn in_memory() -> Result<Self> {
-        Self::prepare(Connection::open_in_memory()?)
-    }
-
-    fn prepare(db: Connection) -> Result<Self> {
+    fn begin(db: Connection) -> Result<Self> {
         db.busy_timeout(Duration::ZERO)?;
         // Without this, a query over a range is planned anew for each value that is bound to it.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
@@ -76,15 +74,23 @@ impl Journal {
              PRAGMA wal_autocheckpoint = 4000;
              BEGIN EXCLUSIVE;",
         )?;
-        match db.pragma_query_value(None, "user_version", |row| row.get(0))? {
+        Ok(Self { db, names: Names::default() })
+    }
+
+    /// It is 0 for a file that is empty.
+    fn format(&self) -> Result<u32> {
+        Ok(self.db.pragma_query_value(None, "user_version", |row| row.get(0))?)
+    }
+
+    fn brought_up_to_date(self, find_schema: migrations::FindSchema) -> Result<Self> {
+        match self.format()? {
             0 => {
-                db.execute_batch(include_str!("schema.sql"))?;
-                db.pragma_update(None, "user_version", FORMAT_VERSION)?;
+                self.db.execute_batch(include_str!("schema.sql"))?;
+                self.db.pragma_update(None, "user_version", FORMAT_VERSION)?;
             }
-            FORMAT_VERSION => {}
-            other => return Err(Error::OtherFormat(other)),
+            format => migrations::migrate(&self.db, format, find_schema)?,
         }
-        Ok(Self { db })
+        Ok(self)
     }
 
     /// Makes all that was written since the last commit survive a crash.
@@ -95,14 +101,6 @@ impl Journal {
     /// Forgets all that was written since the last commit, as a crash would.
     pub fn roll_back(&self) -> Result<()> {
         Ok(self.db.execute_batch("ROLLBACK; BEGIN")?)
-    }
-
-    pub fn note(&self, note: Note) -> Result<Option<Vec<u8>>> {
-        self.one("SELECT value FROM notes WHERE name = ?", [note.name()], |row| row.get(0))
-    }
-
-    pub fn set_note(&self, note: Note, value: &[u8]) -> Result<()> {
-        self.execute("REPLACE INTO notes VALUES (?, ?)", (note.name(), value)).map(drop)
     }
 
     /// Runs a statement, and gives the id of the row that it inserted, if it did.

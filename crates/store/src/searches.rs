@@ -4,32 +4,43 @@ use prost::Message;
 use rusqlite::Params;
 use uphill_game::Direction;
 use uphill_proto::wire;
-use uphill_search::{Piece, Summary};
+use uphill_search::{Piece, SearchSummary};
 
-use crate::{Journal, Result, ResultId, WorkerId};
+use crate::{Journal, Origin, Result, ResultId};
 
 /// Stands for an arm's values and a method's name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SeriesId(i64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SeriesId(pub(crate) i64);
 
+/// One search, by what it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SearchKey {
+    /// Its arm and method.
     pub series: SeriesId,
+    /// Its number.
     pub start: u64,
+    /// Its most games, if it has a limit.
     pub budget: Option<u64>,
 }
 
+/// A piece of a search, as it is stored.
 pub struct StoredPiece {
+    /// Its row.
     pub id: ResultId,
+    /// Its search.
     pub key: SearchKey,
-    pub worker: WorkerId,
+    /// Where it came from.
+    pub origin: Origin,
+    /// What it holds.
     pub piece: Piece,
 }
 
 /// The score by which searches are ranked.
 #[derive(Clone, Copy, Debug)]
 pub enum Ranking {
+    /// The result's score in the search.
     SearchScore,
+    /// Its score on the held-out games.
     Holdout,
 }
 
@@ -39,15 +50,12 @@ impl SearchKey {
     }
 }
 
-fn decode_piece(data: &[u8]) -> Result<Piece> {
-    Ok(wire::Piece::decode(data)?.try_into()?)
-}
-
-fn decode_summary(data: &[u8]) -> Result<Summary> {
+fn decode_summary(data: &[u8]) -> Result<SearchSummary> {
     Ok(wire::Summary::decode(data)?.try_into()?)
 }
 
 impl Journal {
+    /// The series of an arm's key and a method's name, which is begun if need be.
     pub fn series(&self, arm: &str, method: &str) -> Result<SeriesId> {
         let sql = "SELECT id FROM series WHERE arm = ? AND method = ?";
         let id = match self.one(sql, (arm, method), |row| row.get(0))? {
@@ -62,22 +70,50 @@ impl Journal {
         &self,
         key: SearchKey,
         piece: &Piece,
-        by: WorkerId,
+        origin: Origin,
     ) -> Result<Option<ResultId>> {
-        let (series, start, budget) = key.columns();
-        let encoded = wire::Piece::from(piece);
-        if let Some(summary) = &encoded.summary {
+        let ((series, start, budget), (origin, worker)) = (key.columns(), origin.columns());
+        if let Some(summary) = &piece.summary {
             let (score, holdout) = (summary.best_score, summary.best_holdout);
             self.execute(
                 "REPLACE INTO searches VALUES (?, ?, ?, ?, ?, ?)",
-                (series, start, budget, score, holdout, summary.encode_to_vec()),
+                (
+                    series,
+                    start,
+                    budget,
+                    score,
+                    holdout,
+                    wire::Summary::from(summary).encode_to_vec(),
+                ),
             )?;
         }
         let id = self.execute(
-            "INSERT OR IGNORE INTO pieces VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (series, start, budget, piece.index, by.0, encoded.encode_to_vec()),
+            "INSERT OR IGNORE INTO pieces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            (series, start, budget, piece.index, origin, worker, self.encode_piece(piece)),
         )?;
         Ok(id.map(ResultId::Piece))
+    }
+
+    pub(crate) fn encode_piece(&self, piece: &Piece) -> Vec<u8> {
+        let mut piece = wire::Piece::from(piece);
+        piece.runs.iter_mut().flat_map(|run| &mut run.outcomes).for_each(|it| self.names.store(it));
+        piece.encode_to_vec()
+    }
+
+    pub(crate) fn decode_piece(&self, data: &[u8]) -> Result<Piece> {
+        let mut piece = wire::Piece::decode(data)?;
+        piece
+            .runs
+            .iter_mut()
+            .flat_map(|run| &mut run.outcomes)
+            .for_each(|it| self.names.restore(it));
+        Ok(piece.try_into()?)
+    }
+
+    /// Forgets every search. Those whose games are stored singly can be driven again.
+    pub fn forget_searches(&self) -> Result<()> {
+        self.execute("DELETE FROM searches", [])?;
+        self.execute("DELETE FROM pieces", []).map(drop)
     }
 
     /// How many pieces a search has stored. They are always its first.
@@ -87,44 +123,48 @@ impl Journal {
         Ok(self.one(sql, key.columns(), |row| row.get(0))?.unwrap_or(0))
     }
 
+    /// One of a search's pieces.
     pub fn piece(&self, key: SearchKey, index: u64) -> Result<Option<StoredPiece>> {
         let (series, start, budget) = key.columns();
         let place = "series = ? AND start = ? AND budget = ? AND piece = ?";
-        self.piece_where(place, (series, start, budget, index))
+        Ok(self.pieces_where(place, (series, start, budget, index))?.pop())
     }
 
     /// A start's pieces with this index, under any budget.
-    pub fn pieces_at(&self, series: SeriesId, start: u64, index: u64) -> Result<Vec<Piece>> {
-        let sql =
-            "SELECT data FROM pieces WHERE series = ? AND start = ? AND piece = ? ORDER BY budget";
-        let decode = |row: &rusqlite::Row| Ok(decode_piece(row.get_ref(0)?.as_blob()?));
-        self.all(sql, (series.0, start, index), decode)?.into_iter().collect()
+    pub fn pieces_at(&self, series: SeriesId, start: u64, index: u64) -> Result<Vec<StoredPiece>> {
+        self.pieces_where(
+            "series = ? AND start = ? AND piece = ? ORDER BY budget",
+            (series.0, start, index),
+        )
     }
 
-    pub fn piece_by_id(&self, id: i64) -> Result<Option<StoredPiece>> {
-        self.piece_where("id = ?", [id])
+    /// All of a start's pieces, in order, those under the largest budget first.
+    pub fn pieces_of(&self, series: SeriesId, start: u64) -> Result<Vec<StoredPiece>> {
+        self.pieces_where("series = ? AND start = ? ORDER BY budget DESC, piece", (series.0, start))
     }
 
-    fn piece_where(&self, condition: &str, params: impl Params) -> Result<Option<StoredPiece>> {
-        let sql =
-            format!("SELECT id, series, start, budget, worker, data FROM pieces WHERE {condition}");
-        let row =
-            self.one(&sql, params, |row| <(i64, i64, u64, u64, i64, Vec<u8>)>::try_from(row))?;
-        let Some((id, series, start, budget, worker, data)) = row else { return Ok(None) };
-        Ok(Some(StoredPiece {
-            id: ResultId::Piece(id),
-            key: SearchKey {
-                series: SeriesId(series),
-                start,
-                budget: (budget > 0).then_some(budget),
-            },
-            worker: WorkerId(worker),
-            piece: decode_piece(&data)?,
-        }))
+    /// One piece, by its row.
+    pub fn piece_with_id(&self, id: i64) -> Result<Option<StoredPiece>> {
+        Ok(self.pieces_where("id = ?", [id])?.pop())
+    }
+
+    fn pieces_where(&self, condition: &str, params: impl Params) -> Result<Vec<StoredPiece>> {
+        let sql = format!(
+            "SELECT id, series, start, budget, data, origin, worker FROM pieces WHERE {condition}"
+        );
+        let read = |row: &rusqlite::Row| {
+            let (id, series, start, budget) = <(i64, i64, u64, u64)>::try_from(row)?;
+            let budget = (budget > 0).then_some(budget);
+            let (key, origin) =
+                (SearchKey { series: SeriesId(series), start, budget }, Origin::of(row)?);
+            let piece = self.decode_piece(row.get_ref("data")?.as_blob()?);
+            Ok(piece.map(|piece| StoredPiece { id: ResultId::Piece(id), key, origin, piece }))
+        };
+        self.all(&sql, params, read)?.into_iter().collect()
     }
 
     /// A search's summary, if it has finished under this budget.
-    pub fn summary(&self, key: SearchKey) -> Result<Option<Summary>> {
+    pub fn summary(&self, key: SearchKey) -> Result<Option<SearchSummary>> {
         let sql = "SELECT summary FROM searches WHERE series = ? AND start = ? AND budget = ?";
         let decode = |row: &rusqlite::Row| Ok(decode_summary(row.get_ref(0)?.as_blob()?));
         self.one(sql, key.columns(), decode)?.transpose()
@@ -137,7 +177,7 @@ impl Journal {
         ranking: Ranking,
         direction: Direction,
         count: u64,
-    ) -> Result<Vec<(u64, Summary)>> {
+    ) -> Result<Vec<(u64, SearchSummary)>> {
         let column = match ranking {
             Ranking::SearchScore => "best_score",
             Ranking::Holdout => "best_holdout",

@@ -1,64 +1,52 @@
 //! Who played what, how far each worker is trusted, and the results that wait to be checked.
 
-use crate::{Journal, Result};
+use crate::{Journal, Result, ResultId, WorkerId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct WorkerId(pub i64);
-
-impl WorkerId {
-    /// The author of the probes, and of the pieces of searches that the coordinator drives.
-    pub const COORDINATOR: Self = Self(0);
-    /// The author of games that failed and were given a score, and of those that an earlier
-    /// simulator played. Neither can be replayed.
-    pub const FORFEIT: Self = Self(2);
-    pub const EARLIER: Self = Self(4);
-
-    pub fn is_reserved(self) -> bool {
-        [Self::COORDINATOR, Self::FORFEIT, Self::EARLIER].contains(&self)
-    }
-}
-
-/// One stored result, by its row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ResultId {
-    Piece(i64),
-    Batch(i64),
-}
-
+/// How far a worker is trusted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Standing {
+    /// Its host and process, for messages.
     pub name: String,
     /// It has agreed with another worker on a result.
     pub checked: bool,
+    /// It has been found wrong.
     pub barred: bool,
 }
 
+/// One audit, by its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AuditId(i64);
 
 /// A result that waits to be replayed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Audit {
+    /// Its row.
     pub id: AuditId,
+    /// Who played the result.
     pub author: WorkerId,
+    /// The result.
     pub result: ResultId,
+    /// Set once a replay has disagreed.
     pub dissent: Option<Dissent>,
 }
 
 /// A replay that came out otherwise.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dissent {
+    /// Who played it.
     pub worker: WorkerId,
     /// What it got, encoded.
     pub answer: Vec<u8>,
 }
 
 impl Journal {
+    /// Notes a worker that has joined, and gives its standing.
     pub fn enrol(&self, worker: WorkerId, name: &str) -> Result<Standing> {
         self.execute("INSERT OR IGNORE INTO workers (id, name) VALUES (?, ?)", (worker.0, name))?;
         self.standing(worker)
     }
 
+    /// How far a worker is trusted.
     pub fn standing(&self, worker: WorkerId) -> Result<Standing> {
         let sql = "SELECT name, checked, barred FROM workers WHERE id = ?";
         let row = self.one(sql, [worker.0], |row| row.try_into())?;
@@ -66,6 +54,7 @@ impl Journal {
         Ok(Standing { name, checked, barred })
     }
 
+    /// Notes that a worker has agreed with another.
     pub fn mark_checked(&self, worker: WorkerId) -> Result<()> {
         let sql = "UPDATE workers SET checked = TRUE WHERE id = ? AND NOT checked";
         self.execute(sql, [worker.0]).map(drop)
@@ -73,13 +62,13 @@ impl Journal {
 
     /// Bars a worker, and forgets its results and every search that may have built on one.
     pub fn bar(&self, worker: WorkerId) -> Result<()> {
-        const TAINTED: &str =
-            "(series, start) IN (SELECT series, start FROM pieces WHERE worker IN (?1, 0))";
+        const TAINTED: &str = "(series, start) IN (SELECT series, start FROM pieces
+            WHERE origin = 'hosted' OR (origin = 'worker' AND worker = ?1))";
         for sql in [
             "UPDATE workers SET barred = TRUE WHERE id = ?1",
             &format!("DELETE FROM searches WHERE {TAINTED}"),
             &format!("DELETE FROM pieces WHERE {TAINTED}"),
-            "DELETE FROM batches WHERE worker = ?1",
+            "DELETE FROM batches WHERE origin = 'worker' AND worker = ?1",
             "DELETE FROM audits WHERE worker = ?1
              OR (piece IS NOT NULL AND piece NOT IN (SELECT id FROM pieces))",
             "UPDATE audits SET dissenter = NULL, dissent = NULL WHERE dissenter = ?1",
@@ -89,28 +78,11 @@ impl Journal {
         Ok(())
     }
 
-    /// Forgets the searches that the coordinator drove. Their games stay, to drive them again.
-    pub fn forget_hosted(&self) -> Result<()> {
-        let hosted = "(series, start) IN (SELECT series, start FROM pieces WHERE worker = 0)";
-        self.execute(&format!("DELETE FROM searches WHERE {hosted}"), [])?;
-        self.execute("DELETE FROM pieces WHERE worker = 0", []).map(drop)
-    }
-
-    /// Puts all games down to an earlier simulator, so that none is replayed, and counts them.
-    pub fn keep_as_earlier(&self) -> Result<u64> {
-        self.execute("DELETE FROM audits", [])?;
-        self.execute("DELETE FROM batches WHERE worker = 0", [])?;
-        let authors = [WorkerId::EARLIER.0, WorkerId::FORFEIT.0];
-        self.execute("UPDATE batches SET worker = ? WHERE worker != ?", authors)?;
-        let sql = "SELECT coalesce(sum(games), 0) FROM batches";
-        Ok(self.one(sql, [], |row| row.get(0))?.unwrap_or(0))
-    }
-
     /// Every worker that has results, with one of its newest.
     pub fn latest_results(&self) -> Result<Vec<(WorkerId, ResultId)>> {
         let sql = "SELECT id,
-                          (SELECT max(id) FROM batches WHERE worker = workers.id),
-                          (SELECT max(id) FROM pieces WHERE worker = workers.id)
+                          (SELECT max(id) FROM batches WHERE origin = 'worker' AND worker = workers.id),
+                          (SELECT max(id) FROM pieces WHERE origin = 'worker' AND worker = workers.id)
                    FROM workers";
         let latest = |(worker, batch, piece): (i64, Option<i64>, Option<i64>)| {
             Some((WorkerId(worker), batch.map(ResultId::Batch).or(piece.map(ResultId::Piece))?))
@@ -130,12 +102,14 @@ impl Journal {
             );
             self.all(&sql, [count], |row| row.get(0))
         };
-        let probes = self.all("SELECT id FROM batches WHERE worker = 0", [], |row| row.get(0))?;
+        let probes =
+            self.all("SELECT id FROM batches WHERE origin = 'reference'", [], |row| row.get(0))?;
         let batches = spread("batches")?.into_iter().filter(|id| !probes.contains(id));
         let batches = probes.iter().copied().chain(batches).map(ResultId::Batch);
         Ok(batches.chain(spread("pieces")?.into_iter().map(ResultId::Piece)).collect())
     }
 
+    /// Notes that a result is to be replayed.
     pub fn open_audit(&self, author: WorkerId, result: ResultId) -> Result<Audit> {
         let (piece, batch) = match result {
             ResultId::Piece(id) => (Some(id), None),
@@ -146,15 +120,18 @@ impl Journal {
         Ok(Audit { id, author, result, dissent: None })
     }
 
+    /// Notes that a replay came out otherwise.
     pub fn record_dissent(&self, audit: AuditId, dissent: &Dissent) -> Result<()> {
         let sql = "UPDATE audits SET dissenter = ?, dissent = ? WHERE id = ?";
         self.execute(sql, (dissent.worker.0, &dissent.answer, audit.0)).map(drop)
     }
 
+    /// Notes that an audit is settled.
     pub fn close_audit(&self, audit: AuditId) -> Result<()> {
         self.execute("DELETE FROM audits WHERE id = ?", [audit.0]).map(drop)
     }
 
+    /// Every audit that is not settled.
     pub fn audits(&self) -> Result<Vec<Audit>> {
         self.all("SELECT id, worker, piece, batch, dissenter, dissent FROM audits", [], |row| {
             let result = match row.get(2)? {

@@ -50,7 +50,8 @@ impl StoredStudy {
 
     /// Whether it leaves `parallel` to follow from its other keys.
     pub(crate) fn has_default_parallel(&self) -> bool {
-        self.study.search.parallel.is_none() || self.defaults.contains(&Key::new(["search", "parallel"]))
+        self.study.search.parallel.is_none()
+            || self.defaults.contains(&Key::new(["search", "parallel"]))
     }
 
     /// Finds the defaults that `plan`, which was made from `written`, must keep.

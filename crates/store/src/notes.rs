@@ -1,0 +1,77 @@
+//! What the journal keeps about the whole study.
+
+use prost::Message;
+use uphill_proto::wire;
+use uphill_search::Versions;
+
+use crate::{Error, Journal, Result};
+
+/// A study as it is run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StudyText {
+    /// The text of `study.toml`.
+    pub text: String,
+    /// The keys in it that were defaults, each by its names from the top.
+    pub defaults: Vec<Vec<String>>,
+}
+
+impl Journal {
+    /// The study, unless none has begun here.
+    pub fn study(&self) -> Result<Option<StudyText>> {
+        let Some(text) = self.text_note("study")? else { return Ok(None) };
+        let list = self.text_note("defaults")?.unwrap_or_default();
+        let defaults = list.parse::<toml::Value>().and_then(toml::Value::try_into);
+        let defaults = defaults.map_err(|why| Error::Damaged(why.message().to_owned()))?;
+        Ok(Some(StudyText { text, defaults }))
+    }
+
+    /// Replaces the study.
+    pub fn set_study(&self, study: &StudyText) -> Result<()> {
+        self.set_note("study", study.text.as_bytes())?;
+        self.set_note("defaults", toml::Value::from(study.defaults.clone()).to_string().as_bytes())
+    }
+
+    /// The versions of the code that the study was last run with.
+    pub fn versions(&self) -> Result<Versions> {
+        Ok(wire::Versions::decode(&*self.note("versions")?.unwrap_or_default())?.into())
+    }
+
+    /// Replaces the versions.
+    pub fn set_versions(&self, versions: Versions) -> Result<()> {
+        self.set_note("versions", &wire::Versions::from(versions).encode_to_vec())
+    }
+
+    /// How far the study had come when that was last noted.
+    pub fn progress(&self) -> Result<wire::Progress> {
+        Ok(wire::Progress::decode(&*self.note("progress")?.unwrap_or_default())?)
+    }
+
+    /// Notes how far the study has come.
+    pub fn set_progress(&self, progress: &wire::Progress) -> Result<()> {
+        self.set_note("progress", &progress.encode_to_vec())
+    }
+
+    /// A sentence for each change to the simulator across which games were kept.
+    pub fn accepted_changes(&self) -> Result<Vec<String>> {
+        Ok(self.text_note("accepted")?.unwrap_or_default().lines().map(str::to_owned).collect())
+    }
+
+    /// Adds such a sentence.
+    pub fn add_accepted_change(&self, sentence: &str) -> Result<()> {
+        let mut all = self.accepted_changes()?;
+        all.push(sentence.replace('\n', " "));
+        self.set_note("accepted", all.join("\n").as_bytes())
+    }
+
+    fn text_note(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.note(name)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    fn note(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.one("SELECT value FROM notes WHERE name = ?", [name], |row| row.get(0))
+    }
+
+    fn set_note(&self, name: &str, value: &[u8]) -> Result<()> {
+        self.execute("REPLACE INTO notes VALUES (?, ?)", (name, value)).map(drop)
+    }
+}
