@@ -1,10 +1,9 @@
 //! A champion as the game knows it: all its settings, its final games, and the median one.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use uphill_analysis::Finalist;
-use uphill_game::{Game, Outcomes, Settings, Value, play_caught};
+use uphill_game::{Game, Job, Outcomes, Settings, Value, play_caught};
 use uphill_tables::{Batch, Field, Table, Tables};
 
 use crate::study::Study;
@@ -37,10 +36,10 @@ impl<'a> Champion<'a> {
     /// two. It is played again, so that what is shown of it is the game in the table.
     pub fn median_game(&self) -> Result<(u64, f64)> {
         let (seed, score) = self.first_with(self.median_key()?)?;
-        let games = [(Arc::new(self.settings.clone()), seed)];
-        let played = play_caught(|| self.game.reference_engine(), &games).ok();
-        let outcome = self.tables.layout().objective.outcome;
-        if played.and_then(|played| played[0].get(outcome)?.as_score()) != Some(score) {
+        let jobs = [Job::new(self.settings.clone(), seed)];
+        let played = play_caught(|| self.game.reference_engine(), &jobs).ok();
+        let objective = self.tables.layout().objective;
+        if played.and_then(|played| objective.score(&played[0])) != Some(score) {
             return Err(Error::OtherGame(format!("seed {seed} no longer scores {score}")));
         }
         Ok((seed, score))

@@ -6,7 +6,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 use uphill_analysis::{Summary, numbers};
-use uphill_game::{Film, Game, Viewer};
+use uphill_game::{Film, Game, Job, Viewer};
 use uphill_replay::Clip;
 use uphill_tables::{Layout, Tables};
 
@@ -72,7 +72,7 @@ fn animation(
     dir: &Path,
 ) -> Result<(Entry, Vec<u8>)> {
     let (seed, score) = champion.median_game()?;
-    let film = viewer.film(&champion.settings, seed)?;
+    let film = viewer.film(&Job::new(champion.settings.clone(), seed))?;
     let (speed, gif) = fitted(&*film).map_err(Error::write(&dir.join(DIR).join(ANIMATION)))?;
     let pace = if speed > 1.0 { format!(", at {speed} times its speed") } else { String::new() };
     let (outcome, score) = (&summary.objective.outcome, numbers::amount(score));
