@@ -20,6 +20,12 @@ impl Assignment {
         Self(names.iter().cloned().zip(values).collect())
     }
 
+    pub(crate) fn with_value(&self, place: usize, value: Value) -> Self {
+        let mut pairs = self.to_vec();
+        pairs[place].1 = value;
+        Self(pairs.into())
+    }
+
     pub(crate) fn names(columns: &[Column]) -> Vec<Arc<str>> {
         columns.iter().map(|column| column.name.as_str().into()).collect()
     }

@@ -69,7 +69,7 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Finalist>, Error> {
         let mut samples = samples(tables, outcome, &finalists)?;
         let column = &layout.outcomes[outcome];
         // An outside program has no other way to declare a flag than to print 0 and 1.
-        if column.kind == Kind::Bool || layout.trials.is_some() {
+        if column.kind == Kind::Bool || layout.open_outcomes {
             Moments::find_rates(samples.iter_mut().collect(), column.kind == Kind::Bool);
         }
         for (finalist, sample) in finalists.iter_mut().zip(samples) {
@@ -177,8 +177,8 @@ struct Block {
 
 impl<'a> Reader<'a> {
     fn new(tables: &'a Tables, outcome: usize) -> Self {
-        let unit = tables.layout().unit();
-        let (outcome, instance) = (Field::Outcome(outcome), unit.map(Field::Outcome));
+        let outcome = Field::Outcome(outcome);
+        let instance = tables.layout().sample_instance.map(Field::Outcome);
         let fields: Vec<_> = [Field::Seed, outcome].into_iter().chain(instance).collect();
         Self { cursor: tables.cursor(Table::Games, &fields), outcome, instance }
     }

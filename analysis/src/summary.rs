@@ -33,6 +33,11 @@ pub struct Summary {
     pub top_scores: Vec<Finalist>,
     pub searches: Vec<Searches>,
     pub tests: Vec<Test>,
+    #[serde(skip)]
+    pub(crate) has_trials: bool,
+    /// The place among a finalist's settings of an evolved network.
+    #[serde(skip)]
+    pub(crate) evolved: Option<usize>,
 }
 
 /// The outcome that a study tunes, by name.
@@ -55,21 +60,22 @@ impl Summary {
         let picks = |pick| finalists.iter().filter(|it| it.pick == pick).cloned().collect();
         let mut champions: Vec<_> = picks(Pick::Champion);
         champions.sort_by(|a, b| direction.best_first(a.scores.mean(), b.scores.mean()));
-        let trials = layout.trials.clone().unwrap_or_default();
         Self {
             game: layout.game.clone(),
             rules: layout.rules,
             partial: layout.partial,
             objective: Goal { outcome: layout.objective_name().to_owned(), direction },
-            failed_games: trials.failed,
-            accepted_changes: trials.accepted_changes,
-            by_instance: layout.unit().is_some(),
+            failed_games: layout.failed_games,
+            accepted_changes: layout.accepted_changes.clone(),
+            by_instance: layout.sample_instance.is_some(),
             final_files: layout.final_files.clone(),
             champions,
             baselines: picks(Pick::Baseline),
             top_scores: picks(Pick::TopScore),
             searches,
             tests,
+            has_trials: layout.has_trials,
+            evolved: layout.evolved,
         }
     }
 

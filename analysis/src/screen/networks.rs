@@ -2,16 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use uphill_game::Value;
-
 use super::{Screen, words};
 use crate::{Arm, Assignment, Finalist, Summary};
 
 /// The folder, in a study's, that holds the champions' networks.
 pub const NETWORKS_DIR: &str = "networks";
 
-/// The method whose one setting is a network.
-const METHOD: &str = "neat";
 const LONGEST_LABEL: usize = 60;
 
 /// A champion's network, and its file's name.
@@ -22,9 +18,10 @@ pub struct Evolved<'a> {
 
 /// Files are named after their arms, or numbered where that would make two alike.
 pub(super) fn evolved(summary: &Summary) -> BTreeMap<&Arm, Evolved<'_>> {
-    let evolved = summary.champions.iter().filter(|it| it.method.as_deref() == Some(METHOD));
+    let Some(setting) = summary.evolved else { return BTreeMap::new() };
+    let champions = summary.champions.iter();
     let networks: BTreeMap<_, _> =
-        evolved.filter_map(|it| Some((&it.arm, it.settings.first()?.1.as_text()?))).collect();
+        champions.filter_map(|it| Some((&it.arm, it.settings[setting].1.as_text()?))).collect();
     let are_distinct =
         BTreeSet::from_iter(networks.keys().map(|it| label(it))).len() == networks.len();
     let name = |((arm, json), place): ((_, _), usize)| {
@@ -44,12 +41,12 @@ fn label(arm: &Arm) -> String {
 impl Screen<'_> {
     /// A champion's settings, with a network's file in place of its text.
     pub(super) fn settings(&self, champion: &Finalist) -> Assignment {
-        match (self.networks.get(&champion.arm), champion.settings.first()) {
-            (Some(Evolved { file, .. }), Some((name, _))) => {
-                let path = Value::from(&*format!("{NETWORKS_DIR}/{file}"));
-                Assignment::new(std::slice::from_ref(name), [path])
-            }
-            _ => champion.settings.clone(),
-        }
+        let (Some(setting), Some(network)) =
+            (self.summary.evolved, self.networks.get(&champion.arm))
+        else {
+            return champion.settings.clone();
+        };
+        let path = format!("{NETWORKS_DIR}/{}", network.file);
+        champion.settings.with_value(setting, path.as_str().into())
     }
 }

@@ -17,9 +17,9 @@ impl Screen<'_> {
         let mut sentences = Vec::new();
         if summary.failed_games > 0 {
             let games = words::counted(summary.failed_games, "game", "games");
-            sentences.push(format!(
-                "FAILED: {games} gave no score and got a stand-in, marked `failed` in trials.parquet."
-            ));
+            let marked =
+                if summary.has_trials { ", marked `failed` in trials.parquet" } else { "" };
+            sentences.push(format!("FAILED: {games} gave no score and got a stand-in{marked}."));
         }
         sentences.extend(summary.final_files.iter().map(|path| {
             let path = words::plain(path);

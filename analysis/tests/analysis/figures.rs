@@ -131,3 +131,15 @@ fn the_file_has_nulls_for_what_is_not_known() {
     });
     assert_eq!(serde_json::from_str::<serde_json::Value>(&text).unwrap(), expected);
 }
+
+#[test]
+fn only_the_layout_makes_an_outcome_the_instance() {
+    let toy = Toy { methods: vec![], games: 9, ..Toy::default() };
+    for (sample_instance, samples) in [(None, 9), (Some(0), 1)] {
+        let mut layout = toy.layout();
+        layout.outcomes[0].name = "instance".into();
+        layout.sample_instance = sample_instance;
+        let summary = analyze(toy.write_as(layout).path()).unwrap();
+        assert_eq!(summary.champions[0].scores.n(), samples);
+    }
+}

@@ -2,6 +2,7 @@
 
 use uphill_analysis::analyze;
 use uphill_game::{Direction, Value};
+use uphill_tables::Layout;
 
 use crate::toy::Toy;
 
@@ -85,4 +86,15 @@ fn control_characters_are_spelled_out() {
     let screen = screen(Toy { arms, methods: vec!["\x07"], ..Toy::default() });
     assert_says(&screen, &[r"\u{1b}[2J", r"two\nlines\u{202e}", r"é\u{9b}", r"\u{7}"]);
     assert!(!screen.replace('\n', "").contains(char::is_control));
+}
+
+#[test]
+fn failed_games_point_to_the_trials_only_if_there_are_any() {
+    let toy = Toy { starts: 2, games: 2, ..Toy::default() };
+    for has_trials in [false, true] {
+        let dir = toy.write_as(Layout { failed_games: 3, has_trials, ..toy.layout() });
+        let screen = analyze(dir.path()).unwrap().to_string();
+        assert_says(&screen, &["FAILED: 3 games gave no score and got a stand-in"]);
+        assert_eq!(screen.contains("trials.parquet"), has_trials);
+    }
 }

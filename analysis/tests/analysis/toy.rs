@@ -34,7 +34,6 @@ impl Default for Toy {
             noise: 400.0,
             direction: Direction::Maximize,
             partial: false,
-
             seed_drift: 0,
         }
     }
@@ -46,8 +45,11 @@ impl Toy {
     }
 
     pub fn write(&self) -> TempDir {
+        self.write_as(self.layout())
+    }
+
+    pub fn write_as(&self, layout: Layout) -> TempDir {
         let dir = tempdir().unwrap();
-        let layout = self.layout();
         let mut writer = Writer::create(dir.path(), &layout).unwrap();
         let mut noise = Noise { state: 1, size: self.noise };
         let better = |amount| self.direction.merit(amount);
@@ -92,7 +94,7 @@ impl Toy {
         dir
     }
 
-    fn layout(&self) -> Layout {
+    pub fn layout(&self) -> Layout {
         let column = |name: &str, kind| Column { name: name.to_owned(), kind };
         let tuned = 0..if self.methods.is_empty() { 0 } else { self.settings };
         Layout {
@@ -102,13 +104,9 @@ impl Toy {
             compare: Vec::from_iter(self.arms.first().map(|arm| column("metric", arm.kind()))),
             tuned: tuned.map(|index| column(&format!("x{index}"), Kind::Int)).collect(),
             outcomes: vec![column("won", Kind::Bool), column("points", Kind::Int)],
-            passed: Vec::new(),
             objective: Objective { outcome: 1, direction: self.direction },
             partial: self.partial,
-            compared: Vec::new(),
-            final_files: Vec::new(),
-            conditional: false,
-            trials: None,
+            ..Layout::default()
         }
     }
 }

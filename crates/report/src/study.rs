@@ -29,11 +29,7 @@ pub struct Range {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Search {
-    pub games: Option<u64>,
     pub budget: Option<u64>,
-    /// These two are set if networks were evolved.
-    pub generations: Option<u64>,
-    pub population: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]

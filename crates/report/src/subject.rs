@@ -70,9 +70,10 @@ impl<'a> Subject<'a> {
 
     /// An outside program's game is named for how it is run, which would tell a reader nothing.
     pub fn game(&self) -> String {
-        match self.tables.layout().trials {
-            Some(_) => "a simulator".to_owned(),
-            None => words::plain(&self.summary.game),
+        if self.tables.layout().open_outcomes {
+            "a simulator".to_owned()
+        } else {
+            words::plain(&self.summary.game)
         }
     }
 

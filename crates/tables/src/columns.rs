@@ -107,7 +107,7 @@ impl Table {
                 (_, Sd | Passed(_)) | (Self::Games | Self::Trials, Method) => true,
                 (Self::Trials, Start | Evaluation | Round) => true,
                 (_, Setting(_) | StartSetting(_) | BestSetting(_)) => layout.conditional,
-                (_, Outcome(_)) => layout.trials.is_some(),
+                (_, Outcome(_)) => layout.nullable_outcomes,
                 _ => false,
             };
             arrow_schema::Field::new(field.name(layout), data_type, nullable)

@@ -1,24 +1,16 @@
-//! What a study's tables say about themselves, and how that is kept in each file's metadata.
+//! What a study's tables say about themselves.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use parquet::file::metadata::KeyValue;
 use serde::{Deserialize, Serialize};
-use uphill_game::{INSTANCE, Kind, Objective};
+use uphill_game::{Direction, Kind, Objective};
 
-use crate::{Problem, Table};
+use crate::Table;
 
-/// Rises whenever an older reader would misread the tables.
-pub const FORMAT_VERSION: u32 = 1;
-
-const FORMAT_KEY: &str = "uphill.format";
-const RULES_KEY: &str = "uphill.rules";
-const STUDY_KEY: &str = "uphill.study";
-const LAYOUT_KEY: &str = "uphill.layout";
-
-/// All that decides the tables' columns, and the study that they came from.
+/// All that decides the tables' columns and how to read them, and the study that they came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layout {
+    /// The game's name.
     pub game: String,
     /// The version of the game's rules. Like the study, it has a key of its own in the metadata.
     #[serde(skip)]
@@ -26,11 +18,15 @@ pub struct Layout {
     /// The text of `study.toml`.
     #[serde(skip)]
     pub study: String,
+    /// The settings under `[compare]`, whose values make an arm.
     pub compare: Vec<Column>,
+    /// The settings under `[tune]`.
     pub tuned: Vec<Column>,
+    /// What each game reported.
     pub outcomes: Vec<Column>,
     /// The other columns of the user's table.
     pub passed: Vec<Column>,
+    /// Which of the outcomes the study tunes, and which way.
     pub objective: Objective,
     /// Whether the study stopped before its end.
     pub partial: bool,
@@ -43,38 +39,86 @@ pub struct Layout {
     /// Whether some settings do not always apply, and are null then.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub conditional: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub trials: Option<Trials>,
+    /// Whether there is a `trials.parquet`, which lists every game.
+    #[serde(default)]
+    pub has_trials: bool,
+    /// Whether the outcomes are whatever a program reported. One that is always 0 or 1 may then be
+    /// a rate, and the report speaks of "a simulator" and gives no version of its rules.
+    #[serde(default)]
+    pub open_outcomes: bool,
+    /// Whether a game may lack an outcome, which is null then.
+    #[serde(default)]
+    pub nullable_outcomes: bool,
+    /// How many games got a stand-in for a score.
+    #[serde(default)]
+    pub failed_games: u64,
+    /// The changes to the simulator across which games were kept.
+    #[serde(default)]
+    pub accepted_changes: Vec<String>,
+    /// The place of the outcome that names a final game's instance, if each instance counts as one
+    /// sample.
+    pub sample_instance: Option<usize>,
+    /// The place of the tuned setting that holds evolved networks, if one does.
+    pub evolved: Option<usize>,
+    /// What the report says of each of the study's methods.
+    #[serde(default)]
+    pub methods: Vec<MethodNote>,
 }
 
-/// What there is to say about a study that keeps every game.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Trials {
-    /// How many got a stand-in for a score.
-    pub failed: u64,
-    /// The changes to the simulator across which games were kept.
-    pub accepted_changes: Vec<String>,
-    /// The outcome that names a final game's instance, if each instance counts as one sample.
-    pub unit: Option<usize>,
+/// A search method, as the report describes it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MethodNote {
+    /// Its name in the `method` column.
+    pub name: String,
+    /// A phrase that can follow "we ran one search by", such as "random search".
+    pub description: String,
+    /// The games in each of its evaluations, unless it chooses that for itself.
+    pub games_per_evaluation: Option<u64>,
+    /// A whole sentence on how it was set up.
+    pub remark: Option<String>,
 }
 
 /// A setting, an outcome, or a column of the user's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Column {
+    /// Its heading.
     pub name: String,
+    /// The type of its values.
     pub kind: Kind,
 }
 
-impl Layout {
-    pub fn tables(&self) -> &'static [Table] {
-        if self.trials.is_some() { &Table::POSSIBLE } else { &Table::ALL }
+/// No columns, and the first outcome maximized. Tables need that outcome to be added.
+impl Default for Layout {
+    fn default() -> Self {
+        Self {
+            game: String::new(),
+            rules: 0,
+            study: String::new(),
+            compare: Vec::new(),
+            tuned: Vec::new(),
+            outcomes: Vec::new(),
+            passed: Vec::new(),
+            objective: Objective { outcome: 0, direction: Direction::Maximize },
+            partial: false,
+            compared: Vec::new(),
+            final_files: Vec::new(),
+            conditional: false,
+            has_trials: false,
+            open_outcomes: false,
+            nullable_outcomes: false,
+            failed_games: 0,
+            accepted_changes: Vec::new(),
+            sample_instance: None,
+            evolved: None,
+            methods: Vec::new(),
+        }
     }
+}
 
-    /// The outcome that names a final game's instance, if each instance counts as one sample. A
-    /// built-in game asks for that by having such an outcome.
-    pub fn unit(&self) -> Option<usize> {
-        let own = || self.outcomes.iter().position(|outcome| outcome.name == INSTANCE);
-        self.trials.as_ref().map_or_else(own, |trials| trials.unit)
+impl Layout {
+    /// The tables that the study has.
+    pub fn tables(&self) -> &'static [Table] {
+        if self.has_trials { &Table::POSSIBLE } else { &Table::ALL }
     }
 
     /// The name of the outcome that the study tunes.
@@ -117,41 +161,5 @@ impl Layout {
             column
         };
         columns.iter().cloned().map(fit).collect()
-    }
-
-    pub(crate) fn to_metadata(&self) -> Vec<KeyValue> {
-        let json = serde_json::to_string(self).expect("a layout is plain data");
-        let entries = [
-            (FORMAT_KEY, FORMAT_VERSION.to_string()),
-            (RULES_KEY, self.rules.to_string()),
-            (STUDY_KEY, self.study.clone()),
-            (LAYOUT_KEY, json),
-        ];
-        entries.map(|(key, value)| KeyValue::new(key.to_owned(), value)).into()
-    }
-
-    pub(crate) fn from_metadata(metadata: &[KeyValue]) -> Result<Self, Problem> {
-        let text = |key: &str| {
-            let entry = metadata.iter().find(|entry| entry.key == key);
-            entry.and_then(|entry| entry.value.as_deref()).ok_or(Problem::Foreign)
-        };
-        let version = |key| text(key)?.parse::<u32>().map_err(|_| Problem::Foreign);
-        let format = version(FORMAT_KEY)?;
-        if format > FORMAT_VERSION {
-            return Err(Problem::Newer(format));
-        }
-        let layout: Self = serde_json::from_str(text(LAYOUT_KEY)?).map_err(|_| Problem::Foreign)?;
-        let unit = layout.unit();
-        let are_there = layout.compared.iter().chain(&unit).all(|it| *it < layout.outcomes.len());
-        match layout.outcomes.get(layout.objective.outcome) {
-            Some(Column { kind: Kind::Bool | Kind::Int | Kind::Real, .. }) if are_there => {
-                Ok(Self {
-                    rules: version(RULES_KEY)?,
-                    study: text(STUDY_KEY)?.to_owned(),
-                    ..layout
-                })
-            }
-            _ => Err(Problem::Foreign),
-        }
     }
 }

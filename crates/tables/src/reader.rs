@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use uphill_game::Value;
 
-use crate::{Batch, Cursor, Error, Field, Layout, Pick, Problem, Table};
+use crate::{Batch, Cursor, Error, Field, Layout, Pick, Problem, Table, metadata};
 
 /// The tables of one study, open for reading.
 pub struct Tables {
@@ -125,8 +125,8 @@ impl TableFile {
         })?;
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let footer = ArrowReaderMetadata::load(&handle, options).map_err(Problem::damaged)?;
-        let metadata = footer.metadata().file_metadata().key_value_metadata();
-        let layout = Layout::from_metadata(metadata.ok_or(Problem::Foreign)?)?;
+        let entries = footer.metadata().file_metadata().key_value_metadata();
+        let layout = metadata::decode(entries.ok_or(Problem::Foreign)?)?;
         if footer.schema().fields() != table.schema(&layout).fields() {
             return Err(Problem::Foreign);
         }

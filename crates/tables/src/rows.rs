@@ -1,6 +1,6 @@
 //! One row of each table, as it is handed to the writer.
 
-use uphill_game::Value;
+use uphill_game::{Phase, Value};
 
 use crate::{Field, Sheet, Table};
 
@@ -75,15 +75,6 @@ pub struct TrialRow<'a> {
     pub settings: &'a [Value],
     pub seed: u64,
     pub outcomes: &'a [Value],
-}
-
-/// What a game was played for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    Final,
-    Holdout,
-    Playoff,
-    Search,
 }
 
 /// Why some settings play the final. Picks are ordered as their names are.
@@ -249,12 +240,7 @@ impl Row for TrialRow<'_> {
         let optional = |count: Option<u64>| count.map_or(Some(Cell::Null), signed);
         Some(match field {
             Field::Compare(index) => self.arm.get(index)?.into(),
-            Field::Phase => Cell::Text(match self.phase {
-                Phase::Final => "final",
-                Phase::Holdout => "holdout",
-                Phase::Playoff => "playoff",
-                Phase::Search => "search",
-            }),
+            Field::Phase => Cell::Text(self.phase.name()),
             Field::Method => self.method.map_or(Cell::Null, Cell::Text),
             Field::Start => optional(self.start)?,
             Field::Evaluation => optional(self.evaluation)?,

@@ -15,7 +15,7 @@ use uphill_game::Kind;
 
 use crate::batch::batch_rows;
 use crate::rows::Cell;
-use crate::{Error, Field, Layout, Problem, Row, Table};
+use crate::{Error, Field, Layout, Problem, Row, Table, metadata};
 
 /// A row group stays in memory until it is full, so this bounds the writer.
 const ROW_GROUP_BYTES: usize = 8 << 20;
@@ -73,7 +73,7 @@ impl TableWriter {
         let fields = table.fields(layout);
         let page_rows = batch_rows(fields.len());
         let properties = WriterProperties::builder()
-            .set_key_value_metadata(Some(layout.to_metadata()))
+            .set_key_value_metadata(Some(metadata::encode(layout)))
             .set_compression(Compression::SNAPPY)
             .set_max_row_group_bytes(Some(ROW_GROUP_BYTES))
             .set_max_row_group_row_count(Some(ROW_GROUP_PAGES * page_rows))

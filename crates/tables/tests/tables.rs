@@ -7,7 +7,7 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use tempfile::{TempDir, tempdir};
-use uphill_game::{Direction, Kind, Objective, Value};
+use uphill_game::{Kind, Value};
 use uphill_tables::*;
 
 fn columns(names: &[&str], kind: Kind) -> Vec<Column> {
@@ -22,13 +22,7 @@ fn layout() -> Layout {
         compare: columns(&["fast"], Kind::Bool),
         tuned: columns(&["pill"], Kind::Real),
         outcomes: columns(&["score", "pills"], Kind::Int),
-        passed: Vec::new(),
-        objective: Objective { outcome: 0, direction: Direction::Maximize },
-        partial: false,
-        compared: Vec::new(),
-        final_files: Vec::new(),
-        conditional: false,
-        trials: None,
+        ..Layout::default()
     }
 }
 

@@ -11,18 +11,21 @@ use crate::chart::{
 use crate::data::generations::{self, Era};
 use crate::subject::Subject;
 
-pub fn section(subject: &Subject, generations: u64) -> Result<Section, Error> {
+pub fn section(subject: &Subject) -> Result<Section, Error> {
     let lead = format!(
         "A network's fitness is its mean {} in its generation's games. The champions' networks are \
          saved in {NETWORKS_DIR}/.{}",
         subject.outcome(),
         subject.about_shown()
     );
-    let figures = [fitness(subject, generations)?, networks(subject)];
+    let figures = [fitness(subject)?, networks(subject)];
     Ok(Section::new(("evolution", "The evolution"), lead, figures))
 }
 
-fn fitness(subject: &Subject, generations: u64) -> Result<Option<Figure>, Error> {
+fn fitness(subject: &Subject) -> Result<Option<Figure>, Error> {
+    // A search's `iterations` is the number of its last generation, and the first is 0.
+    let lasts = subject.summary.searches.iter().flat_map(|searches| searches.iterations.keys());
+    let generations = lasts.max().map_or(0, |&last| last as u64 + 1);
     let (pooled, eras) = generations::read(subject, generations)?;
     let held_out = |arm| Some(subject.searches(arm).first()?.best_holdout.mean());
     let arms: Vec<_> = eras.iter().zip(subject.shown().iter().map(|arm| held_out(arm))).collect();

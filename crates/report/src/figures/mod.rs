@@ -28,10 +28,10 @@ pub struct Section {
 pub fn all(subject: &Subject) -> Result<Vec<Section>, Error> {
     let mut sections = vec![finals::section(subject)?];
     let has_searches = !subject.summary.searches.is_empty();
-    if let Some(generations) = subject.study.search.generations.filter(|_| has_searches) {
+    if has_searches && subject.tables.layout().evolved.is_some() {
         // A network lies on no axis, and the generations show the searches' course.
         let starts = starts::read(subject, &[])?;
-        sections.push(evolution::section(subject, generations)?);
+        sections.push(evolution::section(subject)?);
         sections.push(luck::section(subject, &starts));
         sections.push(searches::section(subject, &starts, &[]));
     } else if has_searches {

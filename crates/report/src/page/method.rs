@@ -1,10 +1,10 @@
 //! What the study did, as a paragraph for a paper. Every figure in it comes from the tables.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use uphill_analysis::{Family, numbers, words};
 use uphill_game::Direction;
-use uphill_tables::{Column, Table};
+use uphill_tables::{Column, MethodNote, Table};
 
 use super::clipped;
 use crate::subject::Subject;
@@ -30,7 +30,7 @@ fn aim(subject: &Subject) -> String {
     let (layout, outcome) = (subject.tables.layout(), subject.outcome());
     let (game, version) = (subject.game(), env!("CARGO_PKG_VERSION"));
     let rules =
-        if layout.trials.is_some() { "" } else { &format!("rules version {}, ", layout.rules) };
+        if layout.open_outcomes { "" } else { &format!("rules version {}, ", layout.rules) };
     let tool = format!("uphill {version} ({rules}seed {})", subject.study.seed);
     if layout.tuned.is_empty() {
         return format!("We measured the mean {outcome} in {game} with {tool}.");
@@ -72,48 +72,59 @@ fn searches(subject: &Subject) -> Option<String> {
         1 => "one search".to_owned(),
         _ => format!("{} independent searches", numbers::count(starts)),
     };
-    let methods = subject.methods.iter().map(|method| {
-        let theirs = || all.iter().filter(|searches| searches.method == *method);
+    let notes: Vec<_> = subject.methods.iter().map(|name| method_note(subject, name)).collect();
+    let methods = notes.iter().map(|note| {
+        let theirs = || all.iter().filter(|searches| searches.method == note.name);
         let games = theirs().map(|it| it.games).sum::<u64>() as f64;
         let mean = games / theirs().map(|it| it.starts).sum::<u64>() as f64;
         let on_average = if theirs().count() > 1 || starts > 1 { " on average" } else { "" };
-        format!(
-            "{} ({} games{on_average})",
-            method_name(method),
-            numbers::count(mean.round() as u64)
-        )
+        let games = numbers::count(mean.round() as u64);
+        format!("{} ({games} games{on_average})", words::plain(&note.description))
     });
-    let each = if subject.methods.len() > 1 { "each of " } else { "" };
+    let each = if notes.len() > 1 { "each of " } else { "" };
     let place = if subject.arms.len() > 1 { "In each arm we" } else { "We" };
-    let search = &subject.study.search;
-    let budget =
-        search.budget.map(|it| format!(" The budget was {} games a search.", numbers::count(it)));
-    let fixed = subject.methods.iter().filter(|&&method| method != "race").count();
-    let games = search.games.filter(|_| fixed > 0).map(|games| {
-        let start = if fixed < subject.methods.len() { "Outside racing, an" } else { "An" };
-        format!(" {start} evaluation was the mean of {}.", words::counted(games, "game", "games"))
-    });
-    let generations = search.generations.zip(search.population).map(|(generations, population)| {
-        let generations = words::counted(generations, "generation", "generations");
-        format!(
-            " A search had {generations} of {}.",
-            words::counted(population, "network", "networks")
-        )
-    });
-    let rest = [games, budget, generations].into_iter().flatten().collect::<String>();
-    Some(format!("{place} ran {about}{searches} by {each}{}.{rest}", list(methods, "and")))
+
+    let mut sentences =
+        vec![format!("{place} ran {about}{searches} by {each}{}.", list(methods, "and"))];
+    sentences.extend(evaluation_sizes(&notes));
+    if let Some(budget) = subject.study.search.budget {
+        sentences.push(format!("The budget was {} games a search.", numbers::count(budget)));
+    }
+    sentences.extend(notes.iter().filter_map(|note| note.remark.as_deref()).map(words::plain));
+    Some(sentences.join(" "))
 }
 
-fn method_name(method: &str) -> String {
-    match method {
-        "climb" => "coordinate-wise hill climbing".to_owned(),
-        "random" => "random search".to_owned(),
-        "race" => "racing points drawn from a Gaussian-process model".to_owned(),
-        "cmaes" => "CMA-ES".to_owned(),
-        "neat" => "NEAT".to_owned(),
-        "table" => "evaluating a given table of settings".to_owned(),
-        other => format!("uphill's {} method", words::plain(other)),
+/// What the tables say of a method, or else only its name.
+fn method_note(subject: &Subject, name: &str) -> MethodNote {
+    let found = subject.tables.layout().methods.iter().find(|note| note.name == name);
+    found.cloned().unwrap_or_else(|| MethodNote {
+        name: name.to_owned(),
+        description: format!("uphill's {name} method"),
+        games_per_evaluation: None,
+        remark: None,
+    })
+}
+
+/// A sentence for each size of evaluation, which names its methods unless it holds for all.
+fn evaluation_sizes(notes: &[MethodNote]) -> Vec<String> {
+    let mut by_size = BTreeMap::<u64, Vec<String>>::new();
+    for note in notes {
+        if let Some(games) = note.games_per_evaluation {
+            by_size.entry(games).or_default().push(words::plain(&note.description));
+        }
     }
+    let sentence = |(games, methods): (u64, Vec<String>)| {
+        let games = words::counted(games, "game", "games");
+        if methods.len() == notes.len() {
+            format!("An evaluation was the mean of {games}.")
+        } else {
+            format!(
+                "In {}, an evaluation was the mean of {games}.",
+                list(methods.into_iter(), "and")
+            )
+        }
+    };
+    by_size.into_iter().map(sentence).collect()
 }
 
 fn holdout(subject: &Subject) -> Option<String> {
@@ -197,5 +208,34 @@ fn list(items: impl Iterator<Item = String>, conjunction: &str) -> String {
     match items.split_last() {
         Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
         _ => items.concat(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_evaluations_size_names_its_methods_unless_all_share_it() {
+        let said = |sizes: [Option<u64>; 3]| {
+            let note = |(name, games_per_evaluation): (&str, _)| MethodNote {
+                name: name.into(),
+                description: name.to_uppercase(),
+                games_per_evaluation,
+                remark: None,
+            };
+            let notes: Vec<_> = ["a", "b", "c"].into_iter().zip(sizes).map(note).collect();
+            evaluation_sizes(&notes)
+        };
+        assert!(said([None; 3]).is_empty());
+        assert_eq!(said([Some(10); 3]), ["An evaluation was the mean of 10 games."]);
+        assert_eq!(
+            said([Some(10), None, Some(10)]),
+            ["In A and C, an evaluation was the mean of 10 games."]
+        );
+        assert_eq!(
+            said([Some(10), Some(1), None])[0],
+            "In B, an evaluation was the mean of 1 game."
+        );
     }
 }
