@@ -8,7 +8,7 @@ use uphill_game::Direction;
 use uphill_tables::{Error, Field, Layout, Pick, Tables};
 
 use crate::finals::{self, Finalist};
-use crate::stats::{ALPHA, Figures, Moments, Reason, mcnemar, paired, welch};
+use crate::stats::{ALPHA, Figures, Reason, SampleStats, mcnemar, paired, welch};
 use crate::{Arm, Searches};
 
 /// With more arms than this, each is compared with the best alone.
@@ -79,9 +79,9 @@ pub(crate) fn tests(
     Ok(tests)
 }
 
-/// A column of `starts.parquet`, and where its moments are kept.
+/// A column of `starts.parquet`, and where its stats are kept.
 #[derive(Clone, Copy)]
-struct Measure(Field, fn(&Searches) -> &Moments);
+struct Measure(Field, fn(&Searches) -> &SampleStats);
 
 const BEST_SCORE: Measure = Measure(Field::BestScore, |searches| &searches.best_score);
 const BEST_HOLDOUT: Measure = Measure(Field::BestHoldout, |searches| &searches.best_holdout);
@@ -154,18 +154,18 @@ fn independent(
     layout: &Layout,
     family: Family,
     family_size: u64,
-    Measure(field, moments): Measure,
+    Measure(field, stats): Measure,
     pair: [&Searches; 2],
 ) -> Test {
     let [a, b] = pair.map(|searches| Sample::of_searches(layout, searches, field));
-    Test { family, a, b, outcome: welch(moments(pair[0]), moments(pair[1])), family_size }
+    Test { family, a, b, outcome: welch(stats(pair[0]), stats(pair[1])), family_size }
 }
 
 /// Every pair of arms, or among many the best and each other one.
 fn arm_pairs<'a, T>(
     arms: &[&'a T],
     direction: Direction,
-    scores: fn(&T) -> &Moments,
+    scores: fn(&T) -> &SampleStats,
 ) -> Vec<[&'a T; 2]> {
     let best = arms.iter().min_by(|a, b| direction.best_first(scores(a).mean(), scores(b).mean()));
     match best {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use uphill_game::{Kind, Value};
 use uphill_tables::{Cursor, Error, Field, Pick, Problem, Table, Tables};
 
-use crate::stats::Moments;
+use crate::stats::SampleStats;
 use crate::{Arm, Assignment};
 
 /// How many games of a pick are in memory at once.
@@ -25,10 +25,10 @@ pub struct Finalist {
     pub settings: Assignment,
     /// The outcome that the study tunes, over the final games or the means of their instances.
     #[serde(rename = "final")]
-    pub scores: Moments,
+    pub scores: SampleStats,
     /// Likewise the further outcomes that the study compares.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub outcomes: BTreeMap<String, Moments>,
+    pub outcomes: BTreeMap<String, SampleStats>,
     /// Its rows in `games.parquet`.
     #[serde(skip)]
     pub rows: Range<u64>,
@@ -60,7 +60,7 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Finalist>, Error> {
             method: group.method,
             pick: group.pick.expect("every final game has a pick"),
             settings: Assignment::new(&tuned, settings),
-            scores: Moments::default(),
+            scores: SampleStats::default(),
             outcomes: BTreeMap::new(),
             rows: group.rows,
         });
@@ -70,7 +70,7 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Finalist>, Error> {
         let column = &layout.outcomes[outcome];
         // An outside program has no other way to declare a flag than to print 0 and 1.
         if column.kind == Kind::Bool || layout.open_outcomes {
-            Moments::find_rates(samples.iter_mut().collect(), column.kind == Kind::Bool);
+            SampleStats::find_rates(&mut samples, column.kind == Kind::Bool);
         }
         for (finalist, sample) in finalists.iter_mut().zip(samples) {
             match outcome == layout.objective.outcome {
@@ -82,7 +82,11 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Finalist>, Error> {
     Ok(finalists)
 }
 
-fn samples(tables: &Tables, outcome: usize, finalists: &[Finalist]) -> Result<Vec<Moments>, Error> {
+fn samples(
+    tables: &Tables,
+    outcome: usize,
+    finalists: &[Finalist],
+) -> Result<Vec<SampleStats>, Error> {
     let mut reader = Reader::new(tables, outcome);
     let sample = |finalist: &Finalist| {
         let mut tally = Tally::default();
@@ -104,7 +108,7 @@ pub(crate) fn differences(
     tables: &Tables,
     outcome: usize,
     pairs: &[[&Finalist; 2]],
-) -> Result<Vec<Moments>, Error> {
+) -> Result<Vec<SampleStats>, Error> {
     let key = |finalist: &Finalist| finalist.rows.start;
     let mut order: Vec<_> = (0..pairs.len()).collect();
     order.sort_by_key(|&place| key(pairs[place][1]));
@@ -139,23 +143,26 @@ pub(crate) fn differences(
 /// instance are alike, and would overstate what is known about instances in general.
 #[derive(Clone, Default)]
 struct Tally {
-    games: Moments,
-    instances: BTreeMap<Value, Moments>,
+    games: SampleStats,
+    instances: BTreeMap<Value, SampleStats>,
 }
 
 impl Tally {
     /// `instances` is empty when each game counts by itself.
     fn add(&mut self, instances: &[Value], values: impl Iterator<Item = Option<f64>>) {
         if instances.is_empty() {
-            return self.games.extend(values.flatten());
+            self.games.add_all(&values.flatten().collect::<Vec<_>>());
+            return;
         }
-        for (instance, value) in instances.iter().zip(values).filter(|it| it.1.is_some()) {
-            self.instances.entry(instance.clone()).or_default().extend(value);
+        for (instance, value) in instances.iter().zip(values) {
+            if let Some(value) = value {
+                self.instances.entry(instance.clone()).or_default().add_all(&[value]);
+            }
         }
     }
 
-    fn finish(mut self) -> Moments {
-        self.games.extend(self.instances.values().map(Moments::mean));
+    fn finish(mut self) -> SampleStats {
+        self.games.add_all(&self.instances.values().map(SampleStats::mean).collect::<Vec<_>>());
         self.games
     }
 }

@@ -20,7 +20,7 @@ pub use families::{Family, Sample, Test};
 pub use finals::Finalist;
 pub use screen::{Evolved, Finding, Inquiry, NETWORKS_DIR, Wording, numbers, words};
 pub use searches::{Histograms, Searches};
-pub use stats::{Figures, Histogram, Moments, Reason};
+pub use stats::{Figures, Histogram, Reason, SampleStats};
 pub use summary::{Goal, Summary};
 pub use uphill_tables::Error;
 

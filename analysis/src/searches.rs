@@ -6,7 +6,7 @@ use serde::Serialize;
 use uphill_game::Direction;
 use uphill_tables::{Batch, Error, Field, Table, Tables};
 
-use crate::stats::{Histogram, Moments};
+use crate::stats::{Histogram, SampleStats};
 use crate::{Arm, Assignment};
 
 /// All the searches of one method in one arm.
@@ -19,16 +19,16 @@ pub struct Searches {
     pub games: u64,
     /// The share whose best score is no better than their first.
     pub never_improved: f64,
-    pub start_score: Moments,
-    pub best_score: Moments,
+    pub start_score: SampleStats,
+    pub best_score: SampleStats,
     /// How much better the best score is than the first: positive when it is, even when minimising.
-    pub gain: Moments,
-    pub start_holdout: Moments,
-    pub best_holdout: Moments,
+    pub gain: SampleStats,
+    pub start_holdout: SampleStats,
+    pub best_holdout: SampleStats,
     /// `best_holdout` minus `start_holdout`, search by search.
     #[serde(skip)]
-    pub holdout_change: Moments,
-    pub evaluations: Moments,
+    pub holdout_change: SampleStats,
+    pub evaluations: SampleStats,
     /// How many searches took each number of iterations.
     pub iterations: BTreeMap<i64, u64>,
     pub histograms: Histograms,
@@ -93,17 +93,17 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Searches>, Error> {
 
 impl Searches {
     fn measure(&mut self, batch: &Batch, direction: Direction) {
-        for (moments, field) in [
+        for (stats, field) in [
             (&mut self.start_score, Field::StartScore),
             (&mut self.best_score, Field::BestScore),
             (&mut self.start_holdout, Field::StartHoldout),
             (&mut self.best_holdout, Field::BestHoldout),
             (&mut self.evaluations, Field::Evaluations),
         ] {
-            moments.extend(batch.reals(field).iter().copied());
+            stats.add_all(&batch.reals(field));
         }
-        self.gain.extend(gains(batch, direction));
-        self.holdout_change.extend(differences(batch, Field::BestHoldout, Field::StartHoldout));
+        self.gain.add_all(&gains(batch, direction));
+        self.holdout_change.add_all(&differences(batch, Field::BestHoldout, Field::StartHoldout));
         self.games += batch.ints(Field::Games).iter().sum::<i64>() as u64;
         for &iterations in batch.ints(Field::Iterations) {
             *self.iterations.entry(iterations).or_default() += 1;
@@ -113,9 +113,9 @@ impl Searches {
 
 impl Histograms {
     fn covering(all: &[Searches]) -> Self {
-        let blank = |sample: fn(&Searches) -> &Moments, finest| {
+        let blank = |sample: fn(&Searches) -> &SampleStats, finest| {
             let ends = all.iter().map(sample).flat_map(|sample| [sample.min(), sample.max()]);
-            let range = Moments::from_iter(ends);
+            let range = SampleStats::of(&ends.collect::<Vec<_>>());
             Histogram::covering(range.min(), range.max(), finest)
         };
         Self {

@@ -1,6 +1,6 @@
 //! Numbers as people read them: in groups of three, and with no more digits than mean something.
 
-use crate::Moments;
+use crate::SampleStats;
 
 /// The number of decimals that all scores on a screen share, so that they line up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -8,8 +8,8 @@ pub struct Scale(i32);
 
 impl Scale {
     /// Enough to give the tightest of the samples' intervals two digits.
-    pub fn suiting<'a>(samples: impl Iterator<Item = &'a Moments>) -> Self {
-        let needed = |sample: &Moments| match sample.ci() {
+    pub fn suiting<'a>(samples: impl Iterator<Item = &'a SampleStats>) -> Self {
+        let needed = |sample: &SampleStats| match sample.ci() {
             Some([low, high]) if low < high => {
                 decimals((high - low) / 2.0, 2).min(decimals(high, 12))
             }
@@ -19,7 +19,7 @@ impl Scale {
     }
 
     /// Enough to give the largest of the samples' values three digits.
-    pub fn spanning<'a>(samples: impl Iterator<Item = &'a Moments>) -> Self {
+    pub fn spanning<'a>(samples: impl Iterator<Item = &'a SampleStats>) -> Self {
         let sizes = samples.flat_map(|sample| [sample.min().abs(), sample.max().abs()]);
         Self(decimals(sizes.fold(0.0, f64::max), 3))
     }
@@ -109,7 +109,7 @@ mod tests {
     #[test]
     fn scores_get_the_digits_that_their_interval_needs() {
         let shown = |values: [f64; 2]| {
-            let sample = Moments::from_iter(values.repeat(50));
+            let sample = SampleStats::of(&values.repeat(50));
             Scale::suiting([&sample].into_iter()).show(sample.mean())
         };
         assert_eq!(shown([4000.0, 9001.4]), "6,501");

@@ -5,7 +5,7 @@ use uphill_tables::Pick;
 use super::grid::{Fit, grid};
 use super::numbers::{self, Scale};
 use super::{Screen, words};
-use crate::{Arm, Finalist, Moments, Test};
+use crate::{Arm, Finalist, SampleStats, Test};
 
 const MOST_PICKS: usize = 6;
 const MOST_TESTS: usize = 6;
@@ -82,7 +82,7 @@ impl Screen<'_> {
     }
 }
 
-pub(super) fn figure(sample: &Moments, scale: Scale) -> String {
+pub(super) fn figure(sample: &SampleStats, scale: Scale) -> String {
     let kind = if sample.is_rate() { "rate" } else { "mean" };
     let interval = sample.ci().map(|ci| format!(" (95% interval {})", scale.interval(ci)));
     match sample.n() {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::numbers::Scale;
 use super::sentences::Question;
 use super::{Evolved, Screen, outcomes, words};
-use crate::{Arm, Assignment, Figures, Finalist, Moments, Summary, Test};
+use crate::{Arm, Assignment, Figures, Finalist, SampleStats, Summary, Test};
 
 pub struct Wording<'a>(Screen<'a>);
 
@@ -61,7 +61,7 @@ impl<'a> Wording<'a> {
     }
 
     /// The mean or the rate of a further outcome, with its interval.
-    pub fn outcome(&self, sample: &Moments) -> String {
+    pub fn outcome(&self, sample: &SampleStats) -> String {
         outcomes::figure(sample, Scale::suiting([sample].into_iter()))
     }
 

@@ -3,7 +3,7 @@
 
 use statrs::distribution::{Binomial, DiscreteCDF};
 
-use super::{Figures, Moments, Reason};
+use super::{Figures, Reason, SampleStats};
 
 /// The normal distribution's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;
@@ -19,7 +19,7 @@ pub fn wilson(rate: f64, n: f64) -> [f64; 2] {
 
 /// Compares two rates by the differences within their pairs, each -1, 0 or 1. The interval is
 /// Agresti and Min's, and the effect size Cohen's g.
-pub fn mcnemar(differences: &Moments) -> Result<Figures, Reason> {
+pub fn mcnemar(differences: &SampleStats) -> Result<Figures, Reason> {
     let variance = differences.variance().ok_or(Reason::OneValue)?;
     let (n, difference) = (differences.n() as f64, differences.mean());
     let lead = (difference * n).round();
@@ -47,13 +47,13 @@ mod tests {
             assert!((0..2).all(|end| (ours[end] - ends[end]).abs() < 1e-7), "{ours:?}");
         }
         let differences = [[1.0].repeat(10), [-1.0].repeat(2), [0.0].repeat(38)].concat();
-        let figures = mcnemar(&differences.into_iter().collect()).unwrap();
+        let figures = mcnemar(&SampleStats::of(&differences)).unwrap();
         assert!((figures.p - 0.03857421875).abs() < 1e-12 && figures.difference == 0.16);
     }
 
     #[test]
     fn winning_every_pair_is_evidence_and_winning_none_is_not() {
-        let p = |difference| mcnemar(&[difference; 6].into_iter().collect()).map(|it| it.p);
+        let p = |difference| mcnemar(&SampleStats::of(&[difference; 6])).map(|it| it.p);
         assert!((p(1.0).unwrap() - 1.0 / 32.0).abs() < 1e-12);
         assert_eq!(p(0.0), Err(Reason::Identical));
     }

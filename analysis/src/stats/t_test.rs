@@ -1,6 +1,6 @@
 //! Welch's test and the paired t test.
 
-use super::Moments;
+use super::SampleStats;
 use super::student::Student;
 
 /// What a two-sided test found about a minus b.
@@ -33,7 +33,7 @@ pub enum Reason {
 }
 
 /// Compares two independent samples, whose variances may differ.
-pub fn welch(a: &Moments, b: &Moments) -> Result<Figures, Reason> {
+pub fn welch(a: &SampleStats, b: &SampleStats) -> Result<Figures, Reason> {
     let (var_a, var_b) = a.variance().zip(b.variance()).ok_or(Reason::OneValue)?;
     if var_a == 0.0 && var_b == 0.0 {
         return Err(Reason::NoVariance);
@@ -51,7 +51,7 @@ pub fn welch(a: &Moments, b: &Moments) -> Result<Figures, Reason> {
 }
 
 /// Compares two samples by the differences within their pairs.
-pub fn paired(differences: &Moments) -> Result<Figures, Reason> {
+pub fn paired(differences: &SampleStats) -> Result<Figures, Reason> {
     let variance = differences.variance().ok_or(Reason::OneValue)?;
     let (n, mean) = (differences.n() as f64, differences.mean());
     if variance == 0.0 {
@@ -78,12 +78,12 @@ impl Figures {
 mod tests {
     use super::*;
 
-    fn sample(values: &[f64]) -> Moments {
-        values.iter().copied().collect()
+    fn sample(values: &[f64]) -> SampleStats {
+        SampleStats::of(values)
     }
 
     /// 2,000 values with this mean and sd.
-    fn published((mean, sd): (f64, f64)) -> Moments {
+    fn published((mean, sd): (f64, f64)) -> SampleStats {
         let offset = sd * (1999.0_f64 / 2000.0).sqrt();
         sample(&[mean - offset, mean + offset].repeat(1000))
     }

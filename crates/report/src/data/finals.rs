@@ -1,6 +1,6 @@
 //! From `games.parquet`: how the finalists' games are spread.
 
-use uphill_analysis::{Finalist, Histogram, Moments};
+use uphill_analysis::{Finalist, Histogram, SampleStats};
 use uphill_game::Kind;
 use uphill_tables::{Error, Field, Table};
 
@@ -19,7 +19,7 @@ pub type Percentiles = [f64; 5];
 pub struct Spread<'a> {
     pub champion: &'a Finalist,
     /// Game by game, also where the summary takes a mean for each instance.
-    pub games: Moments,
+    pub games: SampleStats,
     pub histogram: Histogram,
     fine: Histogram,
 }
@@ -34,9 +34,9 @@ pub fn read<'a>(subject: &Subject<'a>) -> Result<Vec<Spread<'a>>, Error> {
 
     let mut samples = Vec::new();
     for champion in champions {
-        let mut games = Moments::default();
+        let mut games = SampleStats::default();
         for batch in cursor.read(champion.rows.clone()) {
-            games.extend(batch?.scores(score).flatten());
+            games.add_all(&batch?.scores(score).flatten().collect::<Vec<_>>());
         }
         samples.push((champion, games));
     }

@@ -1,6 +1,6 @@
 //! From `starts.parquet`: the first searches one by one, histograms of all, and the best results.
 
-use uphill_analysis::{Histogram, Moments, Searches};
+use uphill_analysis::{Histogram, SampleStats, Searches};
 use uphill_game::Value;
 use uphill_tables::{Error, Field, Table};
 
@@ -47,7 +47,7 @@ pub fn read<'a>(subject: &Subject<'a>, settings: &[usize]) -> Result<Vec<ArmStar
     use Field::{BestHoldout, BestScore, Evaluations, Iterations, StartScore};
     let shown = || subject.shown().iter().flat_map(|arm| subject.searches(arm));
     let dots = (MOST_DOTS / shown().count().max(1)).min(MOST_DOTS_IN_A_SERIES);
-    let bins = |most, finest, sample: fn(&Searches) -> &Moments| {
+    let bins = |most, finest, sample: fn(&Searches) -> &SampleStats| {
         let [low, high] = span(shown().map(sample).flat_map(|it| [it.min(), it.max()]));
         Histogram::covering_in(most, low, high, finest)
     };

@@ -6,7 +6,7 @@ mod luck;
 mod searches;
 mod settings;
 
-use uphill_analysis::{Histogram, Moments, numbers, words};
+use uphill_analysis::{Histogram, SampleStats, numbers, words};
 use uphill_tables::Error;
 
 use crate::chart::{Axis, Figure, Glyph, Key, MOST_ROWS, Mark, Panel, Plot, Style};
@@ -77,7 +77,7 @@ impl Subject<'_> {
     }
 
     /// A sample's mean, with its interval.
-    fn mean_mark(&self, glyph: Glyph, what: &str, sample: &Moments) -> Mark {
+    fn mean_mark(&self, glyph: Glyph, what: &str, sample: &SampleStats) -> Mark {
         let (value, interval) = (sample.mean(), sample.ci());
         let within = interval.map(|it| format!(" ({})", self.wording.interval(it)));
         let tip = format!("{what} {}{}", self.wording.score(value), within.unwrap_or_default());
