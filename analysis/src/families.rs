@@ -8,7 +8,7 @@ use uphill_game::Direction;
 use uphill_tables::{Error, Field, Layout, Pick, Tables};
 
 use crate::finals::{self, Finalist};
-use crate::stats::{ALPHA, Figures, Reason, SampleStats, mcnemar, paired, welch};
+use crate::stats::{ALPHA, SampleStats, TestStatistics, Untestable, mcnemar, paired, welch};
 use crate::{Arm, Searches};
 
 /// With more arms than this, each is compared with the best alone.
@@ -35,7 +35,7 @@ pub struct Test {
     pub family: Family,
     pub a: Sample,
     pub b: Sample,
-    pub outcome: Result<Figures, Reason>,
+    pub outcome: Result<TestStatistics, Untestable>,
     /// How many comparisons the family stands for, which can be more than it lists.
     pub family_size: u64,
 }
@@ -55,7 +55,7 @@ pub struct Sample {
 
 impl Test {
     pub fn p_bonferroni(&self) -> Option<f64> {
-        self.outcome.ok().map(|figures| (figures.p * self.family_size as f64).min(1.0))
+        self.outcome.ok().map(|statistics| (statistics.p * self.family_size as f64).min(1.0))
     }
 
     /// Whether the difference holds at the 5% level, once corrected.
@@ -209,19 +209,21 @@ impl Sample {
 /// Flat, and with the same keys whether or not the test could be made, to suit a dataframe.
 impl Serialize for Test {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let figures = self.outcome.ok();
+        let statistics = self.outcome.ok();
         let mut object = serializer.serialize_struct("Test", 14)?;
         object.serialize_field("family", &self.family)?;
         object.serialize_field("a", &self.a)?;
         object.serialize_field("b", &self.b)?;
         object.serialize_field("n_a", &self.a.n)?;
         object.serialize_field("n_b", &self.b.n)?;
-        object.serialize_field("difference", &figures.map(|figures| figures.difference))?;
-        object.serialize_field("ci", &figures.map(|figures| figures.ci))?;
-        object.serialize_field("effect_size", &figures.map(|figures| figures.effect_size))?;
-        object.serialize_field("t", &figures.and_then(|figures| figures.t))?;
-        object.serialize_field("df", &figures.and_then(|figures| figures.df))?;
-        object.serialize_field("p", &figures.map(|figures| figures.p))?;
+        object
+            .serialize_field("difference", &statistics.map(|statistics| statistics.difference))?;
+        object.serialize_field("ci", &statistics.map(|statistics| statistics.ci))?;
+        object
+            .serialize_field("effect_size", &statistics.map(|statistics| statistics.effect_size))?;
+        object.serialize_field("t", &statistics.and_then(|statistics| statistics.t))?;
+        object.serialize_field("df", &statistics.and_then(|statistics| statistics.df))?;
+        object.serialize_field("p", &statistics.map(|statistics| statistics.p))?;
         object.serialize_field("family_size", &self.family_size)?;
         object.serialize_field("p_bonferroni", &self.p_bonferroni())?;
         object.serialize_field("reason", &self.outcome.err().map(|reason| reason.to_string()))?;

@@ -73,9 +73,10 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Finalist>, Error> {
             SampleStats::find_rates(&mut samples, column.kind == Kind::Bool);
         }
         for (finalist, sample) in finalists.iter_mut().zip(samples) {
-            match outcome == layout.objective.outcome {
-                true => finalist.scores = sample,
-                false => drop(finalist.outcomes.insert(column.name.clone(), sample)),
+            if outcome == layout.objective.outcome {
+                finalist.scores = sample;
+            } else {
+                finalist.outcomes.insert(column.name.clone(), sample);
             }
         }
     }
@@ -87,14 +88,14 @@ fn samples(
     outcome: usize,
     finalists: &[Finalist],
 ) -> Result<Vec<SampleStats>, Error> {
-    let mut reader = Reader::new(tables, outcome);
+    let mut reader = OutcomeReader::new(tables, outcome);
     let sample = |finalist: &Finalist| {
-        let mut tally = Tally::default();
+        let mut builder = SampleBuilder::default();
         for skipped in (0..finalist.games()).step_by(BLOCK_GAMES as usize) {
             let block = reader.block(finalist, skipped)?;
-            tally.add(&block.instances, block.scores.iter().copied());
+            builder.add(&block.instances, block.scores.iter().copied());
         }
-        Ok(tally.finish())
+        Ok(builder.finish())
     };
     finalists.iter().map(sample).collect()
 }
@@ -116,8 +117,8 @@ pub(crate) fn differences(
     last_pair.extend(order.iter().flat_map(|&place| pairs[place].map(|pick| (key(pick), place))));
     let games = pairs.iter().flatten().map(|finalist| finalist.games()).max().unwrap_or(0);
 
-    let mut reader = Reader::new(tables, outcome);
-    let mut differences = vec![Tally::default(); pairs.len()];
+    let mut reader = OutcomeReader::new(tables, outcome);
+    let mut differences = vec![SampleBuilder::default(); pairs.len()];
     let mut held = BTreeMap::new();
     for skipped in (0..games).step_by(BLOCK_GAMES as usize) {
         for &place in &order {
@@ -136,18 +137,18 @@ pub(crate) fn differences(
             held.retain(|finalist, _| last_pair[finalist] != place);
         }
     }
-    Ok(differences.into_iter().map(Tally::finish).collect())
+    Ok(differences.into_iter().map(SampleBuilder::finish).collect())
 }
 
 /// Gathers a sample: a value for each game, or a mean for each instance. Games on one held-out
 /// instance are alike, and would overstate what is known about instances in general.
 #[derive(Clone, Default)]
-struct Tally {
+struct SampleBuilder {
     games: SampleStats,
     instances: BTreeMap<Value, SampleStats>,
 }
 
-impl Tally {
+impl SampleBuilder {
     /// `instances` is empty when each game counts by itself.
     fn add(&mut self, instances: &[Value], values: impl Iterator<Item = Option<f64>>) {
         if instances.is_empty() {
@@ -168,7 +169,7 @@ impl Tally {
 }
 
 /// Reads one outcome of the final.
-struct Reader<'a> {
+struct OutcomeReader<'a> {
     cursor: Cursor<'a>,
     outcome: Field,
     instance: Option<Field>,
@@ -182,11 +183,14 @@ struct Block {
     instances: Vec<Value>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> OutcomeReader<'a> {
     fn new(tables: &'a Tables, outcome: usize) -> Self {
         let outcome = Field::Outcome(outcome);
         let instance = tables.layout().sample_instance.map(Field::Outcome);
-        let fields: Vec<_> = [Field::Seed, outcome].into_iter().chain(instance).collect();
+        let mut fields = vec![Field::Seed, outcome];
+        if let Some(instance) = instance {
+            fields.push(instance);
+        }
         Self { cursor: tables.cursor(Table::Games, &fields), outcome, instance }
     }
 

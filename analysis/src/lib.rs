@@ -18,10 +18,10 @@ use uphill_tables::Tables;
 pub use assignment::{Arm, Assignment};
 pub use families::{Family, Sample, Test};
 pub use finals::Finalist;
-pub use screen::{Evolved, Finding, Inquiry, NETWORKS_DIR, Wording, numbers, words};
+pub use screen::{EvolvedNetwork, Finding, NETWORKS_DIR, TestGroup, Wording, numbers, words};
 pub use searches::{Histograms, Searches};
-pub use stats::{Figures, Histogram, Reason, SampleStats};
-pub use summary::{Goal, Summary};
+pub use stats::{Histogram, SampleStats, TestStatistics, Untestable};
+pub use summary::{NamedObjective, Summary};
 pub use uphill_tables::Error;
 
 /// Analyzes the tables in `dir`.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use uphill_game::Direction;
-use uphill_tables::{Batch, Error, Field, Table, Tables};
+use uphill_tables::{Error, Field, RowBatch, Table, Tables};
 
 use crate::stats::{Histogram, SampleStats};
 use crate::{Arm, Assignment};
@@ -92,7 +92,7 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Searches>, Error> {
 }
 
 impl Searches {
-    fn measure(&mut self, batch: &Batch, direction: Direction) {
+    fn measure(&mut self, batch: &RowBatch, direction: Direction) {
         for (stats, field) in [
             (&mut self.start_score, Field::StartScore),
             (&mut self.best_score, Field::BestScore),
@@ -126,13 +126,13 @@ impl Histograms {
     }
 }
 
-fn gains(batch: &Batch, direction: Direction) -> Vec<f64> {
+fn gains(batch: &RowBatch, direction: Direction) -> Vec<f64> {
     match direction {
         Direction::Maximize => differences(batch, Field::BestScore, Field::StartScore),
         Direction::Minimize => differences(batch, Field::StartScore, Field::BestScore),
     }
 }
 
-fn differences(batch: &Batch, a: Field, b: Field) -> Vec<f64> {
+fn differences(batch: &RowBatch, a: Field, b: Field) -> Vec<f64> {
     batch.reals(a).iter().zip(batch.reals(b).iter()).map(|(a, b)| a - b).collect()
 }

@@ -14,7 +14,7 @@ pub struct Summary {
     pub game: String,
     pub rules: u32,
     pub partial: bool,
-    pub objective: Goal,
+    pub objective: NamedObjective,
     /// The games that failed and got a stand-in for a score.
     #[serde(skip_serializing_if = "is_zero")]
     pub failed_games: u64,
@@ -42,7 +42,7 @@ pub struct Summary {
 
 /// The outcome that a study tunes, by name.
 #[derive(Clone, Debug, Serialize)]
-pub struct Goal {
+pub struct NamedObjective {
     pub outcome: String,
     pub direction: Direction,
 }
@@ -64,7 +64,7 @@ impl Summary {
             game: layout.game.clone(),
             rules: layout.rules,
             partial: layout.partial,
-            objective: Goal { outcome: layout.objective_name().to_owned(), direction },
+            objective: NamedObjective { outcome: layout.objective_name().to_owned(), direction },
             failed_games: layout.failed_games,
             accepted_changes: layout.accepted_changes.clone(),
             by_instance: layout.sample_instance.is_some(),

@@ -3,9 +3,9 @@
 use uphill_game::Direction;
 use uphill_tables::Pick;
 
-use super::grid::{Fit, grid, paragraph};
+use super::grid::{Align, grid, paragraph};
 use super::{Screen, numbers, words};
-use crate::{Finalist, Reason, Test};
+use crate::{Finalist, Test, Untestable};
 
 const MOST_CHAMPIONS: usize = 8;
 /// A study that tunes nothing has no searches to make room for.
@@ -27,8 +27,17 @@ impl Screen<'_> {
 
     pub(super) fn remarks(&self) -> Vec<String> {
         let [leader, others @ ..] = &self.summary.champions[..] else { return self.caveats() };
-        let doubt = others.first().and_then(|second| self.doubt(leader, second));
-        self.against_baseline(leader).into_iter().chain(doubt).chain(self.caveats()).collect()
+        let mut sentences = Vec::new();
+        if let Some(sentence) = self.against_baseline(leader) {
+            sentences.push(sentence);
+        }
+        if let Some(second) = others.first()
+            && let Some(warning) = self.close_lead_warning(leader, second)
+        {
+            sentences.push(warning);
+        }
+        sentences.extend(self.caveats());
+        sentences
     }
 
     fn leader(&self, leader: &Finalist) -> String {
@@ -39,9 +48,9 @@ impl Screen<'_> {
         };
         let outcome = words::plain(&self.summary.objective.outcome);
         let game = words::plain(&self.summary.game);
-        let score = self.scale.show(leader.scores.mean());
+        let score = self.precision.show(leader.scores.mean());
         let interval = match leader.scores.ci() {
-            Some(ci) => format!("95% interval {}", self.scale.interval(ci)),
+            Some(ci) => format!("95% interval {}", self.precision.interval(ci)),
             None if self.summary.by_instance => "one instance, so no interval".to_owned(),
             None => "one game, so no interval".to_owned(),
         };
@@ -58,33 +67,31 @@ impl Screen<'_> {
         }
         let mut tests = self.summary.tests.iter();
         let test = tests.find(|it| it.b.pick == Some(Pick::Baseline) && it.b.arm == leader.arm)?;
-        let theirs = format!("the baseline's {}", self.scale.show(baseline.scores.mean()));
+        let theirs = format!("the baseline's {}", self.precision.show(baseline.scores.mean()));
         let difference = leader.scores.mean() - baseline.scores.mean();
         let (size, leads) =
             (numbers::amount(difference.abs()), self.direction().beats(difference, 0.0));
         let evidence = match test.outcome {
-            Ok(figures) => {
-                let mut ci = figures.ci.map(|end| end * difference.signum());
+            Ok(statistics) => {
+                let mut ci = statistics.ci.map(|end| end * difference.signum());
                 ci.sort_by(f64::total_cmp);
                 let p = numbers::p_value(test.p_bonferroni()?);
-                format!("95% interval {}, {p}", self.scale.interval(ci))
+                format!("95% interval {}, {p}", self.precision.interval(ci))
             }
             Err(reason) => format!("no test, as {reason}"),
         };
-        Some(match (is_sure(test) && difference != 0.0, leads) {
-            (true, true) => format!("That beats {theirs} by {size} ({evidence})."),
-            (true, false) => format!("That is worse than {theirs} by {size} ({evidence})."),
-            (false, _) => {
-                let side = if leads { "better" } else { "worse" };
-                format!(
-                    "That is not clearly different from {theirs}: {side} by {size} ({evidence})."
-                )
-            }
+        Some(if !is_sure(test) || difference == 0.0 {
+            let side = if leads { "better" } else { "worse" };
+            format!("That is not clearly different from {theirs}: {side} by {size} ({evidence}).")
+        } else if leads {
+            format!("That beats {theirs} by {size} ({evidence}).")
+        } else {
+            format!("That is worse than {theirs} by {size} ({evidence}).")
         })
     }
 
     /// A warning, when the test of the two leading champions does not separate them.
-    fn doubt(&self, leader: &Finalist, second: &Finalist) -> Option<String> {
+    fn close_lead_warning(&self, leader: &Finalist, second: &Finalist) -> Option<String> {
         let rival = words::arm(&second.arm);
         let rival = if self.is_tuned() { format!("the champion of {rival}") } else { rival };
         if leader.scores.mean() == second.scores.mean() {
@@ -94,17 +101,21 @@ impl Screen<'_> {
             test.b.pick == Some(Pick::Champion)
                 && [&test.a, &test.b].iter().all(|sample| self.ranks[&sample.arm] < 2)
         })?;
-        (!is_sure(test)).then(|| format!("The lead over {rival} may be chance."))
+        if is_sure(test) {
+            return None;
+        }
+        Some(format!("The lead over {rival} may be chance."))
     }
 
     pub(super) fn champions(&self) -> Option<String> {
         let champions = &self.summary.champions;
         let games = self.final_games(champions.first()?);
-        let who = match (self.is_tuned(), champions.len()) {
-            (true, 1) => "the champion",
-            (true, _) => "each arm's champion",
-            (false, 1) => "these settings",
-            (false, _) => "each arm",
+        let who = if self.is_tuned() {
+            if champions.len() == 1 { "the champion" } else { "each arm's champion" }
+        } else if champions.len() == 1 {
+            "these settings"
+        } else {
+            "each arm"
         };
         let title = format!("The final: {who} on {games}");
         let tuned = if self.is_tuned() { ["found by", "settings"] } else { ["", ""] };
@@ -115,19 +126,20 @@ impl Screen<'_> {
             let scores = &champion.scores;
             vec![
                 words::arm(&champion.arm),
-                self.scale.show(scores.mean()),
-                scores.ci().map_or("-".to_owned(), |ci| self.scale.margin(ci)),
-                scores.sd().map_or("-".to_owned(), |sd| self.scale.show(sd)),
+                self.precision.show(scores.mean()),
+                scores.ci().map_or("-".to_owned(), |ci| self.precision.margin(ci)),
+                scores.sd().map_or("-".to_owned(), |sd| self.precision.show(sd)),
                 champion.method.as_deref().map(words::plain).unwrap_or_default(),
                 words::settings(&self.settings(champion)),
             ]
         });
-        let fits = [Fit::Wrap, Fit::Right, Fit::Right, Fit::Right, Fit::Left, Fit::Wrap];
-        let table = grid(&fits, [heading.map(str::to_owned).into()].into_iter().chain(rows));
+        let aligns =
+            [Align::Wrap, Align::Right, Align::Right, Align::Right, Align::Left, Align::Wrap];
+        let table = grid(&aligns, [heading.map(str::to_owned).into()].into_iter().chain(rows));
         Some(format!("{title}\n{table}{}", words::remainder(shown.len(), champions.len())))
     }
 }
 
 fn is_sure(test: &Test) -> bool {
-    test.is_clear() || test.outcome == Err(Reason::ConstantDifference)
+    test.is_clear() || test.outcome == Err(Untestable::ConstantDifference)
 }

@@ -9,7 +9,7 @@ pub const WIDTH: u16 = 100;
 const NARROWEST: u16 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fit {
+pub enum Align {
     Left,
     Right,
     /// Left, and wrapped if the screen is too narrow for it.
@@ -17,22 +17,23 @@ pub enum Fit {
 }
 
 /// Indented columns. One that is empty in every row is left out.
-pub fn grid(fits: &[Fit], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub fn grid(aligns: &[Align], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = borderless();
     table.add_rows(rows);
     let widths = table.column_max_content_widths();
     let used: Vec<_> = (0..widths.len())
         .map(|place| table.column_cells_iter(place).flatten().any(|c| !c.content().is_empty()))
         .collect();
-    for (place, (column, &fit)) in table.column_iter_mut().zip(fits).enumerate() {
-        column.set_padding((2, 0)).set_constraint(match fit {
-            _ if !used[place] => ColumnConstraint::Hidden,
-            Fit::Wrap if widths[place] > NARROWEST => {
-                ColumnConstraint::LowerBoundary(Width::Fixed(NARROWEST))
-            }
-            _ => ColumnConstraint::ContentWidth,
-        });
-        if fit == Fit::Right {
+    for (place, (column, &align)) in table.column_iter_mut().zip(aligns).enumerate() {
+        let constraint = if !used[place] {
+            ColumnConstraint::Hidden
+        } else if align == Align::Wrap && widths[place] > NARROWEST {
+            ColumnConstraint::LowerBoundary(Width::Fixed(NARROWEST))
+        } else {
+            ColumnConstraint::ContentWidth
+        };
+        column.set_padding((2, 0)).set_constraint(constraint);
+        if align == Align::Right {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }

@@ -16,9 +16,9 @@ use std::fmt;
 use uphill_game::{Direction, Value};
 
 use crate::{Arm, Searches, Summary};
-pub use networks::{Evolved, NETWORKS_DIR};
-use numbers::Scale;
-pub use wording::{Finding, Inquiry, Wording};
+pub use networks::{EvolvedNetwork, NETWORKS_DIR};
+use numbers::Precision;
+pub use wording::{Finding, TestGroup, Wording};
 
 /// Up to this many rows of searches are all shown.
 const MOST_SEARCH_ROWS: usize = 8;
@@ -48,8 +48,8 @@ struct Screen<'a> {
     ranks: BTreeMap<&'a Arm, usize>,
     /// The searches that there is room for, leading arms first.
     searches: Vec<&'a Searches>,
-    scale: Scale,
-    networks: BTreeMap<&'a Arm, Evolved<'a>>,
+    precision: Precision,
+    networks: BTreeMap<&'a Arm, EvolvedNetwork<'a>>,
 }
 
 impl<'a> Screen<'a> {
@@ -73,8 +73,8 @@ impl<'a> Screen<'a> {
 
         let finals = summary.champions.iter().take(room).map(|champion| &champion.scores);
         let starts = searches.iter().map(|searches| &searches.start_score);
-        let scale = Scale::suiting(finals).max(Scale::spanning(starts));
-        Self { summary, ranks, searches, scale, networks: networks::evolved(summary) }
+        let precision = Precision::suiting(finals).max(Precision::spanning(starts));
+        Self { summary, ranks, searches, precision, networks: networks::evolved(summary) }
     }
 
     fn is_tuned(&self) -> bool {

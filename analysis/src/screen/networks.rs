@@ -11,13 +11,13 @@ pub const NETWORKS_DIR: &str = "networks";
 const LONGEST_LABEL: usize = 60;
 
 /// A champion's network, and its file's name.
-pub struct Evolved<'a> {
+pub struct EvolvedNetwork<'a> {
     pub file: String,
     pub json: &'a str,
 }
 
 /// Files are named after their arms, or numbered where that would make two alike.
-pub(super) fn evolved(summary: &Summary) -> BTreeMap<&Arm, Evolved<'_>> {
+pub(super) fn evolved(summary: &Summary) -> BTreeMap<&Arm, EvolvedNetwork<'_>> {
     let Some(setting) = summary.evolved else { return BTreeMap::new() };
     let champions = summary.champions.iter();
     let networks: BTreeMap<_, _> =
@@ -27,7 +27,7 @@ pub(super) fn evolved(summary: &Summary) -> BTreeMap<&Arm, Evolved<'_>> {
     let name = |((arm, json), place): ((_, _), usize)| {
         let label = if are_distinct { label(arm) } else { place.to_string() };
         let dash = if label.is_empty() { "" } else { "-" };
-        (arm, Evolved { file: format!("champion{dash}{label}.json"), json })
+        (arm, EvolvedNetwork { file: format!("champion{dash}{label}.json"), json })
     };
     networks.into_iter().zip(0..).map(name).collect()
 }

@@ -4,9 +4,9 @@ use crate::SampleStats;
 
 /// The number of decimals that all scores on a screen share, so that they line up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Scale(i32);
+pub struct Precision(i32);
 
-impl Scale {
+impl Precision {
     /// Enough to give the tightest of the samples' intervals two digits.
     pub fn suiting<'a>(samples: impl Iterator<Item = &'a SampleStats>) -> Self {
         let needed = |sample: &SampleStats| match sample.ci() {
@@ -103,14 +103,14 @@ mod tests {
     fn amounts_are_grouped_and_rounded() {
         let shown = [0.0, 0.012345, -999.0, 1000.4, -1234567.0, 2.5e-12, 3e15].map(amount);
         assert_eq!(shown, ["0", "0.0123", "-999", "1,000", "-1,234,567", "2.500e-12", "3.000e15"]);
-        assert_eq!(Scale(1).show(-0.01), "0.0");
+        assert_eq!(Precision(1).show(-0.01), "0.0");
     }
 
     #[test]
     fn scores_get_the_digits_that_their_interval_needs() {
         let shown = |values: [f64; 2]| {
             let sample = SampleStats::of(&values.repeat(50));
-            Scale::suiting([&sample].into_iter()).show(sample.mean())
+            Precision::suiting([&sample].into_iter()).show(sample.mean())
         };
         assert_eq!(shown([4000.0, 9001.4]), "6,501");
         assert_eq!(shown([1000.01, 1000.02]), "1,000.01500");

@@ -2,8 +2,8 @@
 
 use uphill_tables::Pick;
 
-use super::grid::{Fit, grid};
-use super::numbers::{self, Scale};
+use super::grid::{Align, grid};
+use super::numbers::{self, Precision};
 use super::{Screen, words};
 use crate::{Arm, Finalist, SampleStats, Test};
 
@@ -34,10 +34,12 @@ impl Screen<'_> {
     pub(super) fn final_games(&self, finalist: &Finalist) -> String {
         let games = words::counted(finalist.games(), "fresh game", "fresh games");
         let instances = words::counted(finalist.scores.n(), "instance", "instances");
-        match (self.summary.by_instance, finalist.scores.is_rate()) {
-            (true, _) => format!("{games}, as a mean for each of {instances}"),
-            (false, true) => format!("{games}, as a rate"),
-            (false, false) => games,
+        if self.summary.by_instance {
+            format!("{games}, as a mean for each of {instances}")
+        } else if finalist.scores.is_rate() {
+            format!("{games}, as a rate")
+        } else {
+            games
         }
     }
 
@@ -47,23 +49,29 @@ impl Screen<'_> {
         let picks = || summary.champions.iter().chain(&summary.baselines).take(MOST_PICKS);
         let section = |name: &String| {
             let samples = || picks().filter_map(|pick| Some((pick, pick.outcomes.get(name)?)));
-            let scale = Scale::suiting(samples().map(|it| it.1).filter(|it| it.n() > 0));
+            let precision = Precision::suiting(samples().map(|it| it.1).filter(|it| it.n() > 0));
             let rows = samples().map(|(pick, sample)| {
-                vec![self.pick_name(&pick.arm, Some(pick.pick)), figure(sample, scale)]
+                vec![
+                    self.pick_name(&pick.arm, Some(pick.pick)),
+                    mean_with_interval(sample, precision),
+                ]
             });
             let is_shown =
                 |test: &&Test| test.a.column == *name && test.b.pick != Some(Pick::TopScore);
             let tests = self.by_rank(&summary.tests).into_iter().filter(is_shown).take(MOST_TESTS);
             let sentences: String =
                 tests.map(|test| format!("\n  {}", self.difference(test))).collect();
-            let table = grid(&[Fit::Wrap, Fit::Left], rows);
+            let table = grid(&[Align::Wrap, Align::Left], rows);
             format!("Also in the final: {}\n{table}{sentences}", words::plain(name))
         };
         names.map(section).reduce(|all, next| format!("{all}\n\n{next}"))
     }
 
     pub(super) fn pick_name(&self, arm: &Arm, pick: Option<Pick>) -> String {
-        let pick = pick.filter(|_| self.is_tuned() || arm.is_empty()).map_or("", Into::into);
+        let pick = match pick {
+            Some(pick) if self.is_tuned() || arm.is_empty() => pick.into(),
+            _ => "",
+        };
         format!("{} {pick}", words::arm(arm)).trim().to_owned()
     }
 
@@ -74,19 +82,22 @@ impl Screen<'_> {
         match test.outcome {
             Err(reason) => format!("{a} and {b}: no test, as {reason}"),
             Ok(_) if !test.is_clear() => format!("{a} and {b}: no clear difference ({p})"),
-            Ok(figures) => {
-                let side = if figures.difference > 0.0 { "above" } else { "below" };
-                format!("{a} is {} {side} {b} ({p})", numbers::amount(figures.difference.abs()))
+            Ok(statistics) => {
+                let side = if statistics.difference > 0.0 { "above" } else { "below" };
+                format!("{a} is {} {side} {b} ({p})", numbers::amount(statistics.difference.abs()))
             }
         }
     }
 }
 
-pub(super) fn figure(sample: &SampleStats, scale: Scale) -> String {
+pub(super) fn mean_with_interval(sample: &SampleStats, precision: Precision) -> String {
+    if sample.n() == 0 {
+        return "no game gave a number for it".to_owned();
+    }
     let kind = if sample.is_rate() { "rate" } else { "mean" };
-    let interval = sample.ci().map(|ci| format!(" (95% interval {})", scale.interval(ci)));
-    match sample.n() {
-        0 => "no game gave a number for it".to_owned(),
-        _ => format!("{kind} {}{}", scale.show(sample.mean()), interval.unwrap_or_default()),
+    let mean = precision.show(sample.mean());
+    match sample.ci() {
+        Some(ci) => format!("{kind} {mean} (95% interval {})", precision.interval(ci)),
+        None => format!("{kind} {mean}"),
     }
 }

@@ -2,7 +2,7 @@
 
 use uphill_game::Direction;
 
-use super::grid::{Fit, grid, paragraph};
+use super::grid::{Align, grid, paragraph};
 use super::{Screen, numbers, words};
 use crate::{Histogram, Histograms, Searches};
 
@@ -15,10 +15,12 @@ const MOST_ITERATION_COUNTS: usize = 3;
 impl Screen<'_> {
     pub(super) fn scores(&self) -> Option<String> {
         let first = self.searches.first()?;
-        let means = match first.starts {
-            _ if self.searches.iter().any(|other| other.starts != first.starts) => ", as means",
-            1 => "",
-            starts => &format!(", as means over {} starts", numbers::count(starts)),
+        let means = if self.searches.iter().any(|other| other.starts != first.starts) {
+            ", as means".to_owned()
+        } else if first.starts > 1 {
+            format!(", as means over {} starts", numbers::count(first.starts))
+        } else {
+            String::new()
         };
         let title = format!("The searches: start → result{means}. A search score includes luck.");
         let in_search = self.arrows(|s| (s.start_score.mean(), Some(s.best_score.mean())));
@@ -27,7 +29,7 @@ impl Screen<'_> {
         let evaluations = self.column(|s| numbers::amount(s.evaluations.mean()));
         let stuck = self.column(|searches| numbers::percent(searches.never_improved));
         let table = self.table(
-            Fit::Right,
+            Align::Right,
             [
                 ("search score".to_owned(), in_search),
                 ("on fresh games".to_owned(), held_out),
@@ -51,7 +53,7 @@ impl Screen<'_> {
             numbers::round(gain.width()),
         ));
         let table = self.table(
-            Fit::Left,
+            Align::Left,
             [
                 (axis("best", best_score), self.column(|s| bars(&s.histograms.best_score))),
                 (axis("gain", gain), self.column(|s| bars(&s.histograms.gain))),
@@ -84,14 +86,14 @@ impl Screen<'_> {
     fn arrows(&self, ends: impl Fn(&Searches) -> (f64, Option<f64>)) -> Vec<String> {
         let cells = self.column(|searches| {
             let (from, to) = ends(searches);
-            (self.scale.show(from), to.map_or("-".to_owned(), |to| self.scale.show(to)))
+            (self.precision.show(from), to.map_or("-".to_owned(), |to| self.precision.show(to)))
         });
         let width = cells.iter().map(|(_, to)| to.len()).max().unwrap_or(0);
         cells.iter().map(|(from, to)| format!("{from} → {to:>width$}")).collect()
     }
 
     /// One row for each arm and method, from the headings and cells of the other columns.
-    fn table<const N: usize>(&self, fit: Fit, columns: [(String, Vec<String>); N]) -> String {
+    fn table<const N: usize>(&self, align: Align, columns: [(String, Vec<String>); N]) -> String {
         let keys = [
             (self.arm_heading(), self.column(|searches| words::arm(&searches.arm))),
             ("method".to_owned(), self.column(|searches| words::plain(&searches.method))),
@@ -102,7 +104,7 @@ impl Screen<'_> {
                 row.push(cell);
             }
         }
-        grid(&[&[Fit::Wrap, Fit::Left][..], &[fit; N]].concat(), rows)
+        grid(&[&[Align::Wrap, Align::Left][..], &[align; N]].concat(), rows)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use uphill_tables::Pick;
 
-use super::grid::{Fit, WIDTH, grid};
+use super::grid::{Align, WIDTH, grid};
 use super::{Screen, numbers, words};
-use crate::{Family, Reason, Sample, Test};
+use crate::{Family, Sample, Test, Untestable};
 
 /// Up to this many tests of arm against arm are all shown.
 const MOST_BETWEEN_ARMS: usize = 6;
@@ -78,12 +78,16 @@ impl Screen<'_> {
                 continue;
             }
             let shown = self.leading(question, tests);
-            let tally = if shown.len() < tests.len() { tally(tests) } else { String::new() };
-            lines.push(format!("{text}{tally}\n{}", self.sentences(question, &shown)));
+            let clear_count =
+                if shown.len() < tests.len() { clear_count(tests) } else { String::new() };
+            lines.push(format!("{text}{clear_count}\n{}", self.sentences(question, &shown)));
             answered += shown.len();
         }
         let all = self.summary.main_tests().len();
-        (all > 0).then(|| lines.join("\n") + &words::remainder(answered, all))
+        if all == 0 {
+            return None;
+        }
+        Some(lines.join("\n") + &words::remainder(answered, all))
     }
 
     /// Sentences beside their topics, and two to a line if all of them fit that way.
@@ -93,13 +97,13 @@ impl Screen<'_> {
         let width = |column: usize| {
             entries.iter().map(|entry| 2 + entry[column].chars().count()).max().unwrap_or(0)
         };
-        let abreast = if width(0) + 2 * width(1) <= WIDTH.into() { 2 } else { 1 };
+        let per_line = if width(0) + 2 * width(1) <= WIDTH.into() { 2 } else { 1 };
         let topics = entries.chunk_by(|a, b| a[0] == b[0]);
-        let rows = topics.flat_map(|topic| topic.chunks(abreast)).map(|row| {
+        let rows = topics.flat_map(|topic| topic.chunks(per_line)).map(|row| {
             let sentences = row.iter().map(|[_, sentence]| sentence);
             [&row[0][0]].into_iter().chain(sentences).cloned().collect()
         });
-        grid(&[Fit::Wrap; 3], rows)
+        grid(&[Align::Wrap; 3], rows)
     }
 
     /// The leading arms' tests first. With several keys, those of arms that differ in the fewest and
@@ -120,11 +124,11 @@ impl Screen<'_> {
         let mut shown = self.by_rank(tests);
         match question {
             Question::Arms | Question::Champions => {
-                shown.truncate(match tests.len() {
-                    _ if !self.is_tuned() => MOST_UNTUNED,
-                    ..=MOST_BETWEEN_ARMS => MOST_BETWEEN_ARMS,
-                    _ => LEADING_BETWEEN_ARMS,
-                });
+                if !self.is_tuned() {
+                    shown.truncate(MOST_UNTUNED);
+                } else if tests.len() > MOST_BETWEEN_ARMS {
+                    shown.truncate(LEADING_BETWEEN_ARMS);
+                }
                 shown.sort_by_cached_key(|test| question.topic(&test.a));
             }
             _ => shown.retain(|test| self.searches.iter().any(|shown| shown.arm == test.a.arm)),
@@ -148,30 +152,33 @@ impl Screen<'_> {
         let subject = if is_yes_or_no { b.clone() } else { format!("{a} and {b}") };
 
         let difference = match test.outcome {
-            Ok(figures) => figures.difference,
+            Ok(statistics) => statistics.difference,
             Err(reason) => return format!("{subject}: no test, as {reason}"),
         };
         let size = numbers::amount(difference.abs());
         let a_leads = self.direction().beats(difference, 0.0);
         let side = if self.direction().beats(1.0, 0.0) { "above" } else { "below" };
-        let finding = match (test.is_clear(), is_yes_or_no, a_leads) {
-            (false, _, _) => format!("{subject}: no clear difference"),
-            (true, true, true) => format!("{subject}: yes, by {size}"),
-            (true, true, false) => format!("{subject}: no, worse by {size}"),
-            (true, false, true) => format!("{a} is {size} {side} {b}"),
-            (true, false, false) => format!("{b} is {size} {side} {a}"),
+        let finding = if !test.is_clear() {
+            format!("{subject}: no clear difference")
+        } else if is_yes_or_no {
+            let answer = if a_leads { "yes, by" } else { "no, worse by" };
+            format!("{subject}: {answer} {size}")
+        } else if a_leads {
+            format!("{a} is {size} {side} {b}")
+        } else {
+            format!("{b} is {size} {side} {a}")
         };
         format!("{finding} ({})", numbers::p_value(test.p_bonferroni().unwrap_or(1.0)))
     }
 }
 
 /// Why none of `tests` could be made, if it is the same for all.
-fn common_reason(tests: &[Test]) -> Option<Reason> {
+fn common_reason(tests: &[Test]) -> Option<Untestable> {
     let reason = tests.first()?.outcome.err()?;
-    tests.iter().all(|test| test.outcome == Err(reason)).then_some(reason)
+    if tests.iter().all(|test| test.outcome == Err(reason)) { Some(reason) } else { None }
 }
 
-fn tally(tests: &[Test]) -> String {
+fn clear_count(tests: &[Test]) -> String {
     let clear = tests.iter().filter(|test| test.is_clear()).count();
     let [clear, all] = [clear, tests.len()].map(|count| numbers::count(count as u64));
     format!(" ({clear} of {all} differ clearly)")

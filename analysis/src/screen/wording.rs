@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::numbers::Scale;
+use super::numbers::Precision;
 use super::sentences::Question;
-use super::{Evolved, Screen, outcomes, words};
-use crate::{Arm, Assignment, Figures, Finalist, SampleStats, Summary, Test};
+use super::{EvolvedNetwork, Screen, outcomes, words};
+use crate::{Arm, Assignment, Finalist, SampleStats, Summary, Test, TestStatistics};
 
 pub struct Wording<'a>(Screen<'a>);
 
 /// A question, and the tests that answer it.
-pub struct Inquiry {
+pub struct TestGroup {
     pub question: String,
     /// The leading arms' first.
     pub findings: Vec<Finding>,
@@ -25,7 +25,7 @@ pub struct Finding {
     pub sentence: String,
     /// What the difference is of, such as "climb − random".
     pub contrast: String,
-    pub figures: Option<Figures>,
+    pub statistics: Option<TestStatistics>,
     pub is_clear: bool,
 }
 
@@ -42,7 +42,7 @@ impl<'a> Wording<'a> {
     }
 
     /// The champions' networks, if they were evolved.
-    pub fn networks(&self) -> &BTreeMap<&'a Arm, Evolved<'a>> {
+    pub fn networks(&self) -> &BTreeMap<&'a Arm, EvolvedNetwork<'a>> {
         &self.0.networks
     }
 
@@ -53,16 +53,16 @@ impl<'a> Wording<'a> {
 
     /// A score, with as many decimals as mean something in this study.
     pub fn score(&self, score: f64) -> String {
-        self.0.scale.show(score)
+        self.0.precision.show(score)
     }
 
     pub fn interval(&self, ends: [f64; 2]) -> String {
-        self.0.scale.interval(ends)
+        self.0.precision.interval(ends)
     }
 
     /// The mean or the rate of a further outcome, with its interval.
     pub fn outcome(&self, sample: &SampleStats) -> String {
-        outcomes::figure(sample, Scale::suiting([sample].into_iter()))
+        outcomes::mean_with_interval(sample, Precision::suiting([sample].into_iter()))
     }
 
     pub fn final_games(&self, finalist: &Finalist) -> String {
@@ -75,43 +75,39 @@ impl<'a> Wording<'a> {
     }
 
     /// Each question, with at most `room` of its tests.
-    pub fn inquiries(&self, room: usize) -> Vec<Inquiry> {
+    pub fn test_groups(&self, room: usize) -> Vec<TestGroup> {
         let (all, main) = (&self.0.summary.tests, self.0.summary.main_tests());
-        let inquiry = |question, tests, finding: fn(&Self, &Test) -> Finding| {
+        let group = |question, tests, finding: fn(&Self, &Test) -> Finding| {
             let shown = self.0.by_rank(tests).into_iter().take(room);
-            Inquiry {
+            TestGroup {
                 question,
                 findings: shown.map(|it| finding(self, it)).collect(),
                 all: tests.len(),
             }
         };
         let questions = main.chunk_by(|a, b| Question::of(a) == Question::of(b)).map(|tests| {
-            inquiry(
-                Question::of(&tests[0]).text(self.0.is_tuned()).to_owned(),
-                tests,
-                Self::finding,
-            )
+            group(Question::of(&tests[0]).text(self.0.is_tuned()).to_owned(), tests, Self::finding)
         });
         let others = all[main.len()..].chunk_by(|a, b| a.a.column == b.a.column).map(|tests| {
             let question =
                 format!("Does {} differ in the final?", words::plain(&tests[0].a.column));
-            inquiry(question, tests, Self::further_finding)
+            group(question, tests, Self::further_finding)
         });
         questions.chain(others).collect()
     }
 
     fn finding(&self, test: &Test) -> Finding {
         let (question, samples) = (Question::of(test), [&test.a, &test.b]);
-        // A sentence on two equals names the better first, and its figures follow it.
+        // A sentence on two equals names the better first, and its statistics follow it.
         let trails = test.outcome.is_ok_and(|it| self.0.direction().beats(0.0, it.difference));
-        let (names, turned) = match question {
+        let (names, reversed) = match question {
             Question::Gains => (["result", "start"].map(str::to_owned), false),
             Question::Baselines => (["champion", "baseline"].map(str::to_owned), false),
             Question::TopScores => (["champion", "top score"].map(str::to_owned), false),
             Question::Arms | Question::Champions => (samples.map(|it| words::arm(&it.arm)), trails),
             _ => (samples.map(super::sentences::method), trails),
         };
-        let finding = Finding::new(test, self.0.sentence(test), names, turned && test.is_clear());
+        let finding = Finding::new(test, self.0.sentence(test), names, reversed && test.is_clear());
         Finding { topic: question.topic(&test.a), ..finding }
     }
 
@@ -122,8 +118,8 @@ impl<'a> Wording<'a> {
 }
 
 impl Finding {
-    fn new(test: &Test, sentence: String, [a, b]: [String; 2], turned: bool) -> Self {
-        let turn = |it: Figures| Figures {
+    fn new(test: &Test, sentence: String, [a, b]: [String; 2], reversed: bool) -> Self {
+        let reverse = |it: TestStatistics| TestStatistics {
             difference: -it.difference,
             ci: [-it.ci[1], -it.ci[0]],
             effect_size: -it.effect_size,
@@ -133,8 +129,11 @@ impl Finding {
         Self {
             topic: String::new(),
             sentence,
-            contrast: if turned { format!("{b} − {a}") } else { format!("{a} − {b}") },
-            figures: test.outcome.ok().map(|figures| if turned { turn(figures) } else { figures }),
+            contrast: if reversed { format!("{b} − {a}") } else { format!("{a} − {b}") },
+            statistics: test
+                .outcome
+                .ok()
+                .map(|statistics| if reversed { reverse(statistics) } else { statistics }),
             is_clear: test.is_clear(),
         }
     }

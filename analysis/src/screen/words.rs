@@ -33,10 +33,12 @@ pub fn arm(arm: &Arm) -> String {
 /// Settings as `uphill play` takes them.
 pub fn settings(settings: &Assignment) -> String {
     let settings: Vec<_> = settings.iter().filter(|(_, value)| *value != Value::Absent).collect();
-    let shown = settings.iter().take(MOST_SETTINGS).map(|(name, value)| setting(name, value));
-    let hidden = settings.len().saturating_sub(MOST_SETTINGS);
-    let rest = (hidden > 0).then(|| format!("and {hidden} more in summary.json"));
-    shown.chain(rest).collect::<Vec<_>>().join(" ")
+    let mut shown: Vec<_> =
+        settings.iter().take(MOST_SETTINGS).map(|(name, value)| setting(name, value)).collect();
+    if settings.len() > MOST_SETTINGS {
+        shown.push(format!("and {} more in summary.json", settings.len() - MOST_SETTINGS));
+    }
+    shown.join(" ")
 }
 
 fn setting(name: &str, value: &Value) -> String {

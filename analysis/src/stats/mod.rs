@@ -10,4 +10,4 @@ pub use histogram::Histogram;
 pub use rate::mcnemar;
 pub use sample::SampleStats;
 pub use student::ALPHA;
-pub use t_test::{Figures, Reason, paired, welch};
+pub use t_test::{TestStatistics, Untestable, paired, welch};

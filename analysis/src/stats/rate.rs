@@ -3,7 +3,7 @@
 
 use statrs::distribution::{Binomial, DiscreteCDF};
 
-use super::{Figures, Reason, SampleStats};
+use super::{SampleStats, TestStatistics, Untestable};
 
 /// The normal distribution's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;
@@ -19,19 +19,19 @@ pub fn wilson(rate: f64, n: f64) -> [f64; 2] {
 
 /// Compares two rates by the differences within their pairs, each -1, 0 or 1. The interval is
 /// Agresti and Min's, and the effect size Cohen's g.
-pub fn mcnemar(differences: &SampleStats) -> Result<Figures, Reason> {
-    let variance = differences.variance().ok_or(Reason::OneValue)?;
+pub fn mcnemar(differences: &SampleStats) -> Result<TestStatistics, Untestable> {
+    let variance = differences.variance().ok_or(Untestable::OneValue)?;
     let (n, difference) = (differences.n() as f64, differences.mean());
     let lead = (difference * n).round();
     let split = (variance * (n - 1.0) + lead * lead / n).round();
     if split == 0.0 {
-        return Err(Reason::Identical);
+        return Err(Untestable::Identical);
     }
     let coin = Binomial::new(0.5, split as u64).expect("a half is a probability");
     let p = (2.0 * coin.cdf(((split - lead.abs()) / 2.0) as u64)).min(1.0);
     let margin = Z * (split + 1.0 - lead * lead / (n + 2.0)).sqrt();
     let ci = [lead - margin, lead + margin].map(|end| (end / (n + 2.0)).clamp(-1.0, 1.0));
-    Ok(Figures { difference, ci, effect_size: lead / split / 2.0, t: None, df: None, p })
+    Ok(TestStatistics { difference, ci, effect_size: lead / split / 2.0, t: None, df: None, p })
 }
 
 #[cfg(test)]
@@ -47,14 +47,14 @@ mod tests {
             assert!((0..2).all(|end| (ours[end] - ends[end]).abs() < 1e-7), "{ours:?}");
         }
         let differences = [[1.0].repeat(10), [-1.0].repeat(2), [0.0].repeat(38)].concat();
-        let figures = mcnemar(&SampleStats::of(&differences)).unwrap();
-        assert!((figures.p - 0.03857421875).abs() < 1e-12 && figures.difference == 0.16);
+        let statistics = mcnemar(&SampleStats::of(&differences)).unwrap();
+        assert!((statistics.p - 0.03857421875).abs() < 1e-12 && statistics.difference == 0.16);
     }
 
     #[test]
     fn winning_every_pair_is_evidence_and_winning_none_is_not() {
         let p = |difference| mcnemar(&SampleStats::of(&[difference; 6])).map(|it| it.p);
         assert!((p(1.0).unwrap() - 1.0 / 32.0).abs() < 1e-12);
-        assert_eq!(p(0.0), Err(Reason::Identical));
+        assert_eq!(p(0.0), Err(Untestable::Identical));
     }
 }

@@ -5,7 +5,7 @@ use super::student::Student;
 
 /// What a two-sided test found about a minus b.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Figures {
+pub struct TestStatistics {
     pub difference: f64,
     /// The 95% interval of the difference, with no correction for other tests.
     pub ci: [f64; 2],
@@ -19,7 +19,7 @@ pub struct Figures {
 
 /// Why a test cannot be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Reason {
+pub enum Untestable {
     #[error("a sample has only one value")]
     OneValue,
     #[error("neither sample varies")]
@@ -33,10 +33,10 @@ pub enum Reason {
 }
 
 /// Compares two independent samples, whose variances may differ.
-pub fn welch(a: &SampleStats, b: &SampleStats) -> Result<Figures, Reason> {
-    let (var_a, var_b) = a.variance().zip(b.variance()).ok_or(Reason::OneValue)?;
+pub fn welch(a: &SampleStats, b: &SampleStats) -> Result<TestStatistics, Untestable> {
+    let (var_a, var_b) = a.variance().zip(b.variance()).ok_or(Untestable::OneValue)?;
     if var_a == 0.0 && var_b == 0.0 {
-        return Err(Reason::NoVariance);
+        return Err(Untestable::NoVariance);
     }
     let (n_a, n_b) = (a.n() as f64, b.n() as f64);
     let variance = var_a / n_a + var_b / n_b;
@@ -47,26 +47,30 @@ pub fn welch(a: &SampleStats, b: &SampleStats) -> Result<Figures, Reason> {
     let pooled_sd = (((n_a - 1.0) * var_a + (n_b - 1.0) * var_b) / pooled_df).sqrt();
     let small_sample_correction = 1.0 - 3.0 / (4.0 * pooled_df - 1.0);
     let difference = a.mean() - b.mean();
-    Figures::new(difference, variance, df, small_sample_correction * difference / pooled_sd)
+    TestStatistics::new(difference, variance, df, small_sample_correction * difference / pooled_sd)
 }
 
 /// Compares two samples by the differences within their pairs.
-pub fn paired(differences: &SampleStats) -> Result<Figures, Reason> {
-    let variance = differences.variance().ok_or(Reason::OneValue)?;
+pub fn paired(differences: &SampleStats) -> Result<TestStatistics, Untestable> {
+    let variance = differences.variance().ok_or(Untestable::OneValue)?;
     let (n, mean) = (differences.n() as f64, differences.mean());
     if variance == 0.0 {
-        return Err(if mean == 0.0 { Reason::Identical } else { Reason::ConstantDifference });
+        return Err(if mean == 0.0 {
+            Untestable::Identical
+        } else {
+            Untestable::ConstantDifference
+        });
     }
-    Figures::new(mean, variance / n, n - 1.0, mean / variance.sqrt())
+    TestStatistics::new(mean, variance / n, n - 1.0, mean / variance.sqrt())
 }
 
-impl Figures {
+impl TestStatistics {
     /// `variance` is that of the estimate, `difference`.
-    fn new(difference: f64, variance: f64, df: f64, effect_size: f64) -> Result<Self, Reason> {
+    fn new(difference: f64, variance: f64, df: f64, effect_size: f64) -> Result<Self, Untestable> {
         let error = variance.sqrt();
         let t = difference / error;
         if ![error, t, df, effect_size].iter().all(|figure| figure.is_finite()) {
-            return Err(Reason::OutOfRange);
+            return Err(Untestable::OutOfRange);
         }
         let student = Student::new(df);
         let (ci, p) = (student.interval(difference, error), student.p(t));
@@ -101,24 +105,25 @@ mod tests {
             ((5473.14, 2047.1), (7182.854, 1193.2), -32.26925, 3216.73, 3.66e-198),
             ((3972.84, 3052.3), (5666.367, 1724.1), -21.60468, 3156.74, 1.17e-96),
         ] {
-            let figures = welch(&published(random), &published(climb)).unwrap();
-            assert_near(figures.t.unwrap(), t, 5e-5);
-            assert_near(figures.df.unwrap(), df, 5e-5);
-            assert_near(figures.p, p, 2e-2);
+            let statistics = welch(&published(random), &published(climb)).unwrap();
+            assert_near(statistics.t.unwrap(), t, 5e-5);
+            assert_near(statistics.df.unwrap(), df, 5e-5);
+            assert_near(statistics.p, p, 2e-2);
         }
     }
 
     #[test]
     fn small_samples_give_scipys_figures() {
         let a = sample(&[1.0, 4.0, 6.0, 9.0, 15.0]);
-        for (figures, expected) in [
+        for (statistics, expected) in [
             (
                 welch(&a, &sample(&[2.0, 3.0, 3.5])),
                 [4.16667, -2.41064, 10.744, 0.826995, 1.7162, 4.26763, 0.15676],
             ),
             (paired(&a), [7.0, 0.371328, 13.6287, 1.31122, 2.93198, 4.0, 0.0427294]),
         ] {
-            let Figures { difference, ci: [low, high], effect_size, t, df, p } = figures.unwrap();
+            let TestStatistics { difference, ci: [low, high], effect_size, t, df, p } =
+                statistics.unwrap();
             let found = [difference, low, high, effect_size, t.unwrap(), df.unwrap(), p];
             for (found, expected) in found.into_iter().zip(expected) {
                 assert_near(found, expected, 1e-5);
@@ -129,12 +134,12 @@ mod tests {
     #[test]
     fn a_test_that_cannot_be_made_says_why() {
         let (flat, varied) = (sample(&[2.0, 2.0]), sample(&[1.0, 2.0]));
-        assert_eq!(welch(&sample(&[1.0]), &varied), Err(Reason::OneValue));
-        assert_eq!(welch(&flat, &sample(&[3.0, 3.0])), Err(Reason::NoVariance));
-        assert_eq!(welch(&flat, &varied).map(|figures| figures.df), Ok(Some(1.0)));
-        assert_eq!(welch(&sample(&[-1e200, 1e200]), &varied), Err(Reason::OutOfRange));
-        assert_eq!(paired(&sample(&[1.0])), Err(Reason::OneValue));
-        assert_eq!(paired(&sample(&[0.0, 0.0])), Err(Reason::Identical));
-        assert_eq!(paired(&flat), Err(Reason::ConstantDifference));
+        assert_eq!(welch(&sample(&[1.0]), &varied), Err(Untestable::OneValue));
+        assert_eq!(welch(&flat, &sample(&[3.0, 3.0])), Err(Untestable::NoVariance));
+        assert_eq!(welch(&flat, &varied).map(|statistics| statistics.df), Ok(Some(1.0)));
+        assert_eq!(welch(&sample(&[-1e200, 1e200]), &varied), Err(Untestable::OutOfRange));
+        assert_eq!(paired(&sample(&[1.0])), Err(Untestable::OneValue));
+        assert_eq!(paired(&sample(&[0.0, 0.0])), Err(Untestable::Identical));
+        assert_eq!(paired(&flat), Err(Untestable::ConstantDifference));
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use uphill_analysis::{Family, Reason, Summary, Test, analyze};
+use uphill_analysis::{Family, Summary, Test, Untestable, analyze};
 use uphill_game::{Direction, Value};
 
 use crate::toy::Toy;
@@ -99,7 +99,7 @@ fn picks_that_played_other_seeds_are_refused() {
 fn one_search_and_one_game_give_no_tests_but_reasons() {
     let summary = summarize(&Toy { starts: 1, games: 1, ..Toy::default() });
     assert_eq!(summary.tests.len(), 27);
-    assert!(summary.tests.iter().all(|test| test.outcome == Err(Reason::OneValue)));
+    assert!(summary.tests.iter().all(|test| test.outcome == Err(Untestable::OneValue)));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use uphill_analysis::Finalist;
 use uphill_game::{Game, Job, Outcomes, Settings, Value, play_caught};
-use uphill_tables::{Batch, Field, Table, Tables};
+use uphill_tables::{Field, RowBatch, Table, Tables};
 
 use crate::study::Study;
 use crate::{Error, Result};
@@ -20,7 +20,10 @@ impl<'a> Champion<'a> {
     pub fn new(finalist: &Finalist, tables: &'a Tables, game: &'a dyn Game) -> Result<Self> {
         let (schema, rules) = (game.schema(), tables.layout().rules);
         if schema.rules != rules {
-            return Err(Error::OtherGame(format!("its rules were {rules}, not {}", schema.rules)));
+            return Err(Error::GameChanged(format!(
+                "its rules were {rules}, not {}",
+                schema.rules
+            )));
         }
         let Study { set, .. } = Study::of(tables)?;
         let chosen = finalist.arm.iter().chain(&*finalist.settings).map(|(k, v)| (&**k, v));
@@ -40,7 +43,7 @@ impl<'a> Champion<'a> {
         let played = play_caught(|| self.game.reference_engine(), &jobs).ok();
         let objective = self.tables.layout().objective;
         if played.and_then(|played| objective.score(&played[0])) != Some(score) {
-            return Err(Error::OtherGame(format!("seed {seed} no longer scores {score}")));
+            return Err(Error::GameChanged(format!("seed {seed} no longer scores {score}")));
         }
         Ok((seed, score))
     }
@@ -52,14 +55,20 @@ impl<'a> Champion<'a> {
     ) -> Result<T> {
         let fields = &Vec::from_iter((0..self.tables.layout().outcomes.len()).map(Field::Outcome));
         let (mut cursor, mut ending) = (self.tables.cursor(Table::Games, fields), Ok(()));
-        let batches =
-            cursor.read(self.rows.clone()).map_while(|it| it.map_err(|why| ending = Err(why)).ok());
+        let batches = cursor.read(self.rows.clone()).map_while(|batch| match batch {
+            Ok(batch) => Some(batch),
+            Err(error) => {
+                ending = Err(error);
+                None
+            }
+        });
         let result = read(&mut batches.flat_map(|batch| {
             let rows = 0..batch.scores(self.score()).count();
             let value = move |field, row| batch.value(field, row).unwrap_or(Value::Absent);
             rows.map(move |row| fields.iter().map(|&field| value(field, row)).collect())
         }));
-        Ok(ending.map(|()| result)?)
+        ending?;
+        Ok(result)
     }
 
     /// Finds the median's [`key`] sixteen bits to a pass, so that no score has to be kept.
@@ -96,7 +105,7 @@ impl<'a> Champion<'a> {
         unreachable!("the median is one of the scores")
     }
 
-    fn scores(&self, batch: &Batch) -> impl Iterator<Item = f64> {
+    fn scores(&self, batch: &RowBatch) -> impl Iterator<Item = f64> {
         batch.scores(self.score()).map(|score| score.unwrap_or(f64::NAN))
     }
 

@@ -12,7 +12,7 @@ pub enum Error {
     #[error("{}: cannot write: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
     #[error("the game has changed since this study was run: {0}")]
-    OtherGame(String),
+    GameChanged(String),
 }
 
 impl Error {
@@ -21,7 +21,7 @@ impl Error {
         match self {
             Self::Tables(error) => error.is_bad_input(),
             Self::Write { .. } => false,
-            Self::OtherGame(_) => true,
+            Self::GameChanged(_) => true,
         }
     }
 
@@ -32,6 +32,6 @@ impl Error {
 
 impl From<uphill_game::Invalid> for Error {
     fn from(invalid: uphill_game::Invalid) -> Self {
-        Self::OtherGame(invalid.0)
+        Self::GameChanged(invalid.0)
     }
 }

@@ -17,6 +17,7 @@ const UNFINISHED: &str = ".uphill-unfinished-";
 /// A larger file is not read to see whether it is ours.
 const MOST_BYTES: u64 = 256 << 20;
 
+/// A folder that holds our files, and perhaps the user's too.
 pub struct Folder(PathBuf);
 
 impl Folder {
@@ -25,15 +26,18 @@ impl Folder {
     }
 
     /// Makes `files` the only ones of ours here. The folder is there only if it holds something.
-    pub fn hold(&self, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Result {
+    pub fn replace_all(&self, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Result {
         let mut kept = Vec::new();
         for (name, contents) in files {
             self.put(&name, contents)?;
             kept.push(name);
         }
-        let names = self.names().into_iter();
-        names.filter(|name| !kept.contains(name)).try_for_each(|name| self.remove(&name))?;
-        self.sweep();
+        for name in self.names() {
+            if !kept.contains(&name) {
+                self.remove(&name)?;
+            }
+        }
+        self.remove_unfinished();
         let _only_if_empty = fs::remove_dir(&self.0);
         Ok(())
     }
@@ -42,34 +46,38 @@ impl Folder {
     pub fn put(&self, name: &str, contents: Vec<u8>) -> Result<bool> {
         let (path, contents) = (self.0.join(name), sealed(name, contents));
         let exists = |path: &Path| path.symlink_metadata().is_ok();
-        self.sweep();
-        let stranger = match self.get(name) {
+        self.remove_unfinished();
+        let obstacle = match self.get(name) {
             Some(old) if old == contents => return Ok(true),
             None if exists(&path) => &path,
             None if exists(&self.0) && !self.0.is_dir() => &self.0,
             _ => return self.replace(&path, &contents).map(|()| true).map_err(Error::write(&path)),
         };
-        let stranger = stranger.display();
-        tracing::warn!("{name} is not written, to spare your own {stranger}: move that away first");
+        let obstacle = obstacle.display();
+        tracing::warn!("{name} is not written, to spare your own {obstacle}: move that away first");
         Ok(false)
     }
 
     /// A file's contents, if it is ours.
     pub fn get(&self, name: &str) -> Option<Vec<u8>> {
         let (path, length) = (self.0.join(name), seal(name, &[])?.len());
-        path.symlink_metadata().ok().filter(|it| it.is_file() && it.len() <= MOST_BYTES)?;
+        let metadata = path.symlink_metadata().ok()?;
+        if !metadata.is_file() || metadata.len() > MOST_BYTES {
+            return None;
+        }
         let contents = fs::read(path).ok()?;
         let (body, found) = contents.split_at(contents.len().checked_sub(length)?);
-        (seal(name, body)? == found).then_some(contents)
+        if seal(name, body)? == found { Some(contents) } else { None }
     }
 
     /// Removes a file if it is ours.
     pub fn remove(&self, name: &str) -> Result {
+        if self.get(name).is_none() {
+            return Ok(());
+        }
         let path = self.0.join(name);
-        match self.get(name).map(|_| fs::remove_file(&path)) {
-            Some(Err(cause)) if cause.kind() != ErrorKind::NotFound => {
-                Err(Error::write(&path)(cause))
-            }
+        match fs::remove_file(&path) {
+            Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::write(&path)(cause)),
             _ => Ok(()),
         }
     }
@@ -87,7 +95,7 @@ impl Folder {
     }
 
     /// Removes what a crash left unfinished. What another process is writing is locked.
-    fn sweep(&self) {
+    fn remove_unfinished(&self) {
         for name in self.names().iter().filter(|name| name.starts_with(UNFINISHED)) {
             let path = self.0.join(name);
             let lock = File::open(&path).map(|file| file.try_lock_shared());

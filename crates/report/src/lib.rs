@@ -38,11 +38,11 @@ pub fn write(dir: &Path, summary: &Summary) -> Result {
     let subject = Subject::new(&tables, summary)?;
     let networks = subject.wording.networks().values();
     Folder::at(dir.join(NETWORKS_DIR))
-        .hold(networks.map(|it| (it.file.clone(), it.json.into())))?;
+        .replace_all(networks.map(|it| (it.file.clone(), it.json.into())))?;
     let figures = figures::all(&subject)?;
     let plots = figures.iter().flat_map(|section| &section.figures);
     let plots = plots.map(|figure| (figure.file_name(), figure.svg().into_bytes()));
-    Folder::at(dir.join(PLOTS_DIR)).hold(plots)?;
+    Folder::at(dir.join(PLOTS_DIR)).replace_all(plots)?;
     let room = MOST_BYTES.saturating_sub(page::render(&subject, &figures, &[]).len());
     let page = page::render(&subject, &figures, &pictures::found(dir, tables.layout(), room));
     if Folder::at(dir).put(FILE_NAME, page.into_bytes())? {
@@ -55,5 +55,5 @@ pub fn write(dir: &Path, summary: &Summary) -> Result {
 pub fn remove(dir: &Path) -> Result {
     Folder::at(dir).remove(FILE_NAME)?;
     let folders = [PLOTS_DIR, NETWORKS_DIR, pictures::DIR];
-    folders.iter().try_for_each(|name| Folder::at(dir.join(name)).hold([]))
+    folders.iter().try_for_each(|name| Folder::at(dir.join(name)).replace_all([]))
 }

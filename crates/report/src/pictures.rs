@@ -26,11 +26,11 @@ const ANIMATION_BYTES: usize = 900_000;
 struct Index {
     /// A hash of the study that the pictures are of.
     study: String,
-    picture: Vec<Entry>,
+    picture: Vec<SavedPicture>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub struct SavedPicture {
     pub file: String,
     pub title: String,
     pub caption: String,
@@ -42,19 +42,21 @@ pub struct Entry {
 /// Has the game draw the leading champion of the tables in `dir`, if it can.
 pub fn draw_pictures(dir: &Path, summary: &Summary, game: &dyn Game) -> Result {
     let (tables, folder) = (Tables::open(dir)?, Folder::at(dir.join(DIR)));
-    let is_whole = |entries: Vec<Entry>| entries.iter().all(|it| folder.get(&it.file).is_some());
+    let is_whole =
+        |entries: Vec<SavedPicture>| entries.iter().all(|it| folder.get(&it.file).is_some());
     // An unfinished study may have another champion by now.
     if !summary.partial && listed(&folder, tables.layout()).is_some_and(is_whole) {
         return Ok(());
     }
     let Some((viewer, leader)) = game.viewer().zip(summary.champions.first()) else {
-        return folder.hold([]);
+        return folder.replace_all([]);
     };
     let champion = Champion::new(leader, &tables, game)?;
     let mut drawn = vec![animation(viewer, &champion, summary, dir)?];
     for picture in champion.with_games(|games| viewer.pictures(&champion.settings, games))? {
         let (file, svg) = (format!("{}.svg", picture.name), uphill_replay::svg(&picture));
-        let entry = Entry { file, title: picture.title, caption: picture.caption, url: None };
+        let entry =
+            SavedPicture { file, title: picture.title, caption: picture.caption, url: None };
         drawn.push((entry, svg.into_bytes()));
     }
 
@@ -62,7 +64,7 @@ pub fn draw_pictures(dir: &Path, summary: &Summary, game: &dyn Game) -> Result {
     let index = Index { study: study_hash(tables.layout()), picture };
     let text = toml::to_string(&index).expect("an index is plain data");
     let names = index.picture.into_iter().map(|entry| entry.file);
-    folder.hold(names.zip(contents).chain([(INDEX.to_owned(), text.into_bytes())]))
+    folder.replace_all(names.zip(contents).chain([(INDEX.to_owned(), text.into_bytes())]))
 }
 
 fn animation(
@@ -70,14 +72,17 @@ fn animation(
     champion: &Champion,
     summary: &Summary,
     dir: &Path,
-) -> Result<(Entry, Vec<u8>)> {
+) -> Result<(SavedPicture, Vec<u8>)> {
     let (seed, score) = champion.median_game()?;
     let film = viewer.film(&Job::new(champion.settings.clone(), seed))?;
     let (speed, gif) = fitted(&*film).map_err(Error::write(&dir.join(DIR).join(ANIMATION)))?;
     let pace = if speed > 1.0 { format!(", at {speed} times its speed") } else { String::new() };
     let (outcome, score) = (&summary.objective.outcome, numbers::amount(score));
     let caption = format!("The final game with the median {outcome} ({score}){pace}.");
-    Ok((Entry { file: ANIMATION.into(), title: "A typical game".into(), caption, url: None }, gif))
+    Ok((
+        SavedPicture { file: ANIMATION.into(), title: "A typical game".into(), caption, url: None },
+        gif,
+    ))
 }
 
 /// The whole film as a GIF that leaves room on the page, and the speed that this took.
@@ -95,23 +100,23 @@ fn fitted(film: &dyn Film) -> std::io::Result<(f64, Vec<u8>)> {
 }
 
 /// The pictures in `dir` that were drawn for this study. Their URLs take at most `room` bytes.
-pub fn found(dir: &Path, layout: &Layout, mut room: usize) -> Vec<Entry> {
+pub fn found(dir: &Path, layout: &Layout, mut room: usize) -> Vec<SavedPicture> {
     let folder = Folder::at(dir.join(DIR));
-    let embed = |entry: Entry| {
+    let embed = |entry: SavedPicture| {
         let kind = if entry.file.ends_with(".gif") { "gif" } else { "svg+xml" };
         let encoded = BASE64_STANDARD.encode(folder.get(&entry.file)?);
-        let url = room.checked_sub(encoded.len()).map(|left| {
-            room = left;
-            format!("data:image/{kind};base64,{encoded}")
-        });
-        Some(Entry { url, ..entry })
+        if encoded.len() > room {
+            return Some(entry);
+        }
+        room -= encoded.len();
+        Some(SavedPicture { url: Some(format!("data:image/{kind};base64,{encoded}")), ..entry })
     };
     listed(&folder, layout).into_iter().flatten().filter_map(embed).collect()
 }
 
-fn listed(folder: &Folder, layout: &Layout) -> Option<Vec<Entry>> {
+fn listed(folder: &Folder, layout: &Layout) -> Option<Vec<SavedPicture>> {
     let index: Index = toml::from_slice(&folder.get(INDEX)?).ok()?;
-    (index.study == study_hash(layout)).then_some(index.picture)
+    if index.study == study_hash(layout) { Some(index.picture) } else { None }
 }
 
 fn study_hash(layout: &Layout) -> String {

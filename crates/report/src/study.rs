@@ -13,8 +13,8 @@ pub struct Study {
     pub seed: u64,
     pub set: BTreeMap<String, Value>,
     pub tune: BTreeMap<String, Range>,
-    pub search: Search,
-    pub validate: Validate,
+    pub search: SearchSection,
+    pub validate: ValidateSection,
 }
 
 #[derive(Default, Deserialize)]
@@ -28,13 +28,13 @@ pub struct Range {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Search {
+pub struct SearchSection {
     pub budget: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Validate {
+pub struct ValidateSection {
     pub holdout_games: Option<u64>,
 }
 

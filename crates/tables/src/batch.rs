@@ -19,12 +19,12 @@ pub(crate) fn batch_rows(columns: usize) -> usize {
 
 /// Rows from a [`Cursor`](crate::Cursor). Its methods panic on a field that was not asked for, or
 /// one of another kind.
-pub struct Batch {
+pub struct RowBatch {
     pub(crate) fields: Arc<[Field]>,
     pub(crate) rows: RecordBatch,
 }
 
-impl Batch {
+impl RowBatch {
     pub fn ints(&self, field: Field) -> &[i64] {
         self.array(field).as_primitive::<Int64Type>().values()
     }
@@ -40,11 +40,13 @@ impl Batch {
     /// A column of any kind as numbers, with 1 for true. Nulls and text are `None`.
     pub fn scores(&self, field: Field) -> impl Iterator<Item = Option<f64>> {
         let array = self.array(field);
-        let score = move |row| cell(array, row).to_value()?.as_score();
+        // Most columns are plain numbers, which need no look at each cell's type.
         let is_plain = array.null_count() == 0 && array.data_type().is_numeric();
-        let plain = is_plain.then(|| self.reals(field));
-        (0..array.len())
-            .map(move |row| plain.as_ref().map_or_else(|| score(row), |it| Some(it[row])))
+        let plain = if is_plain { Some(self.reals(field)) } else { None };
+        (0..array.len()).map(move |row| match &plain {
+            Some(reals) => Some(reals[row]),
+            None => cell(array, row).to_value()?.as_score(),
+        })
     }
 
     /// One cell, unless it is null.

@@ -9,7 +9,7 @@ use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchR
 
 use crate::batch::batch_rows;
 use crate::reader::TableFile;
-use crate::{Batch, Error, Field, Problem};
+use crate::{Error, Field, Problem, RowBatch};
 
 /// A place in a table. Reading on from where it stands is cheapest, but it can go anywhere.
 pub struct Cursor<'a> {
@@ -36,15 +36,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// The rows numbered `rows`, in order, in batches that are never empty.
-    pub fn read(&mut self, mut rows: Range<u64>) -> impl Iterator<Item = Result<Batch, Error>> {
+    pub fn read(&mut self, mut rows: Range<u64>) -> impl Iterator<Item = Result<RowBatch, Error>> {
         std::iter::from_fn(move || {
             if rows.is_empty() {
                 return None;
             }
             let batch = self.head(&rows).map_err(|problem| problem.at(&self.file.path));
-            rows.start =
-                batch.as_ref().map_or(rows.end, |head| rows.start + head.num_rows() as u64);
-            Some(batch.map(|rows| Batch { fields: Arc::clone(&self.fields), rows }))
+            match &batch {
+                Ok(head) => rows.start += head.num_rows() as u64,
+                // An error is the last item.
+                Err(_) => rows.start = rows.end,
+            }
+            Some(batch.map(|rows| RowBatch { fields: Arc::clone(&self.fields), rows }))
         })
     }
 

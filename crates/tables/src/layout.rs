@@ -139,19 +139,19 @@ impl Layout {
     }
 
     /// Adds the user's columns, with `table_` before any name that is taken.
-    pub fn passing(mut self, columns: &[Column]) -> Self {
-        self.passed = self.fitted(columns, &[Table::Evaluations], "table_");
+    pub fn with_passed(mut self, columns: &[Column]) -> Self {
+        self.passed = self.with_unique_names(columns, &[Table::Evaluations], "table_");
         self
     }
 
     /// Replaces the outcomes, with `outcome_` before any name that is taken.
     pub fn with_outcomes(mut self, columns: &[Column]) -> Self {
         self.outcomes.clear();
-        self.outcomes = self.fitted(columns, &[Table::Games, Table::Trials], "outcome_");
+        self.outcomes = self.with_unique_names(columns, &[Table::Games, Table::Trials], "outcome_");
         self
     }
 
-    fn fitted(&self, columns: &[Column], tables: &[Table], prefix: &str) -> Vec<Column> {
+    fn with_unique_names(&self, columns: &[Column], tables: &[Table], prefix: &str) -> Vec<Column> {
         let fields = tables.iter().flat_map(|table| table.fields(self));
         let mut taken: BTreeSet<_> = fields.map(|it| it.name(self).to_ascii_lowercase()).collect();
         let fit = |mut column: Column| {

@@ -18,7 +18,7 @@ mod text;
 mod whole;
 mod writer;
 
-pub use batch::Batch;
+pub use batch::RowBatch;
 pub use columns::{Field, Table};
 pub use cursor::Cursor;
 pub use error::{Error, Problem};

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use uphill_game::Value;
 
-use crate::{Batch, Cursor, Error, Field, Layout, Pick, Problem, Table, metadata};
+use crate::{Cursor, Error, Field, Layout, Pick, Problem, RowBatch, Table, metadata};
 
 /// The tables of one study, open for reading.
 pub struct Tables {
@@ -96,7 +96,13 @@ impl Tables {
         Ok(groups)
     }
 
-    fn group_at(&self, table: Table, batch: &Batch, row: usize, rows: Range<u64>) -> Option<Group> {
+    fn group_at(
+        &self,
+        table: Table,
+        batch: &RowBatch,
+        row: usize,
+        rows: Range<u64>,
+    ) -> Option<Group> {
         let text = |field| batch.value(field, row).map(|value| value.to_string());
         let arm = (0..self.layout.compare.len()).map(|key| batch.value(Field::Compare(key), row));
         let pick = match table {

@@ -8,6 +8,9 @@ use std::path::Path;
 pub fn read_text(path: &Path, most_bytes: u64) -> io::Result<Option<String>> {
     let mut bytes = Vec::new();
     let length = File::open(path)?.take(most_bytes + 1).read_to_end(&mut bytes)? as u64;
+    if length > most_bytes {
+        return Ok(None);
+    }
     // This honours a byte order mark, which Windows writes before UTF-8 and UTF-16.
-    Ok((length <= most_bytes).then(|| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+    Ok(Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
 }

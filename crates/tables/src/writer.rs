@@ -54,9 +54,10 @@ impl Writer {
             let path = table.path.clone();
             whole.push((table.close().map_err(|problem| problem.at(&path))?, path));
         }
-        whole
-            .into_iter()
-            .try_for_each(|(file, path)| file.commit().map_err(|e| Problem::Write(e).at(&path)))
+        for (file, path) in whole {
+            file.commit().map_err(|error| Problem::Write(error).at(&path))?;
+        }
+        Ok(())
     }
 }
 

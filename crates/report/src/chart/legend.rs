@@ -20,15 +20,15 @@ pub enum Glyph {
 
 /// One entry of a legend.
 #[derive(Clone)]
-pub struct Key {
+pub struct LegendKey {
     pub label: String,
     glyph: Glyph,
     style: Style,
 }
 
 impl Glyph {
-    pub fn key(self, style: Style, label: impl Into<String>) -> Key {
-        Key { label: label.into(), glyph: self, style }
+    pub fn key(self, style: Style, label: impl Into<String>) -> LegendKey {
+        LegendKey { label: label.into(), glyph: self, style }
     }
 
     pub(super) fn draw(self, Style { color, dashes }: Style, [x, y]: [f64; 2]) -> Markup {
@@ -52,7 +52,7 @@ impl Glyph {
     }
 }
 
-impl Key {
+impl LegendKey {
     /// The sign alone, as an element of a page.
     pub fn inline(&self) -> Markup {
         let width = if self.glyph == Glyph::Line { 22.0 } else { 14.0 };
@@ -65,7 +65,7 @@ impl Key {
 }
 
 /// The keys in as many lines as they need, and their height.
-pub(super) fn draw(keys: &[Key], width: f64) -> (Markup, f64) {
+pub(super) fn draw(keys: &[LegendKey], width: f64) -> (Markup, f64) {
     let (mut placed, mut x, mut y) = (Vec::new(), width, -6.0);
     for key in keys {
         let label = shortened(&key.label, PANEL_WIDTH - 2.0 * MARGIN - GLYPH_WIDTH);

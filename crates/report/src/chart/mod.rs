@@ -5,17 +5,17 @@
 
 mod axis;
 mod legend;
+mod network;
 mod plot;
 mod ranking;
-mod wiring;
 
 use maud::{Markup, html};
 
 pub use axis::{Axis, span};
-pub use legend::{Glyph, Key};
+pub use legend::{Glyph, LegendKey};
+pub use network::{DRAWN_LINKS, network_diagram, network_keys};
 pub use plot::Plot;
 pub use ranking::{MOST_ROWS, Mark, Row, ranking};
-pub use wiring::{DRAWN_LINKS, wiring, wiring_keys};
 
 const PANEL_WIDTH: f64 = 360.0;
 const MOST_COLUMNS: usize = 3;
@@ -60,7 +60,7 @@ pub struct Figure {
     pub name: &'static str,
     pub title: String,
     pub caption: String,
-    pub keys: Vec<Key>,
+    pub keys: Vec<LegendKey>,
     pub panels: Vec<Panel>,
 }
 

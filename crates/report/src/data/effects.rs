@@ -3,11 +3,11 @@
 //! A search that homes in tries good values of all its settings together, so a plain mean by value
 //! would credit each with the others' work. Backfitting takes the others' parts out first.
 
-use super::evaluations::Trial;
+use super::evaluations::Evaluation;
 use super::scale::Scale;
 
 /// A smaller sample says nothing.
-const FEWEST_TRIALS: usize = 20;
+const FEWEST_EVALUATIONS: usize = 20;
 /// A bin with fewer evaluations than this is not drawn, and does not count toward the size.
 const FEWEST_IN_A_BIN: usize = 3;
 const SWEEPS: usize = 10;
@@ -19,16 +19,16 @@ pub struct Effect {
     pub size: f64,
 }
 
-/// Which of a setting's bins each trial is in. The last holds those that have no value for it.
+/// Which of a setting's bins each evaluation is in. The last holds those that have no value for it.
 struct Binning {
-    of_trial: Vec<usize>,
-    /// The places of the trials in each bin: how many, and their sum.
+    of_evaluation: Vec<usize>,
+    /// The places of the evaluations in each bin: how many, and their sum.
     bins: Vec<(usize, f64)>,
 }
 
 /// An effect for each setting.
-pub fn fit(sample: &[Trial], scales: &[Scale]) -> Option<Vec<Effect>> {
-    if sample.len() < FEWEST_TRIALS.max(4 * scales.len()) {
+pub fn fit(sample: &[Evaluation], scales: &[Scale]) -> Option<Vec<Effect>> {
+    if sample.len() < FEWEST_EVALUATIONS.max(4 * scales.len()) {
         return None;
     }
     let most = (sample.len().isqrt() / 3).clamp(3, 10);
@@ -57,41 +57,43 @@ pub fn fit(sample: &[Trial], scales: &[Scale]) -> Option<Vec<Effect>> {
 }
 
 impl Binning {
-    fn new(sample: &[Trial], setting: usize, scale: &Scale, most: usize) -> Self {
+    fn new(sample: &[Evaluation], setting: usize, scale: &Scale, most: usize) -> Self {
         let count = scale.bins(most);
         let mut bins = vec![(0, 0.0); count];
-        let bin = |trial: &Trial| {
-            let value = trial.settings[setting].as_ref();
+        let bin = |evaluation: &Evaluation| {
+            let value = evaluation.settings[setting].as_ref();
             let Some(place) = value.and_then(|value| scale.place(value)) else { return count };
             let bin = ((scale.share(place) * count as f64) as usize).min(count - 1);
             bins[bin] = (bins[bin].0 + 1, bins[bin].1 + place);
             bin
         };
-        Self { of_trial: sample.iter().map(bin).collect(), bins }
+        Self { of_evaluation: sample.iter().map(bin).collect(), bins }
     }
 }
 
-/// What each bin of each setting adds, from one half of the sample or from all of it. A trial
-/// weighs as much as it has games.
-fn backfit(sample: &[Trial], half: Option<usize>, binnings: &[Binning]) -> Vec<Vec<f64>> {
+/// What each bin of each setting adds, from one half of the sample or from all of it. An
+/// evaluation weighs as much as it has games.
+fn backfit(sample: &[Evaluation], half: Option<usize>, binnings: &[Binning]) -> Vec<Vec<f64>> {
     let rows: Vec<_> =
         (0..sample.len()).filter(|&row| half.is_none_or(|it| it == sample[row].half)).collect();
     let games: f64 = rows.iter().map(|&row| sample[row].games).sum();
     let mean = rows.iter().map(|&row| sample[row].games * sample[row].score).sum::<f64>() / games;
-    // Each bin also gets one trial that says "no effect", which steadies those that have few.
+    // Each bin also gets one evaluation that says "no effect", which steadies those that have few.
     let prior = games / rows.len() as f64;
-    let mut residuals: Vec<_> = sample.iter().map(|trial| trial.score - mean).collect();
+    let mut residuals: Vec<_> = sample.iter().map(|evaluation| evaluation.score - mean).collect();
     let mut parts: Vec<_> = binnings.iter().map(|it| vec![0.0; it.bins.len() + 1]).collect();
     for _ in 0..SWEEPS {
-        for (Binning { of_trial, .. }, part) in binnings.iter().zip(&mut parts) {
+        for (Binning { of_evaluation, .. }, part) in binnings.iter().zip(&mut parts) {
             let mut sums = vec![(0.0, prior); part.len()];
             for &row in &rows {
-                let (bin, games) = (of_trial[row], sample[row].games);
+                let (bin, games) = (of_evaluation[row], sample[row].games);
                 residuals[row] += part[bin];
                 sums[bin] = (sums[bin].0 + games * residuals[row], sums[bin].1 + games);
             }
             *part = sums.into_iter().map(|(sum, games)| sum / games).collect();
-            rows.iter().for_each(|&row| residuals[row] -= part[of_trial[row]]);
+            for &row in &rows {
+                residuals[row] -= part[of_evaluation[row]];
+            }
         }
     }
     parts
@@ -109,18 +111,18 @@ mod tests {
             state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
             ((state >> 33) % below) as i64
         };
-        let mut trial = |number: usize| {
+        let mut evaluation = |number: usize| {
             let cause = draw(5);
             let bystander = if draw(3) == 0 { draw(5) } else { cause };
             let (score, half) = ((100 * cause + draw(300)) as f64, number % 2);
-            Trial {
+            Evaluation {
                 settings: vec![Some(bystander.into()), Some(cause.into())],
                 score,
                 games: 1.0,
                 half,
             }
         };
-        let sample: Vec<_> = (0..4000).map(&mut trial).collect();
+        let sample: Vec<_> = (0..4000).map(&mut evaluation).collect();
         let scale = || Scale::Numbers { ends: [0.0, 4.0], log: false, whole: true };
         let effects = fit(&sample, &[scale(), scale()]).unwrap();
         assert!(effects[0].size < 8.0 && (effects[1].size - 141.4).abs() < 8.0);

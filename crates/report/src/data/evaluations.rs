@@ -1,4 +1,4 @@
-//! From `evaluations.parquet`: the course of the searches, and a sample of what they tried.
+//! From `evaluations.parquet`: the progress of the searches, and a sample of what they tried.
 
 use uphill_game::{Direction, Value};
 use uphill_tables::{Error, Field, Table};
@@ -11,10 +11,10 @@ const ENOUGH_ROWS: u64 = 100_000;
 const FEWEST_SEARCHES: u64 = 20;
 
 /// The most evaluations in an arm's sample, and the most values of settings.
-const MOST_TRIALS: usize = 20_000;
+const MOST_SAMPLED: usize = 20_000;
 const MOST_VALUES: usize = 300_000;
 
-/// A course has between this many steps and twice as many, once it is that long.
+/// A curve has between this many steps and twice as many, once it is that long.
 const STEPS: usize = 64;
 
 /// The best of many single games is only luck. So a best is kept for evaluations of at least each
@@ -23,12 +23,12 @@ const SIZES: [u64; 4] = [8, 4, 2, 1];
 
 pub struct ArmEvaluations {
     /// For each method.
-    pub courses: Vec<Course>,
-    pub sample: Vec<Trial>,
+    pub curves: Vec<ProgressCurve>,
+    pub sample: Vec<Evaluation>,
 }
 
 /// One evaluation.
-pub struct Trial {
+pub struct Evaluation {
     pub settings: Vec<Option<Value>>,
     pub score: f64,
     pub games: f64,
@@ -37,7 +37,7 @@ pub struct Trial {
 }
 
 /// Some searches of one method, summed by the games that each had spent.
-pub struct Course {
+pub struct ProgressCurve {
     pub searches: u64,
     /// Step i ends when `stride` × (i + 1) games are spent.
     stride: u64,
@@ -57,7 +57,7 @@ struct Step {
 }
 
 /// Where one search stands.
-struct Standing {
+struct SearchState {
     start: i64,
     spent: u64,
     best: [Option<f64>; SIZES.len()],
@@ -68,37 +68,38 @@ pub fn read(subject: &Subject) -> Result<Vec<ArmEvaluations>, Error> {
     let fields = [&[Field::Start, Field::Games, Field::Score], &settings[..]].concat();
     let mut cursor = subject.tables.cursor(Table::Evaluations, &fields);
     let rows_of = subject.rows_in(Table::Evaluations)?;
-    let quota = MOST_TRIALS.min(MOST_VALUES / settings.len().max(1)) / subject.methods.len().max(1);
+    let quota =
+        MOST_SAMPLED.min(MOST_VALUES / settings.len().max(1)) / subject.methods.len().max(1);
 
     let read_arm = |arm| {
-        let (mut courses, mut sample) = (Vec::new(), Vec::new());
+        let (mut curves, mut sample) = (Vec::new(), Vec::new());
         for searches in subject.searches(arm) {
             let rows = rows_of(searches);
             let each = (rows.end - rows.start).div_ceil(searches.starts).max(1);
             let wanted = (ENOUGH_ROWS / each).max(FEWEST_SEARCHES).min(searches.starts);
             let stride = (wanted * each).div_ceil(quota.max(1) as u64);
-            let mut course = Course { searches: 0, stride: 1, steps: Vec::new(), longest: 0 };
-            let (mut standing, mut seen) = (Standing::new(-1), 0u64);
+            let mut curve = ProgressCurve { searches: 0, stride: 1, steps: Vec::new(), longest: 0 };
+            let (mut state, mut seen) = (SearchState::new(-1), 0u64);
             'rows: for batch in cursor.read(rows) {
                 let batch = batch?;
                 let (games, scores) = (batch.ints(Field::Games), batch.reals(Field::Score));
                 for (row, &start) in batch.ints(Field::Start).iter().enumerate() {
-                    if start != standing.start {
-                        if course.searches == wanted {
+                    if start != state.start {
+                        if curve.searches == wanted {
                             break 'rows;
                         }
-                        course.searches += 1;
-                        standing = Standing::new(start);
+                        curve.searches += 1;
+                        state = SearchState::new(start);
                     }
                     let (games, score) = (games[row] as u64, scores[row]);
-                    course.add(&mut standing, games, score, subject.direction());
+                    curve.add(&mut state, games, score, subject.direction());
                     if seen.is_multiple_of(stride) {
                         let settings = settings.iter().map(|&it| batch.value(it, row)).collect();
                         // Whole searches go to one half if they can, as each keeps to its own part
                         // of the ranges.
                         let turn =
-                            if wanted < FEWEST_SEARCHES { seen / stride } else { course.searches };
-                        sample.push(Trial {
+                            if wanted < FEWEST_SEARCHES { seen / stride } else { curve.searches };
+                        sample.push(Evaluation {
                             settings,
                             score,
                             games: games as f64,
@@ -108,21 +109,21 @@ pub fn read(subject: &Subject) -> Result<Vec<ArmEvaluations>, Error> {
                     seen += 1;
                 }
             }
-            courses.push(course);
+            curves.push(curve);
         }
-        Ok(ArmEvaluations { courses, sample })
+        Ok(ArmEvaluations { curves, sample })
     };
     subject.shown().iter().copied().map(read_arm).collect()
 }
 
-impl Standing {
+impl SearchState {
     fn new(start: i64) -> Self {
         Self { start, spent: 0, best: Default::default() }
     }
 }
 
-impl Course {
-    fn add(&mut self, search: &mut Standing, games: u64, score: f64, direction: Direction) {
+impl ProgressCurve {
+    fn add(&mut self, search: &mut SearchState, games: u64, score: f64, direction: Direction) {
         search.spent += games;
         self.longest = self.longest.max(search.spent);
         while search.spent > self.stride * 2 * STEPS as u64 {
@@ -167,7 +168,7 @@ impl Course {
         let enough = pools.iter().map(|pool| pool.games).fold(0.0, f64::max) / 10.0;
         let point = |(pool, number): (&Step, u64)| {
             let spent = (number * pooled as u64 * self.stride).min(self.longest);
-            (pool.games > enough).then(|| [spent as f64, pool.total / pool.games])
+            if pool.games > enough { Some([spent as f64, pool.total / pool.games]) } else { None }
         };
         pools.iter().zip(1..).filter_map(point).collect()
     }
@@ -189,26 +190,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_course_is_the_mean_of_each_searchs_best() {
-        let mut course = Course { searches: 2, stride: 1, steps: Vec::new(), longest: 0 };
+    fn the_curve_is_the_mean_of_each_searchs_best() {
+        let mut curve = ProgressCurve { searches: 2, stride: 1, steps: Vec::new(), longest: 0 };
         for scores in [&[9.0, 5.0, 7.0, 1.0][..], &[3.0, 4.0]] {
-            let mut search = Standing::new(0);
-            scores.iter().for_each(|&it| course.add(&mut search, 100, it, Direction::Minimize));
+            let mut search = SearchState::new(0);
+            scores.iter().for_each(|&it| curve.add(&mut search, 100, it, Direction::Minimize));
         }
-        assert_eq!(course.best_so_far(), [[100.0, 6.0], [200.0, 4.0], [300.0, 4.0], [400.0, 2.0]]);
+        assert_eq!(curve.best_so_far(), [[100.0, 6.0], [200.0, 4.0], [300.0, 4.0], [400.0, 2.0]]);
         assert_eq!(
-            Vec::from_iter(course.mean_played().iter().map(|it| it[1])),
+            Vec::from_iter(curve.mean_played().iter().map(|it| it[1])),
             [6.0, 4.5, 7.0, 1.0]
         );
     }
 
     #[test]
     fn a_lucky_single_game_is_not_the_best_so_far() {
-        let mut course = Course { searches: 1, stride: 1, steps: Vec::new(), longest: 0 };
-        let mut search = Standing::new(0);
+        let mut curve = ProgressCurve { searches: 1, stride: 1, steps: Vec::new(), longest: 0 };
+        let mut search = SearchState::new(0);
         for (games, score) in [(1, 99.0), (5, 7.0), (1, 98.0), (6, 8.0)] {
-            course.add(&mut search, games, score, Direction::Maximize);
+            curve.add(&mut search, games, score, Direction::Maximize);
         }
-        assert_eq!(course.best_so_far(), [[6.0, 7.0], [7.0, 7.0], [13.0, 8.0]]);
+        assert_eq!(curve.best_so_far(), [[6.0, 7.0], [7.0, 7.0], [13.0, 8.0]]);
     }
 }

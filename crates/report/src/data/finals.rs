@@ -16,7 +16,7 @@ pub const MOST_RANKED: u64 = 100_000;
 /// The 10th, 25th, 50th, 75th and 90th.
 pub type Percentiles = [f64; 5];
 
-pub struct Spread<'a> {
+pub struct Distribution<'a> {
     pub champion: &'a Finalist,
     /// Game by game, also where the summary takes a mean for each instance.
     pub games: SampleStats,
@@ -25,7 +25,7 @@ pub struct Spread<'a> {
 }
 
 /// Nothing for a yes-or-no outcome, whose rate says all that there is to say.
-pub fn read<'a>(subject: &Subject<'a>) -> Result<Vec<Spread<'a>>, Error> {
+pub fn read<'a>(subject: &Subject<'a>) -> Result<Vec<Distribution<'a>>, Error> {
     let layout = subject.tables.layout();
     let champions =
         subject.summary.champions.iter().take(MOST_SHOWN).filter(|it| !it.scores.is_rate());
@@ -53,7 +53,7 @@ pub fn read<'a>(subject: &Subject<'a>) -> Result<Vec<Spread<'a>>, Error> {
             histogram.extend(batch.scores(score).flatten());
             fine.extend(batch.scores(score).flatten());
         }
-        Ok(Spread { champion, games, histogram, fine })
+        Ok(Distribution { champion, games, histogram, fine })
     };
     samples.into_iter().map(spread).collect()
 }
@@ -87,7 +87,7 @@ fn percentiles_of(mut values: Vec<f64>) -> Option<Percentiles> {
     }))
 }
 
-impl Spread<'_> {
+impl Distribution<'_> {
     /// The share of games for each unit of score, smoothed by a Gaussian kernel of Silverman's
     /// width. Few games, or few different scores, have none.
     pub fn density(&self) -> Option<Vec<[f64; 2]>> {

@@ -23,14 +23,14 @@ pub struct ArmStarts<'a> {
 /// One method's searches.
 pub struct Series<'a> {
     pub searches: &'a Searches,
-    pub first: Vec<Search>,
+    pub first: Vec<SearchScores>,
     pub best: Histogram,
     pub gain: Histogram,
     pub evaluations: Histogram,
     pub iterations: Histogram,
 }
 
-pub struct Search {
+pub struct SearchScores {
     pub best: f64,
     pub gain: f64,
     pub holdout: f64,
@@ -79,7 +79,7 @@ pub fn read<'a>(subject: &Subject<'a>, settings: &[usize]) -> Result<Vec<ArmStar
                 for row in 0..best.len() {
                     let (best, holdout) = (best[row], holdout[row]);
                     let gain = direction.merit(best - start[row]);
-                    series.add(Search { best, gain, holdout }, dots);
+                    series.add(SearchScores { best, gain, holdout }, dots);
                     if arm
                         .top
                         .get(room - 1)
@@ -103,7 +103,7 @@ pub fn read<'a>(subject: &Subject<'a>, settings: &[usize]) -> Result<Vec<ArmStar
 }
 
 impl Series<'_> {
-    fn add(&mut self, search: Search, room: usize) {
+    fn add(&mut self, search: SearchScores, room: usize) {
         self.best.extend([search.best]);
         self.gain.extend([search.gain]);
         if self.first.len() < room {

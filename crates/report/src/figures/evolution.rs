@@ -1,4 +1,4 @@
-//! The plots of a study that evolves networks: fitness by generation, and the champions' wiring.
+//! The plots of a study that evolves networks: fitness by generation, and the champions' networks.
 
 use uphill_analysis::{NETWORKS_DIR, numbers, words};
 use uphill_neural::Network;
@@ -6,9 +6,9 @@ use uphill_tables::Error;
 
 use super::Section;
 use crate::chart::{
-    Axis, DRAWN_LINKS, Figure, Glyph, INK, METHOD_STYLES, Plot, span, wiring, wiring_keys,
+    Axis, DRAWN_LINKS, Figure, Glyph, INK, METHOD_STYLES, Plot, network_diagram, network_keys, span,
 };
-use crate::data::generations::{self, Era};
+use crate::data::generations::{self, Fitness};
 use crate::subject::Subject;
 
 pub fn section(subject: &Subject) -> Result<Section, Error> {
@@ -26,32 +26,40 @@ fn fitness(subject: &Subject) -> Result<Option<Figure>, Error> {
     // A search's `iterations` is the number of its last generation, and the first is 0.
     let lasts = subject.summary.searches.iter().flat_map(|searches| searches.iterations.keys());
     let generations = lasts.max().map_or(0, |&last| last as u64 + 1);
-    let (pooled, eras) = generations::read(subject, generations)?;
+    let (pooled, points) = generations::read(subject, generations)?;
     let held_out = |arm| Some(subject.searches(arm).first()?.best_holdout.mean());
-    let arms: Vec<_> = eras.iter().zip(subject.shown().iter().map(|arm| held_out(arm))).collect();
-    let scores = eras.iter().flatten().flat_map(|era| [era.best, era.mean]);
+    let arms: Vec<_> = points.iter().zip(subject.shown().iter().map(|arm| held_out(arm))).collect();
+    let scores = points.iter().flatten().flat_map(|fitness| [fitness.best, fitness.mean]);
     let last = generations.saturating_sub(1) as f64;
     let x = Axis::from_zero("Generation", last, 1.0);
     let y =
         Axis::new(subject.score_label("Mean"), span(scores.chain(arms.iter().flat_map(|it| it.1))));
     let [best, mean, ..] = METHOD_STYLES;
-    let panels = subject.panels(&arms, |title, &(eras, held_out)| {
+    let panels = subject.panels(&arms, |title, &(points, held_out)| {
+        if points.len() < 2 {
+            return None;
+        }
         let (mut plot, held_out) = (Plot::new(title, x.clone(), y.clone()), held_out?);
-        let line = |score: fn(&Era) -> f64| eras.iter().map(move |it| [it.generation, score(it)]);
-        plot.line(mean, line(|era| era.mean));
-        plot.line(best, line(|era| era.best));
+        let line =
+            |score: fn(&Fitness) -> f64| points.iter().map(move |it| [it.generation, score(it)]);
+        plot.line(mean, line(|fitness| fitness.mean));
+        plot.line(best, line(|fitness| fitness.best));
         plot.mark(Glyph::Dot, INK, [last, held_out], &subject.wording.score(held_out));
-        (eras.len() > 1).then_some(plot)
+        Some(plot)
     });
 
     let starts = subject.summary.searches.iter().map(|searches| searches.starts).max().unwrap_or(0);
     let pools = [(pooled, "generations"), (starts, "searches")].into_iter().filter(|it| it.0 > 1);
-    let pools = pools.map(|(count, what)| format!("{} {what}", numbers::count(count)));
-    let pools = pools.reduce(|a, b| format!("{a} of {b}")).map(|it| format!(" Means of {it}."));
+    let pools: Vec<_> =
+        pools.map(|(count, what)| format!("{} {what}", numbers::count(count))).collect();
+    let mut caption = "A generation's best is partly luck.".to_owned();
+    if !pools.is_empty() {
+        caption += &format!(" Means of {}.", pools.join(" of "));
+    }
     Ok(Some(Figure {
         name: "generations",
         title: "Fitness by generation".to_owned(),
-        caption: format!("A generation's best is partly luck.{}", pools.unwrap_or_default()),
+        caption,
         keys: vec![
             Glyph::Line.key(best, "best"),
             Glyph::Line.key(mean, "mean"),
@@ -66,7 +74,11 @@ fn networks(subject: &Subject) -> Option<Figure> {
     let networks: Vec<_> =
         subject.shown().iter().filter_map(|&it| Some((it, network(it)?))).collect();
     let is_crowded = networks.iter().any(|(_, network)| network.links().len() > DRAWN_LINKS);
-    let crowded = is_crowded.then(|| format!(" Only the {DRAWN_LINKS} strongest links are drawn."));
+    let crowded = if is_crowded {
+        format!(" Only the {DRAWN_LINKS} strongest links are drawn.")
+    } else {
+        String::new()
+    };
     let panel = |(arm, network): &(&_, Network)| {
         let size = format!(
             "{}, {}",
@@ -74,17 +86,16 @@ fn networks(subject: &Subject) -> Option<Figure> {
             words::counted(network.links().len() as u64, "link", "links"),
         );
         let arm = words::arm(arm);
-        wiring(if arm.is_empty() { size } else { format!("{arm}: {size}") }, network)
+        network_diagram(if arm.is_empty() { size } else { format!("{arm}: {size}") }, network)
     };
     Some(Figure {
         name: "network",
         title: "The champion's network".to_owned(),
         caption: format!(
             "Inputs are on the left and outputs on the right, numbered as in the file. A stronger \
-             link is darker.{}",
-            crowded.unwrap_or_default()
+             link is darker.{crowded}"
         ),
-        keys: wiring_keys(),
+        keys: network_keys(),
         panels: networks.iter().map(panel).collect(),
     })
 }

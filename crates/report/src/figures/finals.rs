@@ -10,21 +10,25 @@ use super::{Bins, Section, about_rows};
 use crate::chart::{
     ARM_STYLES, Axis, Figure, Glyph, INK, MOST_ROWS, Plot, Row, Style, ranking, span,
 };
-use crate::data::finals::{self, MOST_RANKED, Percentiles, Spread};
+use crate::data::finals::{self, Distribution, MOST_RANKED, Percentiles};
 use crate::subject::Subject;
 
 /// Fewer games than this have no quartiles worth drawing.
 const FEWEST_IN_A_BOX: u64 = 5;
 
 pub fn section(subject: &Subject) -> Result<Section, Error> {
-    let spreads = finals::read(subject)?;
+    let distributions = finals::read(subject)?;
     let lead = if subject.methods.is_empty() {
         "Every arm played the same seeds."
     } else {
         "The final games took no part in choosing any settings, and all settings met the same seeds."
     };
-    let figures =
-        [means(subject), boxes(subject)?, density(subject, &spreads), frequency(subject, &spreads)];
+    let figures = [
+        means(subject),
+        boxes(subject)?,
+        density(subject, &distributions),
+        frequency(subject, &distributions),
+    ];
     Ok(Section::new(("final", "The final"), lead.to_owned(), figures))
 }
 
@@ -97,9 +101,10 @@ fn boxes(subject: &Subject) -> Result<Option<Figure>, Error> {
         }
         panels.push(plot.finish());
     }
-    let counted = match games > MOST_RANKED {
-        true => format!("The first {}", numbers::count(MOST_RANKED)),
-        false => numbers::count(games),
+    let counted = if games > MOST_RANKED {
+        format!("The first {}", numbers::count(MOST_RANKED))
+    } else {
+        numbers::count(games)
     };
     Ok(Some(Figure {
         name: "final-boxes",
@@ -134,8 +139,8 @@ fn box_style(subject: &Subject, arm: &Arm) -> Style {
     ARM_STYLES[place.unwrap_or(0) % ARM_STYLES.len()]
 }
 
-fn density(subject: &Subject, spreads: &[Spread]) -> Option<Figure> {
-    let styled = spreads.iter().zip(ARM_STYLES);
+fn density(subject: &Subject, distributions: &[Distribution]) -> Option<Figure> {
+    let styled = distributions.iter().zip(ARM_STYLES);
     let curves: Vec<_> =
         styled.filter_map(|(it, style)| Some((it, style, it.density()?))).collect();
     // Densities are for comparing. One champion has its histogram.
@@ -159,13 +164,16 @@ fn density(subject: &Subject, spreads: &[Spread]) -> Option<Figure> {
     })
 }
 
-fn frequency(subject: &Subject, spreads: &[Spread]) -> Option<Figure> {
-    let games = spreads.first().map(|it| it.games.n()).filter(|&games| games > 1)?;
+fn frequency(subject: &Subject, distributions: &[Distribution]) -> Option<Figure> {
+    let games = distributions.first()?.games.n();
+    if games < 2 {
+        return None;
+    }
     let layout = subject.tables.layout();
     let whole = Field::Outcome(layout.objective.outcome).kind(layout) != Kind::Real;
-    let histograms = spreads.iter().map(|it| &it.histogram);
+    let histograms = distributions.iter().map(|it| &it.histogram);
     let bins = Bins::new([&subject.score_label("Final"), "Games"], whole, histograms)?;
-    let styled: Vec<_> = spreads.iter().zip(ARM_STYLES).collect();
+    let styled: Vec<_> = distributions.iter().zip(ARM_STYLES).collect();
     let games = numbers::count(games);
     Some(Figure {
         name: "final-histogram",

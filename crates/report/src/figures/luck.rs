@@ -16,6 +16,9 @@ pub fn section(subject: &Subject, starts: &[ArmStarts]) -> Section {
 }
 
 fn scatter(subject: &Subject, starts: &[ArmStarts]) -> Option<Figure> {
+    if !has_many_searches(starts) {
+        return None;
+    }
     let searches = all_series(starts).flat_map(|series| &series.first);
     let scores = span(searches.flat_map(|search| [search.best, search.holdout]));
     let x = Axis::new(subject.score_label("Search"), scores);
@@ -25,7 +28,7 @@ fn scatter(subject: &Subject, starts: &[ArmStarts]) -> Option<Figure> {
         (subject.method_style(&series.searches.method), dots.collect())
     };
     let side = if subject.direction() == Direction::Maximize { "below" } else { "above" };
-    has_many_searches(starts).then(|| Figure {
+    Some(Figure {
         name: "luck",
         title: "Search score against held-out score".to_owned(),
         caption: format!(
@@ -35,10 +38,13 @@ fn scatter(subject: &Subject, starts: &[ArmStarts]) -> Option<Figure> {
         ),
         keys: [subject.method_keys(Glyph::Dot), vec![Glyph::Line.key(GUIDE, "no luck")]].concat(),
         panels: subject.panels(starts, |title, arm| {
+            if arm.series.is_empty() {
+                return None;
+            }
             let mut plot = Plot::new(title, x.clone(), y.clone());
             plot.scatter(&arm.series.iter().map(cloud).collect::<Vec<_>>());
             plot.line(GUIDE, x.ends.map(|end| [end, end]));
-            (!arm.series.is_empty()).then_some(plot)
+            Some(plot)
         }),
     })
 }
@@ -76,7 +82,10 @@ fn held_out(subject: &Subject) -> Option<Figure> {
 /// With one start the top score is the only score, and the other figure has shown it.
 fn top_scores(subject: &Subject) -> Option<Figure> {
     let panels = rows(subject, |searches| {
-        let mut picks = subject.summary.top_scores.iter().filter(|_| searches.starts > 1);
+        if searches.starts < 2 {
+            return None;
+        }
+        let mut picks = subject.summary.top_scores.iter();
         let pick = picks
             .find(|it| it.arm == searches.arm && it.method.as_ref() == Some(&searches.method))?;
         let value = match subject.direction() {

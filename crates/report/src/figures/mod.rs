@@ -9,7 +9,7 @@ mod settings;
 use uphill_analysis::{Histogram, SampleStats, numbers, words};
 use uphill_tables::Error;
 
-use crate::chart::{Axis, Figure, Glyph, Key, MOST_ROWS, Mark, Panel, Plot, Style};
+use crate::chart::{Axis, Figure, Glyph, LegendKey, MOST_ROWS, Mark, Panel, Plot, Style};
 use crate::data::starts::{ArmStarts, Series};
 use crate::data::{evaluations, starts};
 use crate::subject::Subject;
@@ -64,23 +64,27 @@ impl Subject<'_> {
         arms.filter_map(|(arm, data)| Some(plot(words::arm(arm), data)?.finish())).collect()
     }
 
-    fn method_keys(&self, glyph: Glyph) -> Vec<Key> {
+    fn method_keys(&self, glyph: Glyph) -> Vec<LegendKey> {
         self.methods.iter().map(|it| glyph.key(self.method_style(it), words::plain(it))).collect()
     }
 
     /// A sentence for a figure that has room for only the leading arms.
     fn about_shown(&self) -> String {
-        match (self.shown().len(), self.arms.len()) {
-            (shown, all) if shown < all => format!(" These are the leading {shown} of {all} arms."),
-            _ => String::new(),
+        let (shown, all) = (self.shown().len(), self.arms.len());
+        if shown < all {
+            format!(" These are the leading {shown} of {all} arms.")
+        } else {
+            String::new()
         }
     }
 
     /// A sample's mean, with its interval.
     fn mean_mark(&self, glyph: Glyph, what: &str, sample: &SampleStats) -> Mark {
         let (value, interval) = (sample.mean(), sample.ci());
-        let within = interval.map(|it| format!(" ({})", self.wording.interval(it)));
-        let tip = format!("{what} {}{}", self.wording.score(value), within.unwrap_or_default());
+        let mut tip = format!("{what} {}", self.wording.score(value));
+        if let Some(interval) = interval {
+            tip += &format!(" ({})", self.wording.interval(interval));
+        }
         Mark { glyph, value, interval, tip }
     }
 }

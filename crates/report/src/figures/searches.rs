@@ -1,17 +1,17 @@
-//! The plots of how the searches went: their course, their results and their cost.
+//! The plots of how the searches went: their progress, their results and their cost.
 
 use uphill_analysis::{Histogram, numbers, words};
 
 use super::{Bins, Section, about_dots, all_series, has_many_searches};
 use crate::chart::{Axis, Figure, Glyph, INK, Plot, span};
-use crate::data::evaluations::{ArmEvaluations, Course};
-use crate::data::starts::{ArmStarts, Search, Series};
+use crate::data::evaluations::{ArmEvaluations, ProgressCurve};
+use crate::data::starts::{ArmStarts, SearchScores, Series};
 use crate::subject::Subject;
 
 pub fn section(subject: &Subject, starts: &[ArmStarts], evaluations: &[ArmEvaluations]) -> Section {
     let mut figures = vec![best_so_far(subject, evaluations), mean_played(subject, evaluations)];
     if has_many_searches(starts) {
-        let plots = Spreads { subject, starts };
+        let plots = DistributionPlots { subject, starts };
         let best = subject.score_label("Best search");
         let gain = format!("Gain in search {}", subject.outcome());
         figures.extend([
@@ -24,11 +24,11 @@ pub fn section(subject: &Subject, starts: &[ArmStarts], evaluations: &[ArmEvalua
                 Some(&it.gain)
             }),
             plots.histogram(("iterations", "Iteration counts"), "Iterations", true, |it| {
-                (it.searches.iterations.len() > 1).then_some(&it.iterations)
+                if it.searches.iterations.len() > 1 { Some(&it.iterations) } else { None }
             }),
             plots.histogram(("evaluations", "Evaluation counts"), "Evaluations", true, |it| {
-                (it.searches.evaluations.min() < it.searches.evaluations.max())
-                    .then_some(&it.evaluations)
+                let counts = &it.searches.evaluations;
+                if counts.min() < counts.max() { Some(&it.evaluations) } else { None }
             }),
         ]);
     }
@@ -39,7 +39,7 @@ pub fn section(subject: &Subject, starts: &[ArmStarts], evaluations: &[ArmEvalua
 
 fn best_so_far(subject: &Subject, evaluations: &[ArmEvaluations]) -> Option<Figure> {
     let label = format!("Best search {} so far", subject.outcome());
-    let figure = courses(subject, evaluations, label, Course::best_so_far)?;
+    let figure = curves(subject, evaluations, label, ProgressCurve::best_so_far)?;
     Some(Figure {
         name: "best-so-far",
         title: "Best so far, against games spent".to_owned(),
@@ -53,7 +53,7 @@ fn best_so_far(subject: &Subject, evaluations: &[ArmEvaluations]) -> Option<Figu
 
 fn mean_played(subject: &Subject, evaluations: &[ArmEvaluations]) -> Option<Figure> {
     let label = format!("Mean {} of the games", subject.outcome());
-    let figure = courses(subject, evaluations, label, Course::mean_played)?;
+    let figure = curves(subject, evaluations, label, ProgressCurve::mean_played)?;
     Some(Figure {
         name: "mean-played",
         title: "What was being tried, against games spent".to_owned(),
@@ -66,14 +66,14 @@ fn mean_played(subject: &Subject, evaluations: &[ArmEvaluations]) -> Option<Figu
 }
 
 /// A line for each method, which ends beside the held-out score of its results.
-fn courses(
+fn curves(
     subject: &Subject,
     evaluations: &[ArmEvaluations],
     label: String,
-    line: fn(&Course) -> Vec<[f64; 2]>,
+    line: fn(&ProgressCurve) -> Vec<[f64; 2]>,
 ) -> Option<Figure> {
     let lines = |(arm, data): (&&_, &ArmEvaluations)| {
-        let lines = subject.searches(arm).iter().zip(data.courses.iter().map(line));
+        let lines = subject.searches(arm).iter().zip(data.curves.iter().map(line));
         lines.filter(|(_, points)| points.len() > 1).collect::<Vec<_>>()
     };
     let arms: Vec<_> = subject.shown().iter().zip(evaluations).map(lines).collect();
@@ -84,6 +84,9 @@ fn courses(
         Axis::from_zero("Games spent in one search", span(points.clone().map(|it| it[0]))[1], 1.0);
     let y = Axis::new(label, span(points.map(|it| it[1])));
     let panels = subject.panels(&arms, |title, lines| {
+        if lines.is_empty() {
+            return None;
+        }
         let mut plot = Plot::new(title, x.clone(), y.clone());
         for (searches, points) in lines {
             let (style, held_out) =
@@ -93,10 +96,9 @@ fn courses(
             plot.line(style, points.iter().copied());
             plot.mark(Glyph::Dot, style, [points.last()?[0], held_out], &tip);
         }
-        (!lines.is_empty()).then_some(plot)
+        Some(plot)
     });
-    let read =
-        evaluations.iter().flat_map(|arm| &arm.courses).map(|course| course.searches).min()?;
+    let read = evaluations.iter().flat_map(|arm| &arm.curves).map(|curve| curve.searches).min()?;
     let caption = match subject.summary.searches.iter().map(|searches| searches.starts).max()? {
         1 => String::new(),
         all if all == read => format!(" Means of {} searches.", numbers::count(all)),
@@ -107,17 +109,17 @@ fn courses(
 }
 
 /// The plots that need many searches. Each takes its file's name and its title.
-struct Spreads<'a> {
+struct DistributionPlots<'a> {
     subject: &'a Subject<'a>,
     starts: &'a [ArmStarts<'a>],
 }
 
-impl Spreads<'_> {
+impl DistributionPlots<'_> {
     fn by_start(
         &self,
         (name, title): (&'static str, &str),
         label: &str,
-        value: fn(&Search) -> f64,
+        value: fn(&SearchScores) -> f64,
     ) -> Option<Figure> {
         let Self { subject, starts } = *self;
         let last = all_series(starts).map(|series| series.first.len()).max()? as f64 - 1.0;
@@ -133,9 +135,12 @@ impl Spreads<'_> {
             caption: format!("A dot for each search.{}", about_dots(starts)),
             keys: subject.method_keys(Glyph::Dot),
             panels: subject.panels(starts, |title, arm| {
+                if arm.series.is_empty() {
+                    return None;
+                }
                 let mut plot = Plot::new(title, x.clone(), y.clone());
                 plot.scatter(&arm.series.iter().map(cloud).collect::<Vec<_>>());
-                (!arm.series.is_empty()).then_some(plot)
+                Some(plot)
             }),
         })
     }
@@ -164,7 +169,7 @@ impl Spreads<'_> {
                     Some((words::plain(method), subject.method_style(method), counts(series)?))
                 });
                 let series: Vec<_> = series.collect();
-                (!series.is_empty()).then(|| bins.plot(title, &series))
+                if series.is_empty() { None } else { Some(bins.plot(title, &series)) }
             }),
         })
     }

@@ -26,9 +26,10 @@ pub struct Settings<'a> {
 impl<'a> Settings<'a> {
     pub fn new(subject: &'a Subject<'a>, evaluations: &[ArmEvaluations]) -> Self {
         let columns = subject.tables.layout().tuned.iter().enumerate();
-        let trials = evaluations.iter().flat_map(|arm| &arm.sample);
+        let sampled = evaluations.iter().flat_map(|arm| &arm.sample);
         let scales = Vec::from_iter(columns.map(|(setting, column)| {
-            let seen = trials.clone().filter_map(|trial| trial.settings[setting].as_ref());
+            let seen =
+                sampled.clone().filter_map(|evaluation| evaluation.settings[setting].as_ref());
             Scale::new(column.kind, subject.study.tune.get(&column.name), seen)
         }));
         let effects: Vec<_> =
@@ -57,12 +58,15 @@ impl<'a> Settings<'a> {
     }
 
     fn importance(&self) -> Option<Figure> {
+        if self.ranked.len() < 2 {
+            return None;
+        }
         let (subject, names) =
             (self.subject, Vec::from_iter(self.ranked.iter().map(|&it| self.name(it))));
         let largest = span(self.effects.iter().flatten().flatten().map(|effect| effect.size))[1];
         let x = Axis::from_zero(format!("Effect on {} (sd)", subject.outcome()), largest, 0.0);
         let styled: Vec<_> = self.effects.iter().zip(ARM_STYLES).collect();
-        (names.len() > 1).then(|| Figure {
+        Some(Figure {
             name: "importance",
             title: "Which settings matter".to_owned(),
             caption: format!(
@@ -87,6 +91,9 @@ impl<'a> Settings<'a> {
         let arms = self.subject.shown().iter().zip(&self.effects).zip(ARM_STYLES);
         let arms: Vec<_> =
             arms.filter_map(|((arm, it), style)| Some((arm, it.as_ref()?, style))).collect();
+        if arms.is_empty() {
+            return None;
+        }
         let points =
             arms.iter().flat_map(|(_, effects, _)| *effects).flat_map(|effect| &effect.curve);
         let y = Axis::new(
@@ -104,13 +111,15 @@ impl<'a> Settings<'a> {
                     plot.line(*style, curve.iter().copied());
                 } else {
                     let tip = self.subject.arm_name(arm);
-                    curve.iter().for_each(|&at| plot.mark(Glyph::Dot, *style, at, &tip));
+                    for &at in curve {
+                        plot.mark(Glyph::Dot, *style, at, &tip);
+                    }
                 }
             }
             plot.finish()
         };
         let named = arms.iter().filter(|(arm, ..)| !arm.is_empty());
-        (!arms.is_empty()).then(|| Figure {
+        Some(Figure {
             name: "effects",
             title: format!("How each setting affects the {}", self.subject.outcome()),
             caption: format!(
@@ -123,6 +132,9 @@ impl<'a> Settings<'a> {
     }
 
     fn top_results(&self, starts: &[ArmStarts]) -> Option<Figure> {
+        if !has_many_searches(starts) {
+            return None;
+        }
         let subject = self.subject;
         let name = |&setting: &usize| {
             format!("{} ({})", self.name(setting), self.scales[setting].describe())
@@ -135,6 +147,9 @@ impl<'a> Settings<'a> {
         let rows = || (0..).map(f64::from).zip(self.ranked.iter().copied());
         let arms: Vec<_> = subject.shown().iter().zip(starts).collect();
         let panels = subject.panels(&arms, |title, &(arm, starts)| {
+            if starts.top.is_empty() {
+                return None;
+            }
             let cloud = |method: &&str| {
                 let theirs =
                     starts.top.iter().zip(0..).filter(|(result, _)| result.method == *method);
@@ -161,11 +176,11 @@ impl<'a> Settings<'a> {
                     plot.mark(Glyph::Diamond, INK, [at, y], &words::plain(&value.to_string()));
                 }
             }
-            (!starts.top.is_empty()).then_some(plot)
+            Some(plot)
         });
         let (keys, count) =
             (subject.method_keys(Glyph::Dot), starts.iter().map(|it| it.top.len()).max()?);
-        has_many_searches(starts).then(|| Figure {
+        Some(Figure {
             name: "top-settings",
             title: "The settings of the top results".to_owned(),
             caption: format!(
@@ -182,11 +197,11 @@ impl<'a> Settings<'a> {
     }
 
     fn about_most(&self, room: usize) -> String {
-        match self.scales.len() {
-            all if all > room => {
-                format!(" These are the {room} of {all} settings that matter most.")
-            }
-            _ => String::new(),
+        let all = self.scales.len();
+        if all > room {
+            format!(" These are the {room} of {all} settings that matter most.")
+        } else {
+            String::new()
         }
     }
 }

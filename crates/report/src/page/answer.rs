@@ -16,11 +16,13 @@ pub fn title(subject: &Subject) -> String {
     let (layout, game) = (subject.tables.layout(), subject.game());
     let arms = words::counted(subject.arms.len() as u64, "arm", "arms");
     let settings = words::counted(layout.tuned.len() as u64, "setting", "settings");
-    match (layout.tuned.is_empty(), subject.arms.len() > 1) {
-        (true, false) => format!("Playing {game}"),
-        (true, true) => format!("Comparing {arms} of {game}"),
-        (false, false) => format!("Tuning {settings} of {game}"),
-        (false, true) => format!("Tuning {settings} of {game}, in {arms}"),
+    let has_arms = subject.arms.len() > 1;
+    if layout.tuned.is_empty() {
+        if has_arms { format!("Comparing {arms} of {game}") } else { format!("Playing {game}") }
+    } else if has_arms {
+        format!("Tuning {settings} of {game}, in {arms}")
+    } else {
+        format!("Tuning {settings} of {game}")
     }
 }
 

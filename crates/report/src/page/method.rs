@@ -7,23 +7,24 @@ use uphill_game::Direction;
 use uphill_tables::{Column, MethodNote, Table};
 
 use super::clipped;
+use crate::study::Range;
 use crate::subject::Subject;
 
 /// A longer list is cut short.
 const MOST_LISTED: usize = 12;
 
 pub fn paragraph(subject: &Subject) -> String {
-    let sentences = [
-        Some(aim(subject)),
-        arms(subject),
-        searches(subject),
-        holdout(subject),
-        finals(subject),
-        caveats(subject),
-        tests(subject),
-        subject.summary.partial.then(|| "The study was stopped before its end.".to_owned()),
-    ];
-    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let parts = [arms(subject), searches(subject), holdout(subject), finals(subject)];
+    let mut sentences = vec![aim(subject)];
+    sentences.extend(parts.into_iter().flatten());
+    sentences.extend(caveats(subject));
+    if let Some(tests) = tests(subject) {
+        sentences.push(tests);
+    }
+    if subject.summary.partial {
+        sentences.push("The study was stopped before its end.".to_owned());
+    }
+    sentences.join(" ")
 }
 
 fn aim(subject: &Subject) -> String {
@@ -35,23 +36,30 @@ fn aim(subject: &Subject) -> String {
     if layout.tuned.is_empty() {
         return format!("We measured the mean {outcome} in {game} with {tool}.");
     }
-    let setting = |Column { name, .. }: &Column| {
-        let range = subject.study.tune.get(name).and_then(|range| {
-            let ends =
-                range.min.zip(range.max).map(|ends| <[f64; 2]>::from(ends).map(numbers::round));
-            let log = if range.log { ", on a log scale" } else { "" };
-            let choices = list(range.choices.iter().map(|it| clipped(&it.to_string())), "or");
-            ends.map(|[min, max]| format!("{min} to {max}{log}"))
-                .or(Some(choices).filter(|it| !it.is_empty()))
-        });
-        words::plain(name) + &range.map(|range| format!(" ({range})")).unwrap_or_default()
+    let setting = |Column { name, .. }: &Column| match subject.study.tune.get(name).and_then(values)
+    {
+        Some(values) => format!("{} ({values})", words::plain(name)),
+        None => words::plain(name),
     };
     let verb = if subject.direction() == Direction::Maximize { "maximise" } else { "minimise" };
     let settings = list(layout.tuned.iter().map(setting), "and");
     format!("We tuned {settings} to {verb} the mean {outcome} in {game}, with {tool}.")
 }
 
+/// The values that a tuned setting could take, if the study gives them.
+fn values(range: &Range) -> Option<String> {
+    if let (Some(min), Some(max)) = (range.min, range.max) {
+        let log = if range.log { ", on a log scale" } else { "" };
+        return Some(format!("{} to {}{log}", numbers::round(min), numbers::round(max)));
+    }
+    let choices = list(range.choices.iter().map(|it| clipped(&it.to_string())), "or");
+    if choices.is_empty() { None } else { Some(choices) }
+}
+
 fn arms(subject: &Subject) -> Option<String> {
+    if subject.arms.len() < 2 {
+        return None;
+    }
     let key = |(place, Column { name, .. }): (usize, &Column)| {
         let values: BTreeSet<_> = subject.arms.iter().map(|arm| &arm[place].1).collect();
         let values = list(values.into_iter().map(|value| clipped(&value.to_string())), "and");
@@ -60,8 +68,7 @@ fn arms(subject: &Subject) -> Option<String> {
     let keys = subject.tables.layout().compare.iter().enumerate().map(key);
     let each = if keys.len() > 1 { "combination" } else { "value" };
     let count = numbers::count(subject.arms.len() as u64);
-    (subject.arms.len() > 1)
-        .then(|| format!("There were {count} arms, one for each {each} of {}.", list(keys, "and")))
+    Some(format!("There were {count} arms, one for each {each} of {}.", list(keys, "and")))
 }
 
 fn searches(subject: &Subject) -> Option<String> {
@@ -145,57 +152,64 @@ fn holdout(subject: &Subject) -> Option<String> {
 fn finals(subject: &Subject) -> Option<String> {
     let summary = subject.summary;
     let games = words::counted(summary.champions.first()?.games(), "game", "games");
-    Some(match (subject.methods.is_empty(), summary.champions.len()) {
-        (true, 1) => format!("We played {games}, each from its own seed."),
-        (true, _) => format!("Every arm played the same {games}, each from its own seed."),
-        (false, _) => format!(
+    Some(if !subject.methods.is_empty() {
+        format!(
             "Reported means are over {games} that took no part in any choice, with the same seeds \
              for all settings{}.",
             if summary.baselines.is_empty() { "" } else { ", the baseline included" },
-        ),
+        )
+    } else if summary.champions.len() == 1 {
+        format!("We played {games}, each from its own seed.")
+    } else {
+        format!("Every arm played the same {games}, each from its own seed.")
     })
 }
 
-fn caveats(subject: &Subject) -> Option<String> {
+fn caveats(subject: &Subject) -> Vec<String> {
     let summary = subject.summary;
-    let instances = summary.champions.first().filter(|_| summary.by_instance).map(|it| {
-        let count = words::counted(it.scores.n(), "instance", "instances");
-        format!("Their intervals and tests take one mean for each of {count}.")
-    });
-    let failed = (summary.failed_games > 0).then(|| {
-        let games = words::counted(summary.failed_games, "game", "games");
-        format!("In all, {games} failed and got a fixed score.")
-    });
-    let changed = (!summary.accepted_changes.is_empty())
-        .then(|| "The simulator was changed while the study ran.".to_owned());
-    let files = (!summary.final_files.is_empty()).then(|| {
+    let mut sentences = Vec::new();
+    if !summary.final_files.is_empty() {
         let paths = list(summary.final_files.iter().cloned(), "and");
-        format!("Those games were on files that no search saw ({paths}).")
-    });
-    [files, instances, failed, changed].into_iter().flatten().reduce(|all, next| all + " " + &next)
+        sentences.push(format!("Those games were on files that no search saw ({paths})."));
+    }
+    if summary.by_instance
+        && let Some(leader) = summary.champions.first()
+    {
+        let count = words::counted(leader.scores.n(), "instance", "instances");
+        sentences.push(format!("Their intervals and tests take one mean for each of {count}."));
+    }
+    if summary.failed_games > 0 {
+        let games = words::counted(summary.failed_games, "game", "games");
+        sentences.push(format!("In all, {games} failed and got a fixed score."));
+    }
+    if !summary.accepted_changes.is_empty() {
+        sentences.push("The simulator was changed while the study ran.".to_owned());
+    }
+    sentences
 }
 
 fn tests(subject: &Subject) -> Option<String> {
     // Only a test of rates has no t.
     let made = |family, has_t| {
         let mut tests = subject.summary.tests.iter().filter(|test| test.family == family);
-        tests.any(|test| test.outcome.is_ok_and(|figures| figures.t.is_some() == has_t))
+        tests.any(|test| test.outcome.is_ok_and(|statistics| statistics.t.is_some() == has_t))
     };
     let kinds = [
-        (Family::HoldoutScore, "methods with Welch's t test"),
-        (Family::Arms, "arms with Welch's t test on held-out scores"),
-        (Family::HoldoutGain, "results and their starts with a paired t test"),
-        (Family::Final, "final scores with a t test paired by seed"),
+        (Family::HoldoutScore, true, "methods with Welch's t test"),
+        (Family::Arms, true, "arms with Welch's t test on held-out scores"),
+        (Family::HoldoutGain, true, "results and their starts with a paired t test"),
+        (Family::Final, true, "final scores with a t test paired by seed"),
+        (Family::Final, false, "final rates with McNemar's exact test"),
     ];
-    let used = kinds.into_iter().filter(|&(family, _)| made(family, true)).map(|(_, words)| words);
-    let rates = made(Family::Final, false).then_some("final rates with McNemar's exact test");
-    let compared = list(used.chain(rates).map(str::to_owned), "and");
-    (!compared.is_empty()).then(|| {
-        format!(
-            "We compared {compared}. Tests were two-sided, at the 5% level after a Bonferroni \
-             correction within each family. Intervals are 95% and uncorrected."
-        )
-    })
+    let used = kinds.into_iter().filter(|&(family, has_t, _)| made(family, has_t));
+    let compared = list(used.map(|(.., words)| words.to_owned()), "and");
+    if compared.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "We compared {compared}. Tests were two-sided, at the 5% level after a Bonferroni \
+         correction within each family. Intervals are 95% and uncorrected."
+    ))
 }
 
 /// Such as "a, b and c".

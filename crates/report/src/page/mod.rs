@@ -10,7 +10,7 @@ use uphill_analysis::words;
 use crate::PLOTS_DIR;
 use crate::chart::Figure;
 use crate::figures::Section;
-use crate::pictures::{self, Entry};
+use crate::pictures::{self, SavedPicture};
 use crate::subject::Subject;
 
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -25,13 +25,15 @@ struct Part {
     content: Markup,
 }
 
-pub fn render(subject: &Subject, sections: &[Section], pictures: &[Entry]) -> String {
+pub fn render(subject: &Subject, sections: &[Section], pictures: &[SavedPicture]) -> String {
     let mut parts: Vec<_> = sections.iter().map(plots).collect();
     if !pictures.is_empty() {
         let after_final = parts.iter().take_while(|part| part.id == "final").count();
         parts.insert(after_final, gallery(subject, pictures));
     }
-    parts.extend(tests::part(subject));
+    if let Some(part) = tests::part(subject) {
+        parts.push(part);
+    }
     parts.push(Part { id: "method", title: "Method", content: method(subject) });
 
     let page = html! {
@@ -80,14 +82,14 @@ fn figure(figure: &Figure) -> Markup {
     }
 }
 
-fn gallery(subject: &Subject, entries: &[Entry]) -> Part {
+fn gallery(subject: &Subject, entries: &[SavedPicture]) -> Part {
     let arm = subject.arms.first().map(|arm| words::arm(arm)).filter(|name| !name.is_empty());
     let content = html! {
         p.lead {
             "The leading settings" @if let Some(arm) = arm { ", those of " (arm) } ", in the final games."
         }
         .figures {
-            @for Entry { file, title, caption, url } in entries {
+            @for SavedPicture { file, title, caption, url } in entries {
                 figure.of-1.picture {
                     figcaption {
                         h3 { (title) }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::intake::{Intake, Source};
+use super::builder::{SheetBuilder, Source};
 use super::{Sheet, Wanted};
 use crate::rows::Cell;
 
@@ -24,7 +24,7 @@ pub fn read(text: &str, wanted: &Wanted) -> Result<Sheet, String> {
         .ok_or("the file is empty")?;
 
     let source = Source::Text { has_decimal_points: delimiter == b',' };
-    let mut intake = Intake::new(wanted, header.iter(), source)?;
+    let mut builder = SheetBuilder::new(wanted, header.iter(), source)?;
     let line = |offset: u64| {
         // A row's position is the end of the one before, ahead of any empty lines.
         let rest = text[offset as usize..].trim_start_matches(['\r', '\n']);
@@ -33,9 +33,11 @@ pub fn read(text: &str, wanted: &Wanted) -> Result<Sheet, String> {
     for row in reader(text, delimiter).records().skip(above + 1) {
         let row = row.map_err(|why| why.to_string())?;
         let offset = row.position().map_or(0, csv::Position::byte);
-        intake.row(offset, row.iter().map(Cell::Text)).map_err(|why| line(offset) + ": " + &why)?;
+        builder
+            .row(offset, row.iter().map(Cell::Text))
+            .map_err(|why| line(offset) + ": " + &why)?;
     }
-    intake.finish(line)
+    builder.finish(line)
 }
 
 fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {

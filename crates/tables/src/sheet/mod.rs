@@ -1,7 +1,7 @@
 //! A user's own table of settings, read from CSV or Parquet and kept by columns.
 
+mod builder;
 mod delimited;
-mod intake;
 mod numerals;
 mod parquet;
 

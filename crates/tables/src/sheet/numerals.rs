@@ -18,13 +18,13 @@ pub fn is_label(text: &str) -> bool {
 
 /// What some numbers show about their two marks.
 #[derive(Clone, Default)]
-pub struct Marks {
+pub struct DecimalMarks {
     is_decimal: [bool; 2],
     /// The first number that has another meaning if the mark separates thousands, and its row.
-    doubts: [Option<(u64, String)>; 2],
+    ambiguous: [Option<(u64, String)>; 2],
 }
 
-impl Marks {
+impl DecimalMarks {
     pub fn with_decimal_points(has_them: bool) -> Self {
         Self { is_decimal: [has_them, false], ..Self::default() }
     }
@@ -36,19 +36,19 @@ impl Marks {
             let digits = whole.trim_start_matches(['-', '+']);
             let is_grouped =
                 (1..=3).contains(&digits.len()) && !digits.starts_with('0') && fraction.len() == 3;
-            match is_grouped.then(|| format!("{whole}{fraction}").parse()) {
-                None | Some(Err(_)) => self.is_decimal[index] = true,
-                Some(Ok(thousands)) if self.doubts[index].is_none() && is_possible(thousands) => {
-                    self.doubts[index] = Some((row, text.to_owned()));
+            if is_grouped && let Ok(thousands) = format!("{whole}{fraction}").parse() {
+                if self.ambiguous[index].is_none() && is_possible(thousands) {
+                    self.ambiguous[index] = Some((row, text.to_owned()));
                 }
-                Some(Ok(_)) => {}
+            } else {
+                self.is_decimal[index] = true;
             }
         }
     }
 
     /// A number whose meaning neither these nor the `others` settle, and its row.
-    pub fn doubt(&self, others: &Self) -> Option<&(u64, String)> {
+    pub fn ambiguity(&self, others: &Self) -> Option<&(u64, String)> {
         let unsettled = (0..2).filter(|&mark| !self.is_decimal[mark] && !others.is_decimal[mark]);
-        unsettled.filter_map(|mark| self.doubts[mark].as_ref()).min()
+        unsettled.filter_map(|mark| self.ambiguous[mark].as_ref()).min()
     }
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
-use super::intake::{Intake, Source};
+use super::builder::{SheetBuilder, Source};
 use super::{Sheet, Wanted};
 use crate::rows::Cell;
 
@@ -13,7 +13,8 @@ pub fn read(file: File, wanted: &Wanted) -> Result<Sheet, String> {
     let damaged = |cause| format!("cannot be read as Parquet ({cause})");
     let reader = SerializedFileReader::new(file).map_err(damaged)?;
     let fields = reader.metadata().file_metadata().schema().get_fields();
-    let mut intake = Intake::new(wanted, fields.iter().map(|field| field.name()), Source::Typed)?;
+    let mut builder =
+        SheetBuilder::new(wanted, fields.iter().map(|field| field.name()), Source::Typed)?;
     let name = |number| format!("row {number}");
     for (number, row) in (1..).zip(reader.get_row_iter(None).map_err(damaged)?) {
         let fields = row.map_err(damaged)?.into_columns().into_iter();
@@ -25,9 +26,9 @@ pub fn read(file: File, wanted: &Wanted) -> Result<Sheet, String> {
             Field::Str(text) => Cell::Text(text),
             _ => Cell::Null,
         });
-        intake.row(number, cells).map_err(|why| name(number) + ": " + &why)?;
+        builder.row(number, cells).map_err(|why| name(number) + ": " + &why)?;
     }
-    intake.finish(name)
+    builder.finish(name)
 }
 
 /// A field as the nearest of the four kinds of value.

@@ -4,7 +4,8 @@ use maud::html;
 use uphill_neural::{Link, Network};
 
 use super::{
-    FAINT_TEXT, Glyph, INK, Key, METHOD_STYLES, PANEL_WIDTH, Panel, Style, TEXT, px, shortened,
+    FAINT_TEXT, Glyph, INK, LegendKey, METHOD_STYLES, PANEL_WIDTH, Panel, Style, TEXT, px,
+    shortened,
 };
 
 /// Of any more links, the strongest are drawn.
@@ -19,11 +20,11 @@ const ROW_HEIGHT: f64 = 13.0;
 /// The height is that of the fullest column, within these numbers of rows.
 const ROWS: [usize; 2] = [12, 60];
 
-pub fn wiring_keys() -> Vec<Key> {
+pub fn network_keys() -> Vec<LegendKey> {
     vec![Glyph::Line.key(POSITIVE, "positive weight"), Glyph::Line.key(NEGATIVE, "negative weight")]
 }
 
-pub fn wiring(title: String, network: &Network) -> Panel {
+pub fn network_diagram(title: String, network: &Network) -> Panel {
     let (shape, columns) = (network.shape(), columns(network));
     let rows = columns.iter().map(Vec::len).max().unwrap_or(0);
     let height = rows.clamp(ROWS[0], ROWS[1]) as f64 * ROW_HEIGHT;

@@ -6,7 +6,7 @@ use arrow_array::builder::StringBuilder;
 use arrow_array::{ArrayRef, RecordBatch};
 use uphill_game::{Kind, Value};
 
-use super::numerals::{self, Marks};
+use super::numerals::{self, DecimalMarks};
 use super::{MOST_BYTES, Sheet, Wanted, too_large};
 use crate::Column;
 use crate::rows::Cell;
@@ -23,26 +23,26 @@ pub enum Source {
     Typed,
 }
 
-pub struct Intake<'a> {
+pub struct SheetBuilder<'a> {
     wanted: &'a Wanted<'a>,
     source: Source,
     /// The file's columns, from left to right.
-    slots: Vec<Slot>,
-    marks: Marks,
+    columns: Vec<InputColumn>,
+    marks: DecimalMarks,
     rows: usize,
     bytes: usize,
 }
 
-enum Slot {
+enum InputColumn {
     Setting(usize, Builder),
-    Other(Other),
+    Other(OtherColumn),
 }
 
 /// A column that is not a setting. It is kept as text until all of it has shown what kind it is.
-struct Other {
+struct OtherColumn {
     name: String,
     kind: Option<Kind>,
-    marks: Marks,
+    marks: DecimalMarks,
     texts: StringBuilder,
 }
 
@@ -54,7 +54,7 @@ impl Wanted<'_> {
     }
 }
 
-impl<'a> Intake<'a> {
+impl<'a> SheetBuilder<'a> {
     pub fn new<'h>(
         wanted: &'a Wanted<'a>,
         header: impl Iterator<Item = &'h str>,
@@ -73,26 +73,29 @@ impl<'a> Intake<'a> {
             ));
         }
 
-        let (mut slots, mut seen) = (Vec::new(), BTreeMap::new());
+        let (mut columns, mut seen) = (Vec::new(), BTreeMap::new());
         for (place, (name, setting)) in (1..).zip(names.into_iter().zip(found)) {
             let name = if name.is_empty() { format!("column_{place}") } else { name.to_owned() };
             if let Some(first) = seen.insert(name.to_lowercase(), place) {
                 return Err(format!("columns {first} and {place} are both {}", excerpt(&name)));
             }
             if wanted.untuned.iter().any(|untuned| untuned.eq_ignore_ascii_case(&name)) {
-                let mend = "tune it, or remove or rename the column";
-                return Err(format!("the setting `{name}` is not under [tune]: {mend}"));
+                let advice = "tune it, or remove or rename the column";
+                return Err(format!("the setting `{name}` is not under [tune]: {advice}"));
             }
-            slots.push(match setting {
-                Some(index) => Slot::Setting(index, Builder::new(wanted.settings[index].kind)),
+            columns.push(match setting {
+                Some(index) => {
+                    InputColumn::Setting(index, Builder::new(wanted.settings[index].kind))
+                }
                 None => {
                     let (marks, texts) = Default::default();
-                    Slot::Other(Other { name, kind: None, marks, texts })
+                    InputColumn::Other(OtherColumn { name, kind: None, marks, texts })
                 }
             });
         }
-        let marks = Marks::with_decimal_points(source == Source::Text { has_decimal_points: true });
-        Ok(Self { wanted, source, slots, marks, rows: 0, bytes: 0 })
+        let marks =
+            DecimalMarks::with_decimal_points(source == Source::Text { has_decimal_points: true });
+        Ok(Self { wanted, source, columns, marks, rows: 0, bytes: 0 })
     }
 
     /// Takes a row, unless it is blank. `row` is what [`Self::finish`] would be asked to name.
@@ -108,13 +111,13 @@ impl<'a> Intake<'a> {
         };
         let mut cells: Vec<_> = cells.map(tidy).collect();
         let Some(last) = cells.iter().rposition(|cell| *cell != Cell::Null) else { return Ok(()) };
-        if last >= self.slots.len() {
-            let (cells, names) = (last + 1, self.slots.len());
+        if last >= self.columns.len() {
+            let (cells, names) = (last + 1, self.columns.len());
             return Err(format!("this row has {cells} cells, and the header has {names}"));
         }
-        cells.resize(self.slots.len(), Cell::Null);
+        cells.resize(self.columns.len(), Cell::Null);
 
-        for (slot, cell) in self.slots.iter_mut().zip(cells) {
+        for (column, cell) in self.columns.iter_mut().zip(cells) {
             self.bytes += size_of::<f64>();
             if let Cell::Text(text) = cell {
                 self.bytes += text.len();
@@ -125,12 +128,12 @@ impl<'a> Intake<'a> {
             if self.bytes > MOST_BYTES {
                 return Err(too_large());
             }
-            match slot {
-                Slot::Setting(index, values) => {
+            match column {
+                InputColumn::Setting(index, values) => {
                     let value = setting(self.wanted, *index, cell, row, &mut self.marks)?;
                     values.append((&value).into()).map_err(|why| why.to_string())?;
                 }
-                Slot::Other(other) => other.add(cell, self.source),
+                InputColumn::Other(other) => other.add(cell, self.source),
             }
         }
         self.rows += 1;
@@ -141,20 +144,20 @@ impl<'a> Intake<'a> {
         if self.rows == 0 {
             return Err("there are no rows under the header".into());
         }
-        if let Some((row, text)) = self.marks.doubt(&self.marks) {
+        if let Some((row, text)) = self.marks.ambiguity(&self.marks) {
             let (thousands, decimal) = (text.replace(['.', ','], ""), format!("{text}0"));
-            let mend = format!("write {thousands} or {decimal}");
-            let doubt = "may have a decimal mark or a thousands separator";
-            return Err(format!("{}: `{text}` {doubt}: {mend}", name_row(*row)));
+            let advice = format!("write {thousands} or {decimal}");
+            let why = "may have a decimal mark or a thousands separator";
+            return Err(format!("{}: `{text}` {why}: {advice}", name_row(*row)));
         }
         let (mut settings, mut others) = (BTreeMap::new(), BTreeMap::new());
-        for slot in self.slots {
-            match slot {
-                Slot::Setting(index, mut values) => {
+        for column in self.columns {
+            match column {
+                InputColumn::Setting(index, mut values) => {
                     settings.insert(index, (self.wanted.settings[index].clone(), values.finish()))
                 }
-                Slot::Other(other) if other.kind.is_none() => continue,
-                Slot::Other(other) => {
+                InputColumn::Other(other) if other.kind.is_none() => continue,
+                InputColumn::Other(other) => {
                     others.insert(other.name.to_lowercase(), other.finish(&self.marks)?)
                 }
             };
@@ -171,7 +174,7 @@ fn setting(
     index: usize,
     cell: Cell,
     row: u64,
-    marks: &mut Marks,
+    marks: &mut DecimalMarks,
 ) -> Result<Value, String> {
     let Column { name, kind } = &wanted.settings[index];
     let value = match (cell, kind) {
@@ -189,7 +192,7 @@ fn setting(
     (wanted.admit)(index, &value)
 }
 
-impl Other {
+impl OtherColumn {
     fn add(&mut self, cell: Cell, source: Source) {
         let Some(value) = cell.to_value() else { return self.texts.append_null() };
         let kind = match cell {
@@ -208,9 +211,12 @@ impl Other {
         self.texts.append_value(value.to_string());
     }
 
-    /// Numbers whose meaning is in doubt stay text.
-    fn finish(mut self, settings: &Marks) -> Result<(Column, ArrayRef), String> {
-        let kind = self.kind.filter(|_| self.marks.doubt(settings).is_none()).unwrap_or(Kind::Text);
+    /// Ambiguous numbers stay text.
+    fn finish(mut self, settings: &DecimalMarks) -> Result<(Column, ArrayRef), String> {
+        let kind = match self.kind {
+            Some(kind) if self.marks.ambiguity(settings).is_none() => kind,
+            _ => Kind::Text,
+        };
         let mut values = Builder::new(kind);
         for text in &self.texts.finish() {
             let cell = text.and_then(|text| match kind {
