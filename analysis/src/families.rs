@@ -14,6 +14,7 @@ use crate::{Arm, Searches};
 /// With more arms than this, each is compared with the best alone.
 const MOST_ARMS_IN_ALL_PAIRS: usize = 20;
 
+/// The question that a [`Test`] asks. P values are corrected within each family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Family {
@@ -32,9 +33,13 @@ pub enum Family {
 /// A comparison of two samples.
 #[derive(Clone, Debug)]
 pub struct Test {
+    /// The question that it asks.
     pub family: Family,
+    /// The first sample. A difference is always `a` minus `b`.
     pub a: Sample,
+    /// The second sample.
     pub b: Sample,
+    /// What the test found, or why it could not be made.
     pub outcome: Result<TestStatistics, Untestable>,
     /// How many comparisons the family stands for, which can be more than it lists.
     pub family_size: u64,
@@ -43,17 +48,23 @@ pub struct Test {
 /// Some rows of a table, and the column that was tested.
 #[derive(Clone, Debug, Serialize)]
 pub struct Sample {
+    /// The rows' arm.
     pub arm: Arm,
+    /// The method of the searches, or the one that found a finalist's settings.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<String>,
+    /// Which finalist it is, if the rows are final games.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pick: Option<Pick>,
+    /// The column's name, such as `best_holdout` or that of an outcome.
     pub column: String,
+    /// How many values were tested: searches, or the games or instances that both finalists have.
     #[serde(skip)]
     pub n: u64,
 }
 
 impl Test {
+    /// The p value times the family's size, and at most 1, if the test could be made.
     pub fn p_bonferroni(&self) -> Option<f64> {
         self.outcome.ok().map(|statistics| (statistics.p * self.family_size as f64).min(1.0))
     }

@@ -17,16 +17,20 @@ const BLOCK_GAMES: u64 = 1 << 15;
 /// Some settings that played the final, and how they did.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finalist {
+    /// The arm that it played in.
     pub arm: Arm,
-    /// The method that found the settings, if any were tuned.
+    /// The method that found the settings. A baseline has none, and nor has a study that tunes
+    /// nothing.
     pub method: Option<String>,
+    /// Why it played the final.
     #[serde(skip)]
     pub pick: Pick,
+    /// The tuned settings. One that does not apply is [`Value::Absent`].
     pub settings: Assignment,
     /// The outcome that the study tunes, over the final games or the means of their instances.
     #[serde(rename = "final")]
     pub scores: SampleStats,
-    /// Likewise the further outcomes that the study compares.
+    /// Likewise the further outcomes that the study compares, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub outcomes: BTreeMap<String, SampleStats>,
     /// Its rows in `games.parquet`.
@@ -35,6 +39,7 @@ pub struct Finalist {
 }
 
 impl Finalist {
+    /// How many final games it played.
     pub fn games(&self) -> u64 {
         self.rows.end - self.rows.start
     }

@@ -2,6 +2,19 @@
 //!
 //! Every column is streamed, so memory grows with the number of arms and methods, and not with
 //! the number of searches or games.
+//!
+//! [`analyze`] gives a [`Summary`], which displays as the screen that ends a study and serializes
+//! as `summary.json`. [`Wording`] lends the screen's sentences to other presentations.
+//!
+//! ```no_run
+//! let summary = uphill_analysis::analyze("runs/quick".as_ref())?;
+//! for champion in &summary.champions {
+//!     println!("{:?} scores {:.1}", champion.settings, champion.scores.mean());
+//! }
+//! let clear = summary.tests.iter().filter(|test| test.is_clear()).count();
+//! println!("{clear} of {} differences are clear", summary.tests.len());
+//! # Ok::<(), uphill_analysis::Error>(())
+//! ```
 
 mod assignment;
 mod families;
@@ -22,7 +35,7 @@ pub use screen::{EvolvedNetwork, Finding, NETWORKS_DIR, TestGroup, Wording, numb
 pub use searches::{Histograms, Searches};
 pub use stats::{Histogram, SampleStats, TestStatistics, Untestable};
 pub use summary::{NamedObjective, Summary};
-pub use uphill_tables::Error;
+pub use uphill_tables::{Error, Pick};
 
 /// Analyzes the tables in `dir`.
 pub fn analyze(dir: &Path) -> Result<Summary, Error> {

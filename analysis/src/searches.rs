@@ -12,33 +12,46 @@ use crate::{Arm, Assignment};
 /// All the searches of one method in one arm.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Searches {
+    /// The arm that they searched in.
     pub arm: Arm,
+    /// The method's name.
     pub method: String,
+    /// How many searches there were. Each statistic below has one value from each.
     pub starts: u64,
     /// Their games in all, without the held-out ones.
     pub games: u64,
     /// The share whose best score is no better than their first.
     pub never_improved: f64,
+    /// The score that each saw for its first settings.
     pub start_score: SampleStats,
+    /// The score that each saw for its result, which is partly luck.
     pub best_score: SampleStats,
     /// How much better the best score is than the first: positive when it is, even when minimising.
     pub gain: SampleStats,
+    /// The score of each one's first settings on held-out games.
     pub start_holdout: SampleStats,
+    /// The score of each one's result on held-out games, which its selection does not bias.
     pub best_holdout: SampleStats,
     /// `best_holdout` minus `start_holdout`, search by search.
     #[serde(skip)]
     pub holdout_change: SampleStats,
+    /// How many evaluations each made.
     pub evaluations: SampleStats,
     /// How many searches took each number of iterations.
     pub iterations: BTreeMap<i64, u64>,
+    /// How the searches are distributed.
     pub histograms: Histograms,
 }
 
-/// Each has the same bins throughout a study, so that arms and methods can be compared by eye.
+/// Counts of searches. Each has the same bins throughout a study, so that arms and methods can be
+/// compared by eye.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Histograms {
+    /// By [`Searches::best_score`].
     pub best_score: Histogram,
+    /// By [`Searches::gain`].
     pub gain: Histogram,
+    /// By [`Searches::evaluations`].
     pub evaluations: Histogram,
 }
 

@@ -11,27 +11,37 @@ use crate::{Family, Finalist, Searches, Test};
 /// What a study's tables say. It serializes as `summary.json`, and displays as one screen of text.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
+    /// The game's name.
     pub game: String,
+    /// The version of the game's rules.
     pub rules: u32,
+    /// Whether the study stopped before its end, so that any figure may yet change.
     pub partial: bool,
+    /// The outcome that every score here is of, and which way is better.
     pub objective: NamedObjective,
-    /// The games that failed and got a stand-in for a score.
+    /// How many games failed and got a stand-in for a score.
     #[serde(skip_serializing_if = "is_zero")]
     pub failed_games: u64,
     /// The changes to the simulator across which games were kept.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accepted_changes: Vec<String>,
-    /// Whether the final's samples are the means of held-out instances.
+    /// Whether the final's statistics take one mean for each instance, and not each game's value.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_instance: bool,
     /// The paths of the files that the final played in place of the searches'.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub final_files: Vec<String>,
-    /// One for each arm, the best first. The other lists are in the tables' order.
+    /// The settings that won each arm, the best final mean first. An arm of a partial study may
+    /// have none. The other lists are in the tables' order.
     pub champions: Vec<Finalist>,
+    /// The study's `[baseline]` in each arm, if it has one.
     pub baselines: Vec<Finalist>,
+    /// For each arm and method, the settings with the best search score, which show how much of
+    /// that score was luck.
     pub top_scores: Vec<Finalist>,
+    /// How the searches went, for each arm and method. It is empty if nothing was tuned.
     pub searches: Vec<Searches>,
+    /// Every comparison, [family](Family) by family.
     pub tests: Vec<Test>,
     #[serde(skip)]
     pub(crate) has_trials: bool,
@@ -43,11 +53,14 @@ pub struct Summary {
 /// The outcome that a study tunes, by name.
 #[derive(Clone, Debug, Serialize)]
 pub struct NamedObjective {
+    /// The outcome's name.
     pub outcome: String,
+    /// Whether higher or lower is better. Scores are never negated.
     pub direction: Direction,
 }
 
 impl Summary {
+    /// The name of the file that [`write`](Self::write) makes.
     pub const FILE_NAME: &str = "summary.json";
 
     pub(crate) fn new(

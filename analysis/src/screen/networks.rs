@@ -12,7 +12,9 @@ const LONGEST_LABEL: usize = 60;
 
 /// A champion's network, and its file's name.
 pub struct EvolvedNetwork<'a> {
+    /// The file's name within [`NETWORKS_DIR`].
     pub file: String,
+    /// The network, as the tables hold it.
     pub json: &'a str,
 }
 

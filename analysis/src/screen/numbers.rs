@@ -24,10 +24,12 @@ impl Precision {
         Self(decimals(sizes.fold(0.0, f64::max), 3))
     }
 
+    /// A score with this many decimals.
     pub fn show(self, score: f64) -> String {
         fixed(score, self.0)
     }
 
+    /// An interval, such as "1.2 to 3.4".
     pub fn interval(self, [low, high]: [f64; 2]) -> String {
         format!("{} to {}", self.show(low), self.show(high))
     }
@@ -56,6 +58,7 @@ fn fixed(value: f64, decimals: i32) -> String {
     if is_negative { format!("-{text}") } else { text }
 }
 
+/// A whole number, such as "12,000".
 pub fn count(count: u64) -> String {
     fixed(count as f64, 0)
 }
@@ -80,6 +83,7 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// Such as "p = 0.045". It is never shown as zero.
 pub fn p_value(p: f64) -> String {
     match p {
         ..1e-300 => "p < 1e-300".to_owned(),

@@ -7,12 +7,14 @@ use super::sentences::Question;
 use super::{EvolvedNetwork, Screen, outcomes, words};
 use crate::{Arm, Assignment, Finalist, SampleStats, Summary, Test, TestStatistics};
 
+/// The screen's sentences and numbers, so that a report says the same as the screen.
 pub struct Wording<'a>(Screen<'a>);
 
 /// A question, and the tests that answer it.
 pub struct TestGroup {
+    /// The question, as a sentence.
     pub question: String,
-    /// The leading arms' first.
+    /// The tests that there is room for, the leading arms' first.
     pub findings: Vec<Finding>,
     /// How many tests there are, with those that were left out.
     pub all: usize,
@@ -22,14 +24,18 @@ pub struct TestGroup {
 pub struct Finding {
     /// The arm or the method that it is about, if that goes unsaid.
     pub topic: String,
+    /// What the test found, with its corrected p value.
     pub sentence: String,
     /// What the difference is of, such as "climb − random".
     pub contrast: String,
+    /// The test's statistics in the direction of `contrast`, if it could be made.
     pub statistics: Option<TestStatistics>,
+    /// Whether the difference [holds](Test::is_clear).
     pub is_clear: bool,
 }
 
 impl<'a> Wording<'a> {
+    /// The wording of `summary`.
     pub fn new(summary: &'a Summary) -> Self {
         Self(Screen::new(summary))
     }
@@ -56,6 +62,7 @@ impl<'a> Wording<'a> {
         self.0.precision.show(score)
     }
 
+    /// An interval of scores, with the same decimals.
     pub fn interval(&self, ends: [f64; 2]) -> String {
         self.0.precision.interval(ends)
     }
@@ -65,6 +72,7 @@ impl<'a> Wording<'a> {
         outcomes::mean_with_interval(sample, Precision::suiting([sample].into_iter()))
     }
 
+    /// What a finalist's intervals are made from, such as "300 fresh games".
     pub fn final_games(&self, finalist: &Finalist) -> String {
         self.0.final_games(finalist)
     }

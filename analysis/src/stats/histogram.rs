@@ -8,8 +8,9 @@ const MOST_BINS: usize = 20;
 /// its upper.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Histogram {
-    /// One more than there are counts.
+    /// The bins' edges in rising order, one more than there are counts.
     pub edges: Vec<f64>,
+    /// How many values each bin holds.
     pub counts: Vec<u64>,
 }
 
@@ -19,7 +20,8 @@ impl Histogram {
         Self::covering_in(MOST_BINS, min, max, finest)
     }
 
-    /// The same, in at most `most` bins.
+    /// The narrowest empty bins, at most `most`, that cover `min` to `max` and are at least
+    /// `finest` wide.
     pub fn covering_in(most: usize, min: f64, max: f64, finest: f64) -> Self {
         // A lone value gets a bin of about a tenth of its size, and no bin is so narrow that its
         // edges round to the same number.
@@ -35,6 +37,7 @@ impl Histogram {
         Self { counts: vec![0; edges.len() - 1], edges }
     }
 
+    /// The width of each bin.
     pub fn width(&self) -> f64 {
         // A width has one significant digit, and the subtraction can blur it.
         let width = self.edges[1] - self.edges[0];

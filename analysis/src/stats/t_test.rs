@@ -6,28 +6,36 @@ use super::student::Student;
 /// What a two-sided test found about a minus b.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TestStatistics {
+    /// The mean of a minus the mean of b.
     pub difference: f64,
     /// The 95% interval of the difference, with no correction for other tests.
     pub ci: [f64; 2],
     /// Hedges' g, d_z when paired, or Cohen's g for rates.
     pub effect_size: f64,
-    /// A test of rates has neither.
+    /// The t statistic, which a test of rates lacks.
     pub t: Option<f64>,
+    /// Its degrees of freedom.
     pub df: Option<f64>,
+    /// The p value, with no correction for other tests.
     pub p: f64,
 }
 
 /// Why a test cannot be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Untestable {
+    /// A sample has fewer than two values.
     #[error("a sample has only one value")]
     OneValue,
+    /// Each of two independent samples is constant.
     #[error("neither sample varies")]
     NoVariance,
+    /// Two paired samples are equal in every pair.
     #[error("they are equal in every pair")]
     Identical,
+    /// Two paired samples differ by the same amount in every pair.
     #[error("every pair differs by the same amount")]
     ConstantDifference,
+    /// The arithmetic overflowed or underflowed.
     #[error("the values are too large or too small to compute with")]
     OutOfRange,
 }

@@ -9,7 +9,9 @@ use uphill_tables::{Field, RowBatch, Table, Tables};
 use crate::study::Study;
 use crate::{Error, Result};
 
+/// A finalist joined to its game, so that its final games can be played again.
 pub struct Champion<'a> {
+    /// All the game's settings: the defaults, then the study's, the arm's and the tuned ones.
     pub settings: Settings,
     game: &'a dyn Game,
     tables: &'a Tables,
@@ -17,6 +19,7 @@ pub struct Champion<'a> {
 }
 
 impl<'a> Champion<'a> {
+    /// Fails if `game` has other rules or settings than the one that the tables came from.
     pub fn new(finalist: &Finalist, tables: &'a Tables, game: &'a dyn Game) -> Result<Self> {
         let (schema, rules) = (game.schema(), tables.layout().rules);
         if schema.rules != rules {

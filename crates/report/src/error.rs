@@ -3,14 +3,24 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+/// A result with this crate's [`Error`].
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
+/// Why a report, or a champion's game, could not be made.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// The tables could not be read.
     #[error(transparent)]
     Tables(#[from] uphill_tables::Error),
+    /// A file could not be written or removed.
     #[error("{}: cannot write: {cause}", path.display())]
-    Write { path: PathBuf, cause: io::Error },
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The game no longer fits the tables, in the way that this says.
     #[error("the game has changed since this study was run: {0}")]
     GameChanged(String),
 }

@@ -1,7 +1,18 @@
 //! A study's report: `report.html`, and each of its plots as an SVG. It knows no game.
 //!
-//! [`data`] streams the tables into summaries of a bounded size, [`figures`] says what to plot of
-//! them, [`chart`] draws that, and [`page`] lays it out. The same tables give the same bytes.
+//! [`write()`] needs only the tables and their summary, and the same tables give the same bytes.
+//! [`draw_pictures`] first lets a game add pictures of its [`Champion`]. Neither replaces a file
+//! that a user made or edited.
+//!
+//! ```no_run
+//! let dir = std::path::Path::new("runs/quick");
+//! let summary = uphill_analysis::analyze(dir)?;
+//! uphill_report::write(dir, &summary)?;
+//! # Ok::<(), uphill_report::Error>(())
+//! ```
+//!
+//! Inside, `data` streams the tables into summaries of a bounded size, `figures` says what to plot
+//! of them, `chart` draws that, and `page` lays it out.
 
 mod champion;
 mod chart;
@@ -26,13 +37,15 @@ pub use pictures::draw_pictures;
 use crate::files::Folder;
 use crate::subject::Subject;
 
+/// The report's name in a study's folder.
 pub const FILE_NAME: &str = "report.html";
 const PLOTS_DIR: &str = "plots";
 
 /// Pictures may fill the page up to this, which leaves it under 3 MB with their captions.
 const MOST_BYTES: usize = 2_900_000;
 
-/// Writes the report, the plots and any networks of the tables in `dir`, with the pictures that are there.
+/// Writes the report, the plots and any networks of the tables in `dir`, with the pictures that are
+/// there.
 pub fn write(dir: &Path, summary: &Summary) -> Result {
     let tables = Tables::open(dir)?;
     let subject = Subject::new(&tables, summary)?;

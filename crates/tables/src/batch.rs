@@ -25,6 +25,7 @@ pub struct RowBatch {
 }
 
 impl RowBatch {
+    /// A column of whole numbers without nulls.
     pub fn ints(&self, field: Field) -> &[i64] {
         self.array(field).as_primitive::<Int64Type>().values()
     }

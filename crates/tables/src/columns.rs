@@ -7,50 +7,80 @@ use uphill_game::Kind;
 
 use crate::{Column, Layout};
 
+/// One of a study's Parquet files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Table {
+    /// A row for each search.
     Starts,
+    /// A row for each evaluation in a search.
     Evaluations,
+    /// A row for each entrant in each round of a playoff.
     Playoff,
+    /// A row for each final game.
     Games,
-    /// Every game, which only a study of an outside program has.
+    /// A row for each game of any phase, if the layout [has trials](Layout::has_trials).
     Trials,
 }
 
 /// A column, by what it holds. An index is a place in one of the [`Layout`]'s lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
+    /// One of the settings whose values make the arm.
     Compare(usize),
+    /// What a game was played for.
     Phase,
+    /// The search method's name.
     Method,
+    /// Why some settings play the final.
     Pick,
+    /// A search's number within its arm and method.
     Start,
+    /// An evaluation's number within its search.
     Evaluation,
+    /// The method's iteration or generation that an evaluation belongs to.
     Iteration,
+    /// The round of a playoff.
     Round,
+    /// A tuned setting, as it was played.
     Setting(usize),
+    /// A tuned setting, where a search began.
     StartSetting(usize),
+    /// A tuned setting, in a search's result.
     BestSetting(usize),
+    /// A game's seed, or the first of a row's consecutive seeds.
     Seed,
+    /// How many iterations a search made.
     Iterations,
+    /// How many evaluations a search made.
     Evaluations,
+    /// How many games a row stands for, without any held-out ones.
     Games,
+    /// The mean score of a row's games.
     Score,
+    /// Their sample standard deviation, which is null for one game.
     Sd,
+    /// The score that a search saw for its start.
     StartScore,
+    /// The score that a search saw for its result, which is partly luck.
     BestScore,
+    /// The score of a search's start on held-out games.
     StartHoldout,
+    /// The score of a search's result on held-out games.
     BestHoldout,
+    /// One of a game's outcomes.
     Outcome(usize),
+    /// One of the other columns of the user's table.
     Passed(usize),
 }
 
 impl Table {
-    /// Those that every study has, and those that any may have.
+    /// The tables that every study has.
     pub const ALL: [Self; 4] = [Self::Starts, Self::Evaluations, Self::Playoff, Self::Games];
+    /// The tables that a study may have.
     pub const POSSIBLE: [Self; 5] =
         [Self::Starts, Self::Evaluations, Self::Playoff, Self::Games, Self::Trials];
 
+    /// Its name in a study's folder.
     pub const fn file_name(self) -> &'static str {
         match self {
             Self::Starts => "starts.parquet",
@@ -117,6 +147,7 @@ impl Table {
 }
 
 impl Field {
+    /// The column's heading.
     pub fn name(self, layout: &Layout) -> Cow<'_, str> {
         Cow::Borrowed(match self {
             Self::Compare(index) => &layout.compare[index].name,
@@ -147,6 +178,7 @@ impl Field {
         })
     }
 
+    /// The type of the column's values.
     pub fn kind(self, layout: &Layout) -> Kind {
         use Field::*;
         match self {

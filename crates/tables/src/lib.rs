@@ -3,6 +3,30 @@
 //! A [`Writer`] streams rows into the files, and [`Tables`] streams columns back out. Each file
 //! carries its [`Layout`], so a reader needs neither the study file nor the game. A [`Sheet`] is a
 //! table that the user brings.
+//!
+//! ```
+//! use uphill_game::Kind;
+//! use uphill_tables::{Column, Field, GameRow, Layout, Pick, Table, Tables, Writer};
+//!
+//! let dir = tempfile::tempdir()?;
+//! let outcomes = vec![Column { name: "score".into(), kind: Kind::Int }];
+//! let layout = Layout { game: "die".into(), outcomes, ..Layout::default() };
+//!
+//! let mut writer = Writer::create(dir.path(), &layout)?;
+//! for (seed, roll) in [(0, 4), (1, 6)] {
+//!     let (pick, outcomes) = (Pick::Champion, &[roll.into()]);
+//!     writer.push(&GameRow { arm: &[], method: None, pick, settings: &[], seed, outcomes })?;
+//! }
+//! writer.finish()?;
+//!
+//! let (tables, score) = (Tables::open(dir.path())?, Field::Outcome(0));
+//! let mut rolls = Vec::new();
+//! for batch in tables.cursor(Table::Games, &[score]).read(0..tables.rows(Table::Games)) {
+//!     rolls.extend_from_slice(batch?.ints(score));
+//! }
+//! assert_eq!(rolls, [4, 6]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod batch;
 mod columns;
@@ -23,7 +47,6 @@ pub use columns::{Field, Table};
 pub use cursor::Cursor;
 pub use error::{Error, Problem};
 pub use layout::{Column, Layout, MethodNote};
-pub use metadata::FORMAT_VERSION;
 pub use predictions::Prediction;
 pub use reader::{Group, Tables};
 pub use rows::{EvaluationRow, GameRow, Pick, PlayoffRow, Row, StartRow, TrialRow};

@@ -11,7 +11,7 @@ use uphill_game::Kind;
 use crate::{Layout, MethodNote, Problem};
 
 /// The version of the tables' format, which rises whenever an older reader would misread them.
-pub const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 1;
 
 const FORMAT_KEY: &str = "uphill.format";
 const RULES_KEY: &str = "uphill.rules";

@@ -25,13 +25,18 @@ pub(crate) struct TableFile {
 /// The rows of one arm and method, and in [`Table::Games`] of one pick.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Group {
+    /// The values of the layout's `compare` columns.
     pub arm: Vec<Value>,
+    /// The search method, unless no search found these rows' settings.
     pub method: Option<String>,
+    /// Why the settings played the final. Only [`Table::Games`] has this.
     pub pick: Option<Pick>,
+    /// The rows' numbers, for [`Cursor::read`].
     pub rows: Range<u64>,
 }
 
 impl Tables {
+    /// Opens the tables in `dir`, and checks that they are all of one study.
     pub fn open(dir: &Path) -> Result<Self, Error> {
         if !dir.is_dir() {
             return Err(Problem::NoFolder.at(dir));
@@ -53,14 +58,17 @@ impl Tables {
         Ok(Self { layout, files })
     }
 
+    /// What the tables say about themselves.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
+    /// The file of one of [the study's tables](Layout::tables).
     pub fn path(&self, table: Table) -> &Path {
         &self.file(table).path
     }
 
+    /// How many rows one of the study's tables has.
     pub fn rows(&self, table: Table) -> u64 {
         self.file(table).footer.metadata().file_metadata().num_rows() as u64
     }

@@ -4,35 +4,57 @@ use uphill_game::{Phase, Value};
 
 use crate::{Field, Sheet, Table};
 
-/// One search. In every row, `arm` and the settings follow the layout's `compare` and `tuned`.
+/// One search.
 #[derive(Clone, Copy, Debug)]
 pub struct StartRow<'a> {
+    /// The values of the layout's `compare` columns.
     pub arm: &'a [Value],
+    /// The search method's name.
     pub method: &'a str,
+    /// The search's number within its arm and method.
     pub start: u64,
+    /// How many iterations it made.
     pub iterations: u64,
+    /// How many evaluations it made.
     pub evaluations: u64,
+    /// How many games it played, without the held-out ones.
     pub games: u64,
+    /// The values of the layout's `tuned` columns where it began.
     pub start_settings: &'a [Value],
+    /// Those of its result.
     pub best_settings: &'a [Value],
+    /// The score that it saw for its start.
     pub start_score: f64,
+    /// The score that it saw for its result, which is partly luck.
     pub best_score: f64,
+    /// Its start's score on held-out games.
     pub start_holdout: f64,
+    /// Its result's score on the same games.
     pub best_holdout: f64,
 }
 
 /// One evaluation in a search.
 #[derive(Clone, Copy, Debug)]
 pub struct EvaluationRow<'a> {
+    /// The values of the layout's `compare` columns.
     pub arm: &'a [Value],
+    /// The search method's name.
     pub method: &'a str,
+    /// The search's number within its arm and method.
     pub start: u64,
+    /// The evaluation's number within the search.
     pub evaluation: u64,
+    /// The method's iteration or generation that it belongs to.
     pub iteration: u64,
+    /// The values of the layout's `tuned` columns.
     pub settings: &'a [Value],
+    /// The first game's seed. The others follow it one by one.
     pub seed: u64,
+    /// How many games were played.
     pub games: u64,
+    /// Their mean score.
     pub score: f64,
+    /// Their sample standard deviation, which takes two games.
     pub sd: Option<f64>,
     /// The user's table, if this evaluates the row of it with the same number.
     pub sheet: Option<&'a Sheet>,
@@ -41,39 +63,63 @@ pub struct EvaluationRow<'a> {
 /// One entrant in one round of a playoff.
 #[derive(Clone, Copy, Debug)]
 pub struct PlayoffRow<'a> {
+    /// The values of the layout's `compare` columns.
     pub arm: &'a [Value],
+    /// The method of the search whose result is the entrant.
     pub method: &'a str,
+    /// That search's number within its arm and method.
     pub start: u64,
+    /// The round, from 0.
     pub round: u64,
+    /// The values of the layout's `tuned` columns.
     pub settings: &'a [Value],
+    /// The first game's seed. The others follow it one by one.
     pub seed: u64,
+    /// How many games were played.
     pub games: u64,
+    /// Their mean score.
     pub score: f64,
+    /// Their sample standard deviation, which takes two games.
     pub sd: Option<f64>,
 }
 
 /// One final game.
 #[derive(Clone, Copy, Debug)]
 pub struct GameRow<'a> {
+    /// The values of the layout's `compare` columns.
     pub arm: &'a [Value],
+    /// The method that found the settings, if one did.
     pub method: Option<&'a str>,
+    /// Why the settings play the final.
     pub pick: Pick,
+    /// The values of the layout's `tuned` columns.
     pub settings: &'a [Value],
+    /// The game's seed.
     pub seed: u64,
+    /// The values of the layout's `outcomes` columns.
     pub outcomes: &'a [Value],
 }
 
 /// One game of any phase. What does not apply to its phase is `None`.
 #[derive(Clone, Copy, Debug)]
 pub struct TrialRow<'a> {
+    /// The values of the layout's `compare` columns.
     pub arm: &'a [Value],
+    /// What the game was played for.
     pub phase: Phase,
+    /// The method that asked for the game or found its settings.
     pub method: Option<&'a str>,
+    /// The search's number within its arm and method.
     pub start: Option<u64>,
+    /// The evaluation's number within the search.
     pub evaluation: Option<u64>,
+    /// The round of the playoff.
     pub round: Option<u64>,
+    /// The values of the layout's `tuned` columns.
     pub settings: &'a [Value],
+    /// The game's seed.
     pub seed: u64,
+    /// The values of the layout's `outcomes` columns.
     pub outcomes: &'a [Value],
 }
 
@@ -108,6 +154,7 @@ impl From<Pick> for &str {
 
 /// A row of one of the tables.
 pub trait Row {
+    /// The table that it belongs in.
     const TABLE: Table;
 
     /// What the row holds in a column, unless it has no such column.

@@ -38,6 +38,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    /// Reads and checks a CSV or Parquet file, which it tells apart by their contents.
     pub fn read(path: &Path, wanted: &Wanted) -> Result<Self, Error> {
         Self::read_file(path, wanted).map_err(|why| Problem::Sheet(why).at(path))
     }
@@ -57,6 +58,7 @@ impl Sheet {
         delimited::read(&encoding_rs::UTF_8.decode(&bytes).0, wanted)
     }
 
+    /// How many rows it has, without blank ones.
     pub fn rows(&self) -> usize {
         self.rows.num_rows()
     }
@@ -66,6 +68,7 @@ impl Sheet {
         &self.others
     }
 
+    /// One row's values of the wanted settings, in their order.
     pub fn settings(&self, row: usize) -> impl Iterator<Item = Value> {
         let columns = &self.rows.columns()[..self.setting_count()];
         columns.iter().filter_map(move |column| cell(column, row).to_value())
