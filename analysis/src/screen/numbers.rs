@@ -42,7 +42,12 @@ impl Precision {
 
 /// The decimals that give `value` so many significant digits.
 fn decimals(value: f64, digits: i32) -> i32 {
-    if value.is_normal() { (digits - 1 - value.abs().log10().floor() as i32).max(0) } else { 0 }
+    if !value.is_normal() {
+        return 0;
+    }
+    // A power of ten that rounding left a hair short must not gain a digit.
+    let magnitude = (value.abs().log10() + 1e-12).floor() as i32;
+    (digits - 1 - magnitude).max(0)
 }
 
 fn fixed(value: f64, decimals: i32) -> String {
@@ -107,6 +112,7 @@ mod tests {
     fn amounts_are_grouped_and_rounded() {
         let shown = [0.0, 0.012345, -999.0, 1000.4, -1234567.0, 2.5e-12, 3e15].map(amount);
         assert_eq!(shown, ["0", "0.0123", "-999", "1,000", "-1,234,567", "2.500e-12", "3.000e15"]);
+        assert_eq!([1.0, 1.0 - f64::EPSILON].map(amount), ["1.00"; 2]);
         assert_eq!(Precision(1).show(-0.01), "0.0");
     }
 
