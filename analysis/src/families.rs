@@ -8,12 +8,13 @@ use uphill_game::Direction;
 use uphill_tables::{Error, Field, Layout, Pick, Tables};
 
 use crate::finals::{self, Finalist};
-use crate::stats::{ALPHA, Figures, Moments, Reason, mcnemar, paired, welch};
+use crate::stats::{ALPHA, SampleStats, TestStatistics, Untestable, mcnemar, paired, welch};
 use crate::{Arm, Searches};
 
 /// With more arms than this, each is compared with the best alone.
 const MOST_ARMS_IN_ALL_PAIRS: usize = 20;
 
+/// The question that a [`Test`] asks. P values are corrected within each family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Family {
@@ -32,10 +33,14 @@ pub enum Family {
 /// A comparison of two samples.
 #[derive(Clone, Debug)]
 pub struct Test {
+    /// The question that it asks.
     pub family: Family,
+    /// The first sample. A difference is always `a` minus `b`.
     pub a: Sample,
+    /// The second sample.
     pub b: Sample,
-    pub outcome: Result<Figures, Reason>,
+    /// What the test found, or why it could not be made.
+    pub outcome: Result<TestStatistics, Untestable>,
     /// How many comparisons the family stands for, which can be more than it lists.
     pub family_size: u64,
 }
@@ -43,19 +48,25 @@ pub struct Test {
 /// Some rows of a table, and the column that was tested.
 #[derive(Clone, Debug, Serialize)]
 pub struct Sample {
+    /// The rows' arm.
     pub arm: Arm,
+    /// The method of the searches, or the one that found a finalist's settings.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<String>,
+    /// Which finalist it is, if the rows are final games.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pick: Option<Pick>,
+    /// The column's name, such as `best_holdout` or that of an outcome.
     pub column: String,
+    /// How many values were tested: searches, or the games or instances that both finalists have.
     #[serde(skip)]
     pub n: u64,
 }
 
 impl Test {
+    /// The p value times the family's size, and at most 1, if the test could be made.
     pub fn p_bonferroni(&self) -> Option<f64> {
-        self.outcome.ok().map(|figures| (figures.p * self.family_size as f64).min(1.0))
+        self.outcome.ok().map(|statistics| (statistics.p * self.family_size as f64).min(1.0))
     }
 
     /// Whether the difference holds at the 5% level, once corrected.
@@ -79,9 +90,9 @@ pub(crate) fn tests(
     Ok(tests)
 }
 
-/// A column of `starts.parquet`, and where its moments are kept.
+/// A column of `starts.parquet`, and where its stats are kept.
 #[derive(Clone, Copy)]
-struct Measure(Field, fn(&Searches) -> &Moments);
+struct Measure(Field, fn(&Searches) -> &SampleStats);
 
 const BEST_SCORE: Measure = Measure(Field::BestScore, |searches| &searches.best_score);
 const BEST_HOLDOUT: Measure = Measure(Field::BestHoldout, |searches| &searches.best_holdout);
@@ -154,18 +165,18 @@ fn independent(
     layout: &Layout,
     family: Family,
     family_size: u64,
-    Measure(field, moments): Measure,
+    Measure(field, stats): Measure,
     pair: [&Searches; 2],
 ) -> Test {
     let [a, b] = pair.map(|searches| Sample::of_searches(layout, searches, field));
-    Test { family, a, b, outcome: welch(moments(pair[0]), moments(pair[1])), family_size }
+    Test { family, a, b, outcome: welch(stats(pair[0]), stats(pair[1])), family_size }
 }
 
 /// Every pair of arms, or among many the best and each other one.
 fn arm_pairs<'a, T>(
     arms: &[&'a T],
     direction: Direction,
-    scores: fn(&T) -> &Moments,
+    scores: fn(&T) -> &SampleStats,
 ) -> Vec<[&'a T; 2]> {
     let best = arms.iter().min_by(|a, b| direction.best_first(scores(a).mean(), scores(b).mean()));
     match best {
@@ -209,19 +220,21 @@ impl Sample {
 /// Flat, and with the same keys whether or not the test could be made, to suit a dataframe.
 impl Serialize for Test {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let figures = self.outcome.ok();
+        let statistics = self.outcome.ok();
         let mut object = serializer.serialize_struct("Test", 14)?;
         object.serialize_field("family", &self.family)?;
         object.serialize_field("a", &self.a)?;
         object.serialize_field("b", &self.b)?;
         object.serialize_field("n_a", &self.a.n)?;
         object.serialize_field("n_b", &self.b.n)?;
-        object.serialize_field("difference", &figures.map(|figures| figures.difference))?;
-        object.serialize_field("ci", &figures.map(|figures| figures.ci))?;
-        object.serialize_field("effect_size", &figures.map(|figures| figures.effect_size))?;
-        object.serialize_field("t", &figures.and_then(|figures| figures.t))?;
-        object.serialize_field("df", &figures.and_then(|figures| figures.df))?;
-        object.serialize_field("p", &figures.map(|figures| figures.p))?;
+        object
+            .serialize_field("difference", &statistics.map(|statistics| statistics.difference))?;
+        object.serialize_field("ci", &statistics.map(|statistics| statistics.ci))?;
+        object
+            .serialize_field("effect_size", &statistics.map(|statistics| statistics.effect_size))?;
+        object.serialize_field("t", &statistics.and_then(|statistics| statistics.t))?;
+        object.serialize_field("df", &statistics.and_then(|statistics| statistics.df))?;
+        object.serialize_field("p", &statistics.map(|statistics| statistics.p))?;
         object.serialize_field("family_size", &self.family_size)?;
         object.serialize_field("p_bonferroni", &self.p_bonferroni())?;
         object.serialize_field("reason", &self.outcome.err().map(|reason| reason.to_string()))?;

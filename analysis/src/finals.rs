@@ -8,7 +8,7 @@ use serde::Serialize;
 use uphill_game::{Kind, Value};
 use uphill_tables::{Cursor, Error, Field, Pick, Problem, Table, Tables};
 
-use crate::stats::Moments;
+use crate::stats::SampleStats;
 use crate::{Arm, Assignment};
 
 /// How many games of a pick are in memory at once.
@@ -17,24 +17,29 @@ const BLOCK_GAMES: u64 = 1 << 15;
 /// Some settings that played the final, and how they did.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finalist {
+    /// The arm that it played in.
     pub arm: Arm,
-    /// The method that found the settings, if any were tuned.
+    /// The method that found the settings. A baseline has none, and nor has a study that tunes
+    /// nothing.
     pub method: Option<String>,
+    /// Why it played the final.
     #[serde(skip)]
     pub pick: Pick,
+    /// The tuned settings. One that does not apply is [`Value::Absent`].
     pub settings: Assignment,
     /// The outcome that the study tunes, over the final games or the means of their instances.
     #[serde(rename = "final")]
-    pub scores: Moments,
-    /// Likewise the further outcomes that the study compares.
+    pub scores: SampleStats,
+    /// Likewise the further outcomes that the study compares, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub outcomes: BTreeMap<String, Moments>,
+    pub outcomes: BTreeMap<String, SampleStats>,
     /// Its rows in `games.parquet`.
     #[serde(skip)]
     pub rows: Range<u64>,
 }
 
 impl Finalist {
+    /// How many final games it played.
     pub fn games(&self) -> u64 {
         self.rows.end - self.rows.start
     }
@@ -60,7 +65,7 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Finalist>, Error> {
             method: group.method,
             pick: group.pick.expect("every final game has a pick"),
             settings: Assignment::new(&tuned, settings),
-            scores: Moments::default(),
+            scores: SampleStats::default(),
             outcomes: BTreeMap::new(),
             rows: group.rows,
         });
@@ -69,28 +74,33 @@ pub(crate) fn reduce(tables: &Tables) -> Result<Vec<Finalist>, Error> {
         let mut samples = samples(tables, outcome, &finalists)?;
         let column = &layout.outcomes[outcome];
         // An outside program has no other way to declare a flag than to print 0 and 1.
-        if column.kind == Kind::Bool || layout.trials.is_some() {
-            Moments::find_rates(samples.iter_mut().collect(), column.kind == Kind::Bool);
+        if column.kind == Kind::Bool || layout.open_outcomes {
+            SampleStats::find_rates(&mut samples, column.kind == Kind::Bool);
         }
         for (finalist, sample) in finalists.iter_mut().zip(samples) {
-            match outcome == layout.objective.outcome {
-                true => finalist.scores = sample,
-                false => drop(finalist.outcomes.insert(column.name.clone(), sample)),
+            if outcome == layout.objective.outcome {
+                finalist.scores = sample;
+            } else {
+                finalist.outcomes.insert(column.name.clone(), sample);
             }
         }
     }
     Ok(finalists)
 }
 
-fn samples(tables: &Tables, outcome: usize, finalists: &[Finalist]) -> Result<Vec<Moments>, Error> {
-    let mut reader = Reader::new(tables, outcome);
+fn samples(
+    tables: &Tables,
+    outcome: usize,
+    finalists: &[Finalist],
+) -> Result<Vec<SampleStats>, Error> {
+    let mut reader = OutcomeReader::new(tables, outcome);
     let sample = |finalist: &Finalist| {
-        let mut tally = Tally::default();
+        let mut builder = SampleBuilder::default();
         for skipped in (0..finalist.games()).step_by(BLOCK_GAMES as usize) {
             let block = reader.block(finalist, skipped)?;
-            tally.add(&block.instances, block.scores.iter().copied());
+            builder.add(&block.instances, block.scores.iter().copied());
         }
-        Ok(tally.finish())
+        Ok(builder.finish())
     };
     finalists.iter().map(sample).collect()
 }
@@ -104,7 +114,7 @@ pub(crate) fn differences(
     tables: &Tables,
     outcome: usize,
     pairs: &[[&Finalist; 2]],
-) -> Result<Vec<Moments>, Error> {
+) -> Result<Vec<SampleStats>, Error> {
     let key = |finalist: &Finalist| finalist.rows.start;
     let mut order: Vec<_> = (0..pairs.len()).collect();
     order.sort_by_key(|&place| key(pairs[place][1]));
@@ -112,8 +122,8 @@ pub(crate) fn differences(
     last_pair.extend(order.iter().flat_map(|&place| pairs[place].map(|pick| (key(pick), place))));
     let games = pairs.iter().flatten().map(|finalist| finalist.games()).max().unwrap_or(0);
 
-    let mut reader = Reader::new(tables, outcome);
-    let mut differences = vec![Tally::default(); pairs.len()];
+    let mut reader = OutcomeReader::new(tables, outcome);
+    let mut differences = vec![SampleBuilder::default(); pairs.len()];
     let mut held = BTreeMap::new();
     for skipped in (0..games).step_by(BLOCK_GAMES as usize) {
         for &place in &order {
@@ -132,36 +142,39 @@ pub(crate) fn differences(
             held.retain(|finalist, _| last_pair[finalist] != place);
         }
     }
-    Ok(differences.into_iter().map(Tally::finish).collect())
+    Ok(differences.into_iter().map(SampleBuilder::finish).collect())
 }
 
 /// Gathers a sample: a value for each game, or a mean for each instance. Games on one held-out
 /// instance are alike, and would overstate what is known about instances in general.
 #[derive(Clone, Default)]
-struct Tally {
-    games: Moments,
-    instances: BTreeMap<Value, Moments>,
+struct SampleBuilder {
+    games: SampleStats,
+    instances: BTreeMap<Value, SampleStats>,
 }
 
-impl Tally {
+impl SampleBuilder {
     /// `instances` is empty when each game counts by itself.
     fn add(&mut self, instances: &[Value], values: impl Iterator<Item = Option<f64>>) {
         if instances.is_empty() {
-            return self.games.extend(values.flatten());
+            self.games.add_all(&values.flatten().collect::<Vec<_>>());
+            return;
         }
-        for (instance, value) in instances.iter().zip(values).filter(|it| it.1.is_some()) {
-            self.instances.entry(instance.clone()).or_default().extend(value);
+        for (instance, value) in instances.iter().zip(values) {
+            if let Some(value) = value {
+                self.instances.entry(instance.clone()).or_default().add_all(&[value]);
+            }
         }
     }
 
-    fn finish(mut self) -> Moments {
-        self.games.extend(self.instances.values().map(Moments::mean));
+    fn finish(mut self) -> SampleStats {
+        self.games.add_all(&self.instances.values().map(SampleStats::mean).collect::<Vec<_>>());
         self.games
     }
 }
 
 /// Reads one outcome of the final.
-struct Reader<'a> {
+struct OutcomeReader<'a> {
     cursor: Cursor<'a>,
     outcome: Field,
     instance: Option<Field>,
@@ -175,11 +188,14 @@ struct Block {
     instances: Vec<Value>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> OutcomeReader<'a> {
     fn new(tables: &'a Tables, outcome: usize) -> Self {
-        let unit = tables.layout().unit();
-        let (outcome, instance) = (Field::Outcome(outcome), unit.map(Field::Outcome));
-        let fields: Vec<_> = [Field::Seed, outcome].into_iter().chain(instance).collect();
+        let outcome = Field::Outcome(outcome);
+        let instance = tables.layout().sample_instance.map(Field::Outcome);
+        let mut fields = vec![Field::Seed, outcome];
+        if let Some(instance) = instance {
+            fields.push(instance);
+        }
         Self { cursor: tables.cursor(Table::Games, &fields), outcome, instance }
     }
 

@@ -1,15 +1,15 @@
 //! Numbers as people read them: in groups of three, and with no more digits than mean something.
 
-use crate::Moments;
+use crate::SampleStats;
 
 /// The number of decimals that all scores on a screen share, so that they line up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Scale(i32);
+pub struct Precision(i32);
 
-impl Scale {
+impl Precision {
     /// Enough to give the tightest of the samples' intervals two digits.
-    pub fn suiting<'a>(samples: impl Iterator<Item = &'a Moments>) -> Self {
-        let needed = |sample: &Moments| match sample.ci() {
+    pub fn suiting<'a>(samples: impl Iterator<Item = &'a SampleStats>) -> Self {
+        let needed = |sample: &SampleStats| match sample.ci() {
             Some([low, high]) if low < high => {
                 decimals((high - low) / 2.0, 2).min(decimals(high, 12))
             }
@@ -19,15 +19,17 @@ impl Scale {
     }
 
     /// Enough to give the largest of the samples' values three digits.
-    pub fn spanning<'a>(samples: impl Iterator<Item = &'a Moments>) -> Self {
+    pub fn spanning<'a>(samples: impl Iterator<Item = &'a SampleStats>) -> Self {
         let sizes = samples.flat_map(|sample| [sample.min().abs(), sample.max().abs()]);
         Self(decimals(sizes.fold(0.0, f64::max), 3))
     }
 
+    /// A score with this many decimals.
     pub fn show(self, score: f64) -> String {
         fixed(score, self.0)
     }
 
+    /// An interval, such as "1.2 to 3.4".
     pub fn interval(self, [low, high]: [f64; 2]) -> String {
         format!("{} to {}", self.show(low), self.show(high))
     }
@@ -40,7 +42,12 @@ impl Scale {
 
 /// The decimals that give `value` so many significant digits.
 fn decimals(value: f64, digits: i32) -> i32 {
-    if value.is_normal() { (digits - 1 - value.abs().log10().floor() as i32).max(0) } else { 0 }
+    if !value.is_normal() {
+        return 0;
+    }
+    // A power of ten that rounding left a hair short must not gain a digit.
+    let magnitude = (value.abs().log10() + 1e-12).floor() as i32;
+    (digits - 1 - magnitude).max(0)
 }
 
 fn fixed(value: f64, decimals: i32) -> String {
@@ -56,6 +63,7 @@ fn fixed(value: f64, decimals: i32) -> String {
     if is_negative { format!("-{text}") } else { text }
 }
 
+/// A whole number, such as "12,000".
 pub fn count(count: u64) -> String {
     fixed(count as f64, 0)
 }
@@ -80,6 +88,7 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// Such as "p = 0.045". It is never shown as zero.
 pub fn p_value(p: f64) -> String {
     match p {
         ..1e-300 => "p < 1e-300".to_owned(),
@@ -103,14 +112,15 @@ mod tests {
     fn amounts_are_grouped_and_rounded() {
         let shown = [0.0, 0.012345, -999.0, 1000.4, -1234567.0, 2.5e-12, 3e15].map(amount);
         assert_eq!(shown, ["0", "0.0123", "-999", "1,000", "-1,234,567", "2.500e-12", "3.000e15"]);
-        assert_eq!(Scale(1).show(-0.01), "0.0");
+        assert_eq!([1.0, 1.0 - f64::EPSILON].map(amount), ["1.00"; 2]);
+        assert_eq!(Precision(1).show(-0.01), "0.0");
     }
 
     #[test]
     fn scores_get_the_digits_that_their_interval_needs() {
         let shown = |values: [f64; 2]| {
-            let sample = Moments::from_iter(values.repeat(50));
-            Scale::suiting([&sample].into_iter()).show(sample.mean())
+            let sample = SampleStats::of(&values.repeat(50));
+            Precision::suiting([&sample].into_iter()).show(sample.mean())
         };
         assert_eq!(shown([4000.0, 9001.4]), "6,501");
         assert_eq!(shown([1000.01, 1000.02]), "1,000.01500");

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use uphill_analysis::{Family, Reason, Summary, Test, analyze};
+use uphill_analysis::{Family, Summary, Test, Untestable, analyze};
 use uphill_game::{Direction, Value};
 
 use crate::toy::Toy;
@@ -99,7 +99,7 @@ fn picks_that_played_other_seeds_are_refused() {
 fn one_search_and_one_game_give_no_tests_but_reasons() {
     let summary = summarize(&Toy { starts: 1, games: 1, ..Toy::default() });
     assert_eq!(summary.tests.len(), 27);
-    assert!(summary.tests.iter().all(|test| test.outcome == Err(Reason::OneValue)));
+    assert!(summary.tests.iter().all(|test| test.outcome == Err(Untestable::OneValue)));
 }
 
 #[test]
@@ -130,4 +130,16 @@ fn the_file_has_nulls_for_what_is_not_known() {
         }],
     });
     assert_eq!(serde_json::from_str::<serde_json::Value>(&text).unwrap(), expected);
+}
+
+#[test]
+fn only_the_layout_makes_an_outcome_the_instance() {
+    let toy = Toy { methods: vec![], games: 9, ..Toy::default() };
+    for (sample_instance, samples) in [(None, 9), (Some(0), 1)] {
+        let mut layout = toy.layout();
+        layout.outcomes[0].name = "instance".into();
+        layout.sample_instance = sample_instance;
+        let summary = analyze(toy.write_as(layout).path()).unwrap();
+        assert_eq!(summary.champions[0].scores.n(), samples);
+    }
 }

@@ -3,16 +3,26 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+/// A result with this crate's [`Error`].
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
+/// Why a report, or a champion's game, could not be made.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// The tables could not be read.
     #[error(transparent)]
     Tables(#[from] uphill_tables::Error),
+    /// A file could not be written or removed.
     #[error("{}: cannot write: {cause}", path.display())]
-    Write { path: PathBuf, cause: io::Error },
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The game no longer fits the tables, in the way that this says.
     #[error("the game has changed since this study was run: {0}")]
-    OtherGame(String),
+    GameChanged(String),
 }
 
 impl Error {
@@ -21,7 +31,7 @@ impl Error {
         match self {
             Self::Tables(error) => error.is_bad_input(),
             Self::Write { .. } => false,
-            Self::OtherGame(_) => true,
+            Self::GameChanged(_) => true,
         }
     }
 
@@ -32,6 +42,6 @@ impl Error {
 
 impl From<uphill_game::Invalid> for Error {
     fn from(invalid: uphill_game::Invalid) -> Self {
-        Self::OtherGame(invalid.0)
+        Self::GameChanged(invalid.0)
     }
 }

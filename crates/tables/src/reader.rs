@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use uphill_game::Value;
 
-use crate::{Batch, Cursor, Error, Field, Layout, Pick, Problem, Table};
+use crate::{Cursor, Error, Field, Layout, Pick, Problem, RowBatch, Table, metadata};
 
 /// The tables of one study, open for reading.
 pub struct Tables {
@@ -25,13 +25,18 @@ pub(crate) struct TableFile {
 /// The rows of one arm and method, and in [`Table::Games`] of one pick.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Group {
+    /// The values of the layout's `compare` columns.
     pub arm: Vec<Value>,
+    /// The search method, unless no search found these rows' settings.
     pub method: Option<String>,
+    /// Why the settings played the final. Only [`Table::Games`] has this.
     pub pick: Option<Pick>,
+    /// The rows' numbers, for [`Cursor::read`].
     pub rows: Range<u64>,
 }
 
 impl Tables {
+    /// Opens the tables in `dir`, and checks that they are all of one study.
     pub fn open(dir: &Path) -> Result<Self, Error> {
         if !dir.is_dir() {
             return Err(Problem::NoFolder.at(dir));
@@ -53,14 +58,17 @@ impl Tables {
         Ok(Self { layout, files })
     }
 
+    /// What the tables say about themselves.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
+    /// The file of one of [the study's tables](Layout::tables).
     pub fn path(&self, table: Table) -> &Path {
         &self.file(table).path
     }
 
+    /// How many rows one of the study's tables has.
     pub fn rows(&self, table: Table) -> u64 {
         self.file(table).footer.metadata().file_metadata().num_rows() as u64
     }
@@ -96,7 +104,13 @@ impl Tables {
         Ok(groups)
     }
 
-    fn group_at(&self, table: Table, batch: &Batch, row: usize, rows: Range<u64>) -> Option<Group> {
+    fn group_at(
+        &self,
+        table: Table,
+        batch: &RowBatch,
+        row: usize,
+        rows: Range<u64>,
+    ) -> Option<Group> {
         let text = |field| batch.value(field, row).map(|value| value.to_string());
         let arm = (0..self.layout.compare.len()).map(|key| batch.value(Field::Compare(key), row));
         let pick = match table {
@@ -125,8 +139,8 @@ impl TableFile {
         })?;
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let footer = ArrowReaderMetadata::load(&handle, options).map_err(Problem::damaged)?;
-        let metadata = footer.metadata().file_metadata().key_value_metadata();
-        let layout = Layout::from_metadata(metadata.ok_or(Problem::Foreign)?)?;
+        let entries = footer.metadata().file_metadata().key_value_metadata();
+        let layout = metadata::decode(entries.ok_or(Problem::Foreign)?)?;
         if footer.schema().fields() != table.schema(&layout).fields() {
             return Err(Problem::Foreign);
         }

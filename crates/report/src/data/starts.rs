@@ -1,6 +1,6 @@
 //! From `starts.parquet`: the first searches one by one, histograms of all, and the best results.
 
-use uphill_analysis::{Histogram, Moments, Searches};
+use uphill_analysis::{Histogram, SampleStats, Searches};
 use uphill_game::Value;
 use uphill_tables::{Error, Field, Table};
 
@@ -23,14 +23,14 @@ pub struct ArmStarts<'a> {
 /// One method's searches.
 pub struct Series<'a> {
     pub searches: &'a Searches,
-    pub first: Vec<Search>,
+    pub first: Vec<SearchScores>,
     pub best: Histogram,
     pub gain: Histogram,
     pub evaluations: Histogram,
     pub iterations: Histogram,
 }
 
-pub struct Search {
+pub struct SearchScores {
     pub best: f64,
     pub gain: f64,
     pub holdout: f64,
@@ -47,7 +47,7 @@ pub fn read<'a>(subject: &Subject<'a>, settings: &[usize]) -> Result<Vec<ArmStar
     use Field::{BestHoldout, BestScore, Evaluations, Iterations, StartScore};
     let shown = || subject.shown().iter().flat_map(|arm| subject.searches(arm));
     let dots = (MOST_DOTS / shown().count().max(1)).min(MOST_DOTS_IN_A_SERIES);
-    let bins = |most, finest, sample: fn(&Searches) -> &Moments| {
+    let bins = |most, finest, sample: fn(&Searches) -> &SampleStats| {
         let [low, high] = span(shown().map(sample).flat_map(|it| [it.min(), it.max()]));
         Histogram::covering_in(most, low, high, finest)
     };
@@ -79,7 +79,7 @@ pub fn read<'a>(subject: &Subject<'a>, settings: &[usize]) -> Result<Vec<ArmStar
                 for row in 0..best.len() {
                     let (best, holdout) = (best[row], holdout[row]);
                     let gain = direction.merit(best - start[row]);
-                    series.add(Search { best, gain, holdout }, dots);
+                    series.add(SearchScores { best, gain, holdout }, dots);
                     if arm
                         .top
                         .get(room - 1)
@@ -103,7 +103,7 @@ pub fn read<'a>(subject: &Subject<'a>, settings: &[usize]) -> Result<Vec<ArmStar
 }
 
 impl Series<'_> {
-    fn add(&mut self, search: Search, room: usize) {
+    fn add(&mut self, search: SearchScores, room: usize) {
         self.best.extend([search.best]);
         self.gain.extend([search.gain]);
         if self.first.len() < room {

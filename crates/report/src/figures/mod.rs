@@ -6,10 +6,10 @@ mod luck;
 mod searches;
 mod settings;
 
-use uphill_analysis::{Histogram, Moments, numbers, words};
+use uphill_analysis::{Histogram, SampleStats, numbers, words};
 use uphill_tables::Error;
 
-use crate::chart::{Axis, Figure, Glyph, Key, MOST_ROWS, Mark, Panel, Plot, Style};
+use crate::chart::{Axis, Figure, Glyph, LegendKey, MOST_ROWS, Mark, Panel, Plot, Style};
 use crate::data::starts::{ArmStarts, Series};
 use crate::data::{evaluations, starts};
 use crate::subject::Subject;
@@ -28,10 +28,10 @@ pub struct Section {
 pub fn all(subject: &Subject) -> Result<Vec<Section>, Error> {
     let mut sections = vec![finals::section(subject)?];
     let has_searches = !subject.summary.searches.is_empty();
-    if let Some(generations) = subject.study.search.generations.filter(|_| has_searches) {
+    if has_searches && subject.tables.layout().evolved.is_some() {
         // A network lies on no axis, and the generations show the searches' course.
         let starts = starts::read(subject, &[])?;
-        sections.push(evolution::section(subject, generations)?);
+        sections.push(evolution::section(subject)?);
         sections.push(luck::section(subject, &starts));
         sections.push(searches::section(subject, &starts, &[]));
     } else if has_searches {
@@ -64,23 +64,27 @@ impl Subject<'_> {
         arms.filter_map(|(arm, data)| Some(plot(words::arm(arm), data)?.finish())).collect()
     }
 
-    fn method_keys(&self, glyph: Glyph) -> Vec<Key> {
+    fn method_keys(&self, glyph: Glyph) -> Vec<LegendKey> {
         self.methods.iter().map(|it| glyph.key(self.method_style(it), words::plain(it))).collect()
     }
 
     /// A sentence for a figure that has room for only the leading arms.
     fn about_shown(&self) -> String {
-        match (self.shown().len(), self.arms.len()) {
-            (shown, all) if shown < all => format!(" These are the leading {shown} of {all} arms."),
-            _ => String::new(),
+        let (shown, all) = (self.shown().len(), self.arms.len());
+        if shown < all {
+            format!(" These are the leading {shown} of {all} arms.")
+        } else {
+            String::new()
         }
     }
 
     /// A sample's mean, with its interval.
-    fn mean_mark(&self, glyph: Glyph, what: &str, sample: &Moments) -> Mark {
+    fn mean_mark(&self, glyph: Glyph, what: &str, sample: &SampleStats) -> Mark {
         let (value, interval) = (sample.mean(), sample.ci());
-        let within = interval.map(|it| format!(" ({})", self.wording.interval(it)));
-        let tip = format!("{what} {}{}", self.wording.score(value), within.unwrap_or_default());
+        let mut tip = format!("{what} {}", self.wording.score(value));
+        if let Some(interval) = interval {
+            tip += &format!(" ({})", self.wording.interval(interval));
+        }
         Mark { glyph, value, interval, tip }
     }
 }
