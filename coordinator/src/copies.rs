@@ -7,7 +7,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use uphill_proto::MESSAGE_BYTES;
-use uphill_study::{COPIES_DIR, Files};
+use uphill_study::{COPIES_DIR, InputFiles};
 
 use crate::{Error, Result};
 
@@ -15,16 +15,16 @@ use crate::{Error, Result};
 const MANY_FILES: usize = 200;
 
 /// Where each file is, by its hash.
-pub struct Copies(BTreeMap<String, PathBuf>);
+pub struct FileCopies(BTreeMap<String, PathBuf>);
 
-impl Copies {
-    pub fn new(dir: &Path, files: &Files) -> Self {
-        let hashes = files.stamps.values().map(|stamp| &stamp.hash);
+impl FileCopies {
+    pub fn new(dir: &Path, files: &InputFiles) -> Self {
+        let hashes = files.digests.values().map(|digest| &digest.hash);
         Self(hashes.map(|hash| (hash.clone(), dir.join(COPIES_DIR).join(hash))).collect())
     }
 
     /// Makes those that are missing.
-    pub fn make(dir: &Path, files: &Files) -> Result<()> {
+    pub fn make(dir: &Path, files: &InputFiles) -> Result<()> {
         let (copies, dir) = (Self::new(dir, files), dir.join(COPIES_DIR));
         if copies.0.is_empty() {
             return Ok(());
@@ -35,8 +35,8 @@ impl Copies {
         if missing > MANY_FILES {
             tracing::info!("copying {missing} files into the study's folder");
         }
-        for (name, stamp) in &files.stamps {
-            let path = &copies.0[&stamp.hash];
+        for (name, digest) in &files.digests {
+            let path = &copies.0[&digest.hash];
             if !path.exists() {
                 uphill_tables::write_whole(path, |file| files.copy(name, file))
                     .map_err(Error::file(Path::new(name)))?;

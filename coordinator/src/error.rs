@@ -3,18 +3,33 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use uphill_game::{Failure, Job};
+use uphill_study::Plan;
+
+/// The result of coordinating.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Why a study cannot start, or had to stop.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message says what its fields are")]
 pub enum Error {
+    /// It was told to stop.
     #[error("interrupted")]
     Interrupted,
+    /// The study has a mistake.
+    #[error(transparent)]
+    Study(#[from] uphill_study::Error),
+    /// The user's table does not go with the rest of the study.
+    #[error("{}: {why}", path.display())]
+    UnsuitedTable { path: PathBuf, why: String },
+    /// The folder's study differs in more than growth.
     #[error(
         "{} holds another study, which is left as it is. Choose another folder with --out.\n  {}",
         dir.display(),
         differences.join("\n  ")
     )]
     OtherStudy { dir: PathBuf, differences: Vec<String> },
+    /// The folder's games were played by another simulator.
     #[error(
         "the simulator has changed since the games in {} were played. To keep them and go on, add \
          --accept-changes; to start afresh, choose another folder with --out.\n  {}",
@@ -22,60 +37,61 @@ pub enum Error {
         differences.join("\n  ")
     )]
     OtherSimulator { dir: PathBuf, differences: Vec<String> },
+    /// This file would be overwritten, and is not the study's.
     #[error(
         "{} is in the way: it was not written by a study that can resume here. \
          Choose another folder with --out",
         .0.display()
     )]
     InTheWay(PathBuf),
+    /// This folder has no journal.
     #[error("{} holds no study", .0.display())]
     NoStudy(PathBuf),
-    #[error("cannot listen on {address}: {cause}")]
-    Listen { address: String, cause: io::Error },
+    /// The address cannot be listened on.
+    #[error("cannot listen on {address}: {source}")]
+    Listen { address: String, source: io::Error },
+    /// This text is no address.
     #[error("`{0}` is not an address: give a host or host:port")]
     BadAddress(String),
-    #[error("{0}\nThe study has stopped, and the same command will resume it.")]
-    GameFailed(String),
+    /// A game failed for good. The report says how to see it fail again.
+    #[error("{report}\nThe study has stopped, and the same command will resume it.")]
+    GameFailed { report: String, source: Failure },
+    /// These two workers got different results.
     #[error(
         "workers {0} and {1} disagree about the same games, and no third can settle it. \
          Run the same command again with one more worker"
     )]
     Disagreement(String, String),
-    #[error("{}: {cause}", path.display())]
-    File { path: PathBuf, cause: io::Error },
+    /// A file of the folder cannot be read or written.
+    #[error("{}: {source}", path.display())]
+    File { path: PathBuf, source: io::Error },
+    /// The gRPC server cannot run.
     #[error("cannot serve: {0}")]
-    Serve(Box<dyn std::error::Error + Send + Sync>),
+    Serve(#[source] Box<dyn std::error::Error + Send + Sync>),
+    /// The journal cannot be used.
     #[error(transparent)]
     Journal(#[from] uphill_store::Error),
+    /// A table cannot be read or written.
     #[error(transparent)]
     Tables(#[from] uphill_tables::Error),
 }
 
 impl Error {
-    /// Whether the command or its files are at fault, and not the machine or the workers.
-    pub fn is_bad_input(&self) -> bool {
-        matches!(
-            self,
-            Self::OtherStudy { .. }
-                | Self::OtherSimulator { .. }
-                | Self::InTheWay(_)
-                | Self::NoStudy(_)
-                | Self::BadAddress(_)
-                | Self::Listen { .. }
-                | Self::Journal(uphill_store::Error::Locked | uphill_store::Error::OtherFormat(_))
-        )
-    }
-
     /// Whether a running coordinator holds the folder.
     pub fn is_locked(&self) -> bool {
         matches!(self, Self::Journal(uphill_store::Error::Locked))
     }
 
-    pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        |cause| Self::File { path: path.to_owned(), cause }
+    /// A job has failed for good.
+    pub fn game_failed(plan: &Plan, failure: Failure, job: &Job) -> Self {
+        Self::GameFailed { report: plan.describe_failure(&failure, job), source: failure }
     }
 
-    pub(crate) fn serve(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
-        Self::Serve(cause.into())
+    pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |source| Self::File { path: path.to_owned(), source }
+    }
+
+    pub(crate) fn serve(source: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Serve(source.into())
     }
 }

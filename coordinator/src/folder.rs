@@ -4,18 +4,20 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use prost::Message;
 use tokio_util::sync::CancellationToken;
 use uphill_proto::wire::{Phase, Progress};
 use uphill_proto::{Ticket, write_private};
-use uphill_store::{Journal, Note};
-use uphill_study::{Catalog, Change, Plan, TableFile, Weight};
+use uphill_store::Journal;
+use uphill_study::{Catalog, CatalogEntry, Plan, Study};
 use uphill_tables::Table;
 
-use crate::copies::Copies;
+use crate::copies::FileCopies;
+use crate::export::{export, layout};
 use crate::identity::Identity;
-use crate::{Error, Ledger, Result, export, probes};
+use crate::resume::Resumption;
+use crate::{Error, LoadedStudy, Result, StudyStore};
 
+/// The name, in a run's folder, of the study as it is run.
 pub const STUDY_FILE: &str = "study.toml";
 const STATE_DIR: &str = ".state";
 const JOURNAL_FILE: &str = "journal.sqlite";
@@ -24,147 +26,86 @@ const PARTIAL_DIR: &str = "partial";
 /// A folder that is locked for one study, until this is dropped.
 pub struct Folder {
     pub(crate) dir: PathBuf,
-    pub(crate) ledger: Ledger,
+    pub(crate) store: StudyStore,
 }
 
-/// What others make from the tables, which goes when the tables do.
-pub struct Reports {
-    /// A new study refuses a folder that has any of these.
-    pub names: &'static [&'static str],
-    /// Removes them from a folder, with whatever belongs to them.
-    pub remove: fn(&Path) -> io::Result<()>,
+/// How to take a folder.
+#[derive(Clone, Copy)]
+pub struct OpenOptions {
+    /// Whether a changed simulator may go on from the old one's games.
+    pub accept_changes: bool,
+    /// The files that others make from the tables. A new study refuses a folder that has any.
+    pub reports: &'static [&'static str],
+    /// Removes those from a folder, with whatever belongs to them, when its tables go.
+    pub remove_reports: fn(&Path) -> io::Result<()>,
 }
 
-/// A folder whose coordinator is not running.
-pub struct Stopped {
-    dir: PathBuf,
-    journal: Journal,
+impl Default for OpenOptions {
+    fn default() -> Self {
+        Self { accept_changes: false, reports: &[], remove_reports: |_| Ok(()) }
+    }
 }
 
 impl Folder {
-    /// Starts a study in `dir`, or resumes or grows the one that is there.
-    pub fn open(dir: &Path, plan: Plan, reports: &Reports) -> Result<Self> {
-        Self::open_accepting(dir, plan, reports, false)
-    }
-
-    /// Likewise, but with `changes` a changed simulator goes on from the old one's games.
-    pub fn open_accepting(
-        dir: &Path,
-        plan: Plan,
-        reports: &Reports,
-        changes: bool,
-    ) -> Result<Self> {
-        let tables = Table::POSSIBLE.map(Table::file_name);
-        let results = || tables.iter().chain(reports.names).map(|name| dir.join(name));
-        let refuse_strangers = || {
-            let mut ours =
-                results().chain([STUDY_FILE, Ticket::FILE_NAME].map(|name| dir.join(name)));
-            ours.find(|path| path.exists()).map_or(Ok(()), |path| Err(Error::InTheWay(path)))
-        };
-        let state = dir.join(STATE_DIR);
+    /// Starts a study in `dir`, or resumes or grows the one that is there. If it fails for another
+    /// study or other code, the folder is as it was.
+    pub fn open(dir: &Path, study: LoadedStudy, options: &OpenOptions) -> Result<Self> {
+        let path = journal_path(dir);
         if dir.is_file() {
             return Err(Error::InTheWay(dir.to_owned()));
-        } else if !state.join(JOURNAL_FILE).exists() {
-            refuse_strangers()?;
+        } else if !path.exists() {
+            refuse_foreign_files(dir, options)?;
         }
-        fs::create_dir_all(&state).map_err(Error::file(dir))?;
-        let journal = Journal::open(&state.join(JOURNAL_FILE))?;
-        let folder = Self { dir: dir.to_owned(), ledger: Ledger::new(plan, journal)? };
-        let Ledger { plan, journal, .. } = &folder.ledger;
+        fs::create_dir_all(dir.join(STATE_DIR)).map_err(Error::file(dir))?;
+        let journal = open_journal(&path, &study.catalog)?;
 
-        match text_note(journal, Note::Study)? {
-            None => refuse_strangers()?,
-            Some(earlier) if !folder.goes_on_from(&earlier, changes)? => {}
-            Some(_) => {
-                // The smaller study's results go first, so that no crash leaves them as the new one's.
-                for dir in [dir, &dir.join(PARTIAL_DIR)] {
-                    (reports.remove)(dir).map_err(Error::file(dir))?;
-                    tables.iter().try_for_each(|name| remove(&dir.join(name)))?;
-                }
-                journal.set_note(Note::Progress, &[])?;
-                if let Some(program) = plan.game.program() {
-                    journal.forget_hosted()?;
-                    journal.rescore_forfeits(|seed| program.forfeit(seed))?;
-                }
+        let store = match journal.study()? {
+            None => {
+                refuse_foreign_files(dir, options)?;
+                FileCopies::make(dir, &study.plan.files)?;
+                StudyStore::begin(study, journal)?
             }
-        }
-        Copies::make(dir, &plan.files)?;
-        let study = plan.to_toml();
-        journal.set_note(Note::Study, study.as_bytes())?;
-        journal.set_note(Note::Versions, plan.versions().join("\n").as_bytes())?;
-        journal.commit()?;
-
-        uphill_tables::sweep(dir, &[&[STUDY_FILE, Ticket::FILE_NAME], reports.names].concat())?;
-        uphill_tables::sweep(&state, &[Identity::FILE_NAME])?;
-        if let Some(TableFile { path, sheet: Some(sheet) }) = &plan.searches.table {
-            uphill_tables::sweep(dir, &[path])?;
-            if !dir.join(path).exists() {
-                sheet.write(&dir.join(path))?;
+            Some(stored) => {
+                let resumption =
+                    Resumption::check(dir, study, journal, stored, options.accept_changes)?;
+                // The old results go first, so that no crash leaves them as the new study's.
+                if resumption.has_changed() {
+                    remove_results(dir, options)?;
+                    remove_results(&dir.join(PARTIAL_DIR), options)?;
+                }
+                FileCopies::make(dir, &resumption.plan().files)?;
+                resumption.apply()?
             }
-        }
-        let path = dir.join(STUDY_FILE);
-        uphill_tables::write_whole(&path, |file| file.write_all(study.as_bytes()))
-            .map_err(Error::file(&path))?;
+        };
+        let folder = Self { dir: dir.to_owned(), store };
+        folder.write_inputs(options)?;
         Ok(folder)
     }
 
-    /// Whether the plan differs from the folder's study. It may only in ways that keep the finished
-    /// games good: any other difference is an error, in code too.
-    fn goes_on_from(&self, earlier: &str, accept: bool) -> Result<bool> {
-        let Ledger { plan, journal, .. } = &self.ledger;
-        let other = |differences| Error::OtherStudy { dir: self.dir.clone(), differences };
-        let earlier =
-            Plan::parse(earlier, &self.dir.join(STUDY_FILE).to_string_lossy(), &plan.catalog)
-                .map_err(|why| other(vec![format!("its study does not suit this game: {why}")]))?;
-        let changes = plan.changes_from(&earlier);
-        let of =
-            |weight| changes.iter().filter(move |it| it.weight == weight).map(Change::to_string);
-        let (mut differences, edits): (Vec<_>, Vec<_>) =
-            (of(Weight::Study).collect(), of(Weight::Simulator).collect());
-
-        let (were, are) =
-            (text_note(journal, Note::Versions)?.unwrap_or_default(), earlier.versions());
-        let versions = were.lines().zip(&are).filter(|(was, now)| was != now);
-        differences
-            .extend(versions.map(|(was, now)| format!("it was run with {was}, and this is {now}")));
-        if !differences.is_empty() {
-            return Err(other(differences));
-        }
-        let replayed = if edits.is_empty() {
-            probes::changed_code(&self.ledger, self.is_played()?)?
-        } else {
-            None
-        };
-        let differences: Vec<_> = edits.into_iter().chain(replayed).collect();
-        if !differences.is_empty() {
-            match (plan.terms(), accept) {
-                (None, _) => return Err(other(differences)),
-                (_, false) => {
-                    return Err(Error::OtherSimulator { dir: self.dir.clone(), differences });
-                }
-                (_, true) => self.accept(&differences)?,
+    /// Writes the study and its table beside the results, and clears away what a crash has left.
+    fn write_inputs(&self, options: &OpenOptions) -> Result<()> {
+        let dir = &self.dir;
+        uphill_tables::sweep(dir, &[&[STUDY_FILE, Ticket::FILE_NAME], options.reports].concat())?;
+        uphill_tables::sweep(&self.state_dir(), &[Identity::FILE_NAME])?;
+        if let (Some(name), Some(sheet)) = (&self.plan().study.search.table, &self.store.sheet) {
+            uphill_tables::sweep(dir, &[name])?;
+            if !dir.join(name).exists() {
+                sheet.write(&dir.join(name))?;
             }
         }
-        of(Weight::Free).for_each(|change| tracing::info!("growing the study: {change}"));
-        Ok(!changes.is_empty() || !differences.is_empty())
+        let (path, text) = (dir.join(STUDY_FILE), self.store.study_text()?);
+        uphill_tables::write_whole(&path, |file| file.write_all(text.as_bytes()))
+            .map_err(Error::file(&path))
     }
 
-    /// Keeps the games of an earlier simulator, and notes that for the summary.
-    fn accept(&self, differences: &[String]) -> Result<()> {
-        const LISTED: usize = 5;
-        let (journal, mut notes) = (&self.ledger.journal, self.ledger.accepted_changes()?);
-        let kept = journal.keep_as_earlier()?;
-        let more = if differences.len() > LISTED { ", and more" } else { "" };
-        let listed = differences[..differences.len().min(LISTED)].join("; ").replace('\n', " ");
-        if kept > 0 {
-            notes.push(format!("{kept} games were kept from before this change: {listed}{more}"));
-        }
-        Ok(journal.set_note(Note::Accepted, notes.join("\n").as_bytes())?)
+    /// The plan that it runs, which keeps the defaults that the folder began with.
+    pub fn plan(&self) -> &Plan {
+        &self.store.plan
     }
 
     /// Whether every game has been played and checked.
     pub fn is_played(&self) -> Result<bool> {
-        Ok(progress(&self.ledger.journal)?.phase() >= Phase::Tables)
+        Ok(self.store.journal.progress()?.phase() >= Phase::Tables)
     }
 
     pub(crate) fn state_dir(&self) -> PathBuf {
@@ -182,64 +123,69 @@ impl Folder {
         self.write_ticket(&Ticket::Done)?;
         remove(&self.state_dir().join(Identity::FILE_NAME))?;
 
-        let journal = &self.ledger.journal;
-        let mut progress = progress(journal)?;
-        let missing = self
-            .ledger
-            .plan
-            .layout()
-            .tables()
-            .iter()
-            .any(|table| !self.dir.join(table.file_name()).exists());
-        if missing || progress.phase() != Phase::Done {
-            export(&self.ledger, &self.dir, false, stop)?;
+        let journal = &self.store.journal;
+        let mut progress = journal.progress()?;
+        let tables = layout(self.plan(), None).tables();
+        let are_there = tables.iter().all(|table| self.dir.join(table.file_name()).exists());
+        if !are_there || progress.phase() != Phase::Done {
+            tracing::debug!("writing the tables");
+            export(&self.store, &self.dir, false, stop)?;
             progress.set_phase(Phase::Done);
-            journal.set_note(Note::Progress, &progress.encode_to_vec())?;
+            journal.set_progress(&progress)?;
             journal.commit()?;
         }
         Ok(())
     }
 }
 
-impl Stopped {
-    /// Fails with [`uphill_store::Error::Locked`] while a coordinator runs there.
-    pub fn open(dir: &Path) -> Result<Self> {
-        let path = dir.join(STATE_DIR).join(JOURNAL_FILE);
-        if !path.exists() {
-            return Err(Error::NoStudy(dir.to_owned()));
+/// How far the study in `dir` has come. It fails while a coordinator [holds](Error::is_locked) it.
+pub fn stopped_progress(dir: &Path) -> Result<Progress> {
+    Ok(Journal::read_progress(&existing_journal(dir)?)?)
+}
+
+/// Writes what there is of the stopped study in `dir` as tables marked partial. It gives the folder
+/// that they are in, and the study's plan.
+pub fn export_partial(dir: &Path, catalog: &Catalog) -> Result<(PathBuf, Plan)> {
+    let journal = open_journal(&existing_journal(dir)?, catalog)?;
+    let stored = journal.study()?.ok_or_else(|| Error::NoStudy(dir.to_owned()))?;
+    let study = LoadedStudy::new(&Study::parse_at(&stored.text, &dir.join(STUDY_FILE))?, catalog)?;
+    let (store, partial) = (StudyStore::new(study, journal)?, dir.join(PARTIAL_DIR));
+    fs::create_dir_all(&partial).map_err(Error::file(&partial))?;
+    uphill_tables::sweep(&partial, &[])?;
+    export(&store, &partial, true, &CancellationToken::new())?;
+    Ok((partial, store.plan))
+}
+
+fn journal_path(dir: &Path) -> PathBuf {
+    dir.join(STATE_DIR).join(JOURNAL_FILE)
+}
+
+fn existing_journal(dir: &Path) -> Result<PathBuf> {
+    let path = journal_path(dir);
+    if path.exists() { Ok(path) } else { Err(Error::NoStudy(dir.to_owned())) }
+}
+
+fn open_journal(path: &Path, catalog: &Catalog) -> Result<Journal> {
+    let find_schema = |name: &str| match catalog.find(name) {
+        Ok(CatalogEntry::Game(game)) => Some(game.schema().clone()),
+        _ => None,
+    };
+    Ok(Journal::open(path, &find_schema)?)
+}
+
+fn refuse_foreign_files(dir: &Path, options: &OpenOptions) -> Result<()> {
+    let tables = Table::POSSIBLE.map(Table::file_name);
+    for name in tables.iter().chain(options.reports).chain(&[STUDY_FILE, Ticket::FILE_NAME]) {
+        if dir.join(name).exists() {
+            return Err(Error::InTheWay(dir.join(name)));
         }
-        Ok(Self { dir: dir.to_owned(), journal: Journal::open(&path)? })
     }
-
-    pub fn progress(&self) -> Result<Progress> {
-        progress(&self.journal)
-    }
-
-    /// Writes what there is as tables marked partial, and gives the folder that they are in.
-    pub fn export_partial(self, catalog: &Catalog) -> Result<PathBuf> {
-        let study = text_note(&self.journal, Note::Study)?;
-        let study = study.ok_or_else(|| Error::NoStudy(self.dir.clone()))?;
-        let plan = Plan::parse(&study, STUDY_FILE, catalog)
-            .and_then(|mut plan| plan.read_table(&self.dir).map(|()| plan));
-        let plan = plan.map_err(|why| Error::OtherStudy {
-            dir: self.dir.clone(),
-            differences: vec![why.to_string()],
-        })?;
-        let dir = self.dir.join(PARTIAL_DIR);
-        fs::create_dir_all(&dir).map_err(Error::file(&dir))?;
-        uphill_tables::sweep(&dir, &[])?;
-        export(&Ledger::new(plan, self.journal)?, &dir, true, &CancellationToken::new())?;
-        Ok(dir)
-    }
+    Ok(())
 }
 
-fn text_note(journal: &Journal, note: Note) -> Result<Option<String>> {
-    Ok(journal.note(note)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
-}
-
-fn progress(journal: &Journal) -> Result<Progress> {
-    let note = journal.note(Note::Progress)?.unwrap_or_default();
-    Ok(Progress::decode(&*note).map_err(uphill_store::Error::from)?)
+fn remove_results(dir: &Path, options: &OpenOptions) -> Result<()> {
+    (options.remove_reports)(dir).map_err(Error::file(dir))?;
+    Table::POSSIBLE.iter().try_for_each(|table| remove(&dir.join(table.file_name())))
 }
 
 fn remove(path: &Path) -> Result<()> {

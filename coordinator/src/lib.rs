@@ -1,9 +1,25 @@
 //! Decides who plays what next, keeps the results, and writes the tables.
 //!
 //! [`Core`] holds every decision, and is handed events and the time. [`Server`] is the gRPC shell
-//! around it, and [`Folder`] is the study's place on disk.
+//! around it, and [`Folder`] is the study's place on disk. A study goes through them in this order:
+//!
+//! ```no_run
+//! # async fn coordinate(catalog: &uphill_study::Catalog) -> Result<(), Box<dyn std::error::Error>> {
+//! use tokio_util::sync::CancellationToken;
+//! use uphill_coordinator::{Folder, LoadedStudy, Network, OpenOptions, Server};
+//! use uphill_study::Study;
+//!
+//! let study = LoadedStudy::new(&Study::load("s.toml")?, catalog)?;
+//! let folder = Folder::open("runs/s".as_ref(), study, &OpenOptions::default())?;
+//! let stop = CancellationToken::new();
+//! if folder.is_played()? {
+//!     folder.finish(&stop)?;
+//! } else {
+//!     Server::bind(folder, &Network::new(None, &[])?)?.run(stop).await?;
+//! }
+//! # Ok(()) }
+//! ```
 
-mod contest;
 mod copies;
 mod core;
 mod error;
@@ -11,18 +27,22 @@ mod export;
 mod folder;
 mod health;
 mod identity;
-mod ledger;
+mod load;
 mod network;
 mod probes;
+mod resume;
+mod retire;
 mod server;
 mod service;
-mod trials;
+mod store;
+mod validation;
 
-pub use crate::core::{Action, Core, LinkId, Refusal};
+pub use crate::core::{Action, ConnectionId, Core, Refusal};
 pub use error::{Error, Result};
 pub use export::export;
-pub use folder::{Folder, Reports, STUDY_FILE, Stopped};
+pub use folder::{Folder, OpenOptions, STUDY_FILE, export_partial, stopped_progress};
 pub use health::Health;
-pub use ledger::Ledger;
+pub use load::LoadedStudy;
 pub use network::Network;
 pub use server::Server;
+pub use store::StudyStore;

@@ -11,6 +11,7 @@ use crate::{Error, Result};
 /// Room for a whole cluster's workers to knock at once after a restart.
 const BACKLOG: u32 = 4096;
 
+/// Where a coordinator listens, and where it tells workers to find it.
 pub struct Network {
     /// Port 0 stands for the port that the study had before, or else any.
     listen: SocketAddr,
@@ -53,7 +54,7 @@ impl Network {
             Some(text) => {
                 let found = Address::parse(text)?.with_port(0).to_socket_addrs();
                 let mut found =
-                    found.map_err(|cause| Error::Listen { address: text.into(), cause })?;
+                    found.map_err(|cause| Error::Listen { address: text.into(), source: cause })?;
                 found.next().ok_or_else(|| Error::BadAddress(text.to_owned()))?
             }
         };
@@ -82,7 +83,7 @@ impl Network {
             }),
             port => bind(port),
         };
-        listener.map_err(|cause| Error::Listen { address: self.listen.to_string(), cause })
+        listener.map_err(|cause| Error::Listen { address: self.listen.to_string(), source: cause })
     }
 
     /// How this machine reaches the coordinator.

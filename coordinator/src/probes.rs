@@ -1,26 +1,27 @@
 //! Finds code that has changed: in a worker that joins, or since a folder's games were played.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use uphill_game::{Engine, Failure, Outcomes, Settings, play_caught};
+use uphill_game::{Job, Observation, Outcomes, Settings, play_caught};
 use uphill_proto::wire;
-use uphill_store::{ResultId, StoredPiece, WorkerId};
-use uphill_study::Plan;
+use uphill_store::{Origin, ResultId, StoredPiece};
+use uphill_study::{Change, Impact, Plan};
 
-use crate::{Error, Ledger, Result};
+use crate::{Error, Result, StudyStore};
 
-const PROBES: u64 = 12;
+/// How many games are played only to check the code.
+struct Effort {
+    probes: u64,
+    /// A rerun replays this many pieces and as many batches, and this many games of each.
+    results: u32,
+    games: usize,
+}
 
-/// A rerun replays this many pieces and as many batches, and this many games of each.
-const SAMPLED_RESULTS: u32 = 24;
-const SAMPLED_GAMES: usize = 6;
-
-/// An outside program's games are dear: it gets this many probes, and as many of its results have
-/// their first game replayed.
-const PROGRAM_PROBES: u32 = 2;
+const QUICK_GAMES: Effort = Effort { probes: 12, results: 24, games: 6 };
+const COSTLY_GAMES: Effort = Effort { probes: 2, results: 2, games: 1 };
 
 /// A few games across a study's arms and ranges, as the game's reference engine plays them.
+#[derive(Default)]
 pub struct Probes {
     pub games: Vec<wire::Game>,
     pub outcomes: wire::Batch,
@@ -28,139 +29,170 @@ pub struct Probes {
 
 impl Probes {
     /// Plays the probes, and keeps them in the journal for a rerun to replay.
-    pub fn play(ledger: &Ledger) -> Result<Self> {
-        let plan = &ledger.plan;
-        let games = plan.sample_games(match plan.terms() {
-            None => PROBES,
-            Some(_) if can_replay(plan) => PROGRAM_PROBES.into(),
-            Some(_) => 0,
-        });
-        let outcomes = match play(plan, || plan.game.reference_engine(), &games) {
-            // The study will meet a program's failures itself, and knows what to do about them.
-            Err(_) if plan.terms().is_some() => {
-                return Ok(Self { games: Vec::new(), outcomes: wire::Batch::default() });
-            }
+    pub fn play(store: &StudyStore) -> Result<Self> {
+        let plan = &store.plan;
+        let Some(effort) = effort(plan) else { return Ok(Self::default()) };
+        let jobs = plan.sample_jobs(effort.probes);
+        let outcomes = match play(plan, Origin::Reference, &jobs) {
+            // The study will meet such failures itself, and knows what to do about them.
+            Err(_) if plan.capabilities().fallible => return Ok(Self::default()),
             outcomes => outcomes?,
         };
-        for ((settings, seed), outcomes) in games.iter().zip(outcomes.chunks(1)) {
-            ledger.journal.put_games(settings, *seed, outcomes, WorkerId::COORDINATOR)?;
+        for (job, outcomes) in jobs.iter().zip(outcomes.chunks(1)) {
+            store.journal.put_games(&job.settings, job.seed, outcomes, Origin::Reference)?;
         }
-        let games = games.iter().map(|(settings, seed)| wire::Game::new(settings, *seed));
+        let games = jobs.iter().map(|job| wire::Game::new(&job.settings, job.seed));
         Ok(Self { games: games.collect(), outcomes: outcomes.as_slice().into() })
     }
 }
 
-/// Whether games can be played here, and held to an earlier result.
-fn can_replay(plan: &Plan) -> bool {
-    let warn = |why: &Failure| tracing::warn!("no games are checked on this machine: {why}");
-    plan.is_deterministic() && plan.install().inspect_err(warn).is_ok()
+/// None, unless games can be played here and held to an earlier result.
+fn effort(plan: &Plan) -> Option<Effort> {
+    let capabilities = plan.capabilities();
+    if !capabilities.deterministic {
+        return None;
+    }
+    if let Err(why) = plan.install() {
+        tracing::warn!("no games are checked on this machine: {why}");
+        return None;
+    }
+    Some(if capabilities.costly { COSTLY_GAMES } else { QUICK_GAMES })
 }
 
-fn play(
-    plan: &Plan,
-    engine: impl Fn() -> Box<dyn Engine>,
-    games: &[(Arc<Settings>, u64)],
-) -> Result<Vec<Outcomes>> {
-    play_caught(engine, games).map_err(|(place, failure)| {
-        Error::GameFailed(plan.describe_failure(failure, &games[place]))
-    })
+/// Plays on the engine that results of this origin came from.
+fn play(plan: &Plan, origin: Origin, jobs: &[Job]) -> Result<Vec<Outcomes>> {
+    let engine = || match origin {
+        Origin::Reference => plan.game.reference_engine(),
+        _ => plan.game.engine(),
+    };
+    let failed = |(place, failure)| Error::game_failed(plan, failure, &jobs[place]);
+    let games = play_caught(engine, jobs).map_err(failed)?;
+    for (place, game) in games.iter().enumerate() {
+        plan.score(game).map_err(|failure| failed((place, failure)))?;
+    }
+    Ok(games)
 }
 
-/// Replays a sample of the journal, and says what shows that the code has changed, if anything.
+/// Replays a sample of the journal, and says what shows that the code has changed, if anything. Of
+/// the methods, it holds only those at the places in `methods` to their stored moves.
 ///
 /// One worker whose results differ where another's do not may simply be wrong. Unless it has
 /// passed a check, that is left to an audit.
-pub fn changed_code(ledger: &Ledger, finished: bool) -> Result<Option<String>> {
-    let journal = &ledger.journal;
-    let (mut authors, mut differing) = (BTreeSet::new(), Vec::new());
-    let count = ledger.plan.terms().map_or(SAMPLED_RESULTS, |_| PROGRAM_PROBES);
-    for result in if can_replay(&ledger.plan) { journal.sample(count)? } else { Vec::new() } {
-        let Some((author, difference)) = replay(ledger, result)? else { continue };
-        authors.insert(author);
-        differing.extend(difference.map(|difference| (author, result, difference)));
+pub fn changed_code(
+    store: &StudyStore,
+    finished: bool,
+    methods: &BTreeSet<usize>,
+) -> Result<Option<Change>> {
+    let journal = &store.journal;
+    let Some(effort) = effort(&store.plan) else { return Ok(None) };
+    let (mut agreeing, mut differing) = (BTreeSet::new(), Vec::new());
+    for result in journal.sample(effort.results)? {
+        let Some((origin, change)) = replay(store, result, effort.games, methods)? else {
+            continue;
+        };
+        if let Origin::Worker(_) = origin {
+            agreeing.insert(origin);
+        }
+        if let Some(change) = change {
+            differing.push((origin, result, change));
+        }
     }
-    authors.remove(&WorkerId::COORDINATOR);
-    authors.retain(|author| differing.iter().all(|(other, ..)| other != author));
+    agreeing.retain(|origin| differing.iter().all(|(other, ..)| other != origin));
 
     let disputes = journal.audits()?.into_iter().filter(|audit| audit.dissent.is_some());
     let disputed: BTreeSet<_> = disputes.map(|dispute| dispute.author).collect();
-    for (author, result, difference) in differing {
-        let unproven = author != WorkerId::COORDINATOR && !journal.standing(author)?.checked;
-        if finished || !(disputed.contains(&author) || unproven && !authors.is_empty()) {
-            return Ok(Some(difference));
+    for (origin, result, change) in differing {
+        let Origin::Worker(author) = origin else { return Ok(Some(change)) };
+        let is_outvoted = !journal.standing(author)?.checked && !agreeing.is_empty();
+        if finished || !(disputed.contains(&author) || is_outvoted) {
+            return Ok(Some(change));
         }
         journal.open_audit(author, result)?;
     }
     Ok(None)
 }
 
-/// A result's author, and how it differs when played again.
-fn replay(ledger: &Ledger, result: ResultId) -> Result<Option<(WorkerId, Option<String>)>> {
-    let plan = &ledger.plan;
-    let differs = |game: &(Arc<Settings>, u64)| {
-        format!(
-            "the game has changed: `{}` no longer gives the stored result",
-            plan.play_command(game)
-        )
-    };
-    match result {
+/// A result's origin, and how it differs when up to `most` of its games are played again.
+fn replay(
+    store: &StudyStore,
+    result: ResultId,
+    most: usize,
+    methods: &BTreeSet<usize>,
+) -> Result<Option<(Origin, Option<Change>)>> {
+    let plan = &store.plan;
+    let mut sample: Vec<(Settings, u64, Observation)> = Vec::new();
+    let origin = match result {
         ResultId::Batch(id) => {
-            let Some(batch) = ledger.journal.batch_by_id(id)? else { return Ok(None) };
-            if [WorkerId::FORFEIT, WorkerId::EARLIER].contains(&batch.worker) {
-                return Ok(None);
+            let Some(batch) = store.journal.batch(id)? else { return Ok(None) };
+            for (seed, observation) in
+                (batch.seed..).zip(store.observations(batch.games)?).take(most)
+            {
+                sample.push((batch.settings.clone(), seed, observation));
             }
-            let (settings, most) =
-                (Arc::new(batch.settings), plan.terms().map_or(SAMPLED_GAMES, |_| 1));
-            let seeds = (batch.seed..).take(batch.games.len().min(most));
-            let games: Vec<_> = seeds.map(|seed| (Arc::clone(&settings), seed)).collect();
-            let engine = || match batch.worker {
-                WorkerId::COORDINATOR => plan.game.reference_engine(),
-                _ => plan.game.engine(),
-            };
-            let place =
-                play(plan, engine, &games)?.iter().zip(&batch.games).position(|(a, b)| a != b);
-            Ok(Some((batch.worker, place.map(|place| differs(&games[place])))))
+            batch.origin
         }
         ResultId::Piece(id) => {
-            let Some(stored) = ledger.journal.piece_by_id(id)? else { return Ok(None) };
-            if let Some(method) = changed_method(ledger, &stored)? {
-                return Ok(Some((
-                    stored.worker,
-                    Some(format!("the method `{method}` has changed")),
-                )));
+            let Some(stored) = store.journal.piece_with_id(id)? else { return Ok(None) };
+            if let Some(change) = changed_method(store, &stored, methods)? {
+                return Ok(Some((stored.origin, Some(change))));
             }
-            // The games of a search that was driven here are sampled through its batches.
-            if stored.worker == WorkerId::COORDINATOR {
-                return Ok(None);
+            let (arm, runs) = (store.id(stored.key)?.arm, &stored.piece.runs);
+            for run in runs.iter().step_by(runs.len().div_ceil(most).max(1)) {
+                sample.push((
+                    plan.design.settings(arm, &run.point),
+                    run.seed,
+                    run.observations[0].clone(),
+                ));
             }
-            let (arm, runs) = (ledger.id(stored.key)?.arm, &stored.piece.runs);
-            let runs: Vec<_> =
-                runs.iter().step_by(runs.len().div_ceil(SAMPLED_GAMES).max(1)).collect();
-            let games: Vec<_> = runs
-                .iter()
-                .map(|run| (Arc::new(plan.settings(arm, &run.point)), run.seed))
-                .collect();
-            let outcomes = play(plan, || plan.game.engine(), &games)?;
-            let mut pairs = outcomes.iter().zip(&runs);
-            let place = pairs
-                .position(|(outcomes, run)| plan.score(outcomes) != run.scores.first().copied());
-            Ok(Some((stored.worker, place.map(|place| differs(&games[place])))))
+            stored.origin
         }
+    };
+    match origin {
+        Origin::Worker(_) | Origin::Reference => {}
+        // A hosted search's games are sampled through its batches.
+        Origin::Hosted | Origin::StandIn | Origin::Earlier => return Ok(None),
     }
+
+    let (jobs, stored): (Vec<_>, Vec<_>) = sample
+        .into_iter()
+        .map(|(settings, seed, it)| (plan.template(settings).job(seed), it))
+        .unzip();
+    let replayed = store.observations(play(plan, origin, &jobs)?)?;
+    let place = stored.iter().zip(&replayed).position(|(was, is)| !was.agrees_with(is));
+    let change = |place: usize| {
+        let words = plan.job_words(&jobs[place]);
+        let text = format_args!(
+            "the game has changed: `uphill play {words}` no longer gives the stored result"
+        );
+        Change::new(Impact::Simulator, text)
+    };
+    Ok(Some((origin, place.map(change))))
 }
 
 /// Tells a search's first piece to today's method, which should ask for just those games.
-fn changed_method(ledger: &Ledger, stored: &StoredPiece) -> Result<Option<&'static str>> {
-    let id = ledger.id(stored.key)?;
-    if stored.piece.index > 0 {
+fn changed_method(
+    store: &StudyStore,
+    stored: &StoredPiece,
+    methods: &BTreeSet<usize>,
+) -> Result<Option<Change>> {
+    let id = store.id(stored.key)?;
+    let is_as_it_was = methods.contains(&id.method)
+        && stored.origin != Origin::Earlier
+        && store.current_key(id)? == Some(stored.key)
+        && store.earlier_runs(id)?.is_empty();
+    if stored.piece.index > 0 || !is_as_it_was {
         return Ok(None);
     }
-    let mut driver = ledger.plan.driver(id, stored.key.budget);
-    driver.recall(&stored.piece);
+    let mut driver = store.plan.driver(id, stored.key.budget, Vec::new());
+    driver.recall(&stored.piece.runs);
     // A piece ends when the next game's score comes, so make one up.
     if let Some(next) = driver.take(1) {
-        driver.score(next.number, 0.0);
+        driver.report(next.number, 0.0, Outcomes::default());
     }
-    let same = driver.take_pieces().first() == Some(&stored.piece);
-    Ok((!same).then_some(ledger.plan.searches.methods[id.method].name))
+    if driver.take_pieces().first() == Some(&stored.piece) {
+        return Ok(None);
+    }
+    let name = store.plan.searches.methods[id.method].name();
+    let text = format_args!("the method `{name}` has changed, and its version has not been raised");
+    Ok(Some(Change::new(Impact::Study, text)))
 }

@@ -15,11 +15,11 @@ use uphill_proto::wire::coordinator_server::CoordinatorServer;
 use uphill_proto::wire::{self, to_worker};
 use uphill_proto::{Access, DESCRIPTORS, PING_INTERVAL, PING_TIMEOUT, Ticket};
 
-use crate::copies::Copies;
+use crate::copies::FileCopies;
 use crate::identity::Identity;
 use crate::probes::Probes;
-use crate::service::{Event, Gate, Greeting, Outbox, Service, send};
-use crate::{Action, Core, Error, Folder, LinkId, Network, Refusal, Result};
+use crate::service::{Event, Greeting, Outbox, Service, TokenCheck, send};
+use crate::{Action, ConnectionId, Core, Error, Folder, Network, Refusal, Result};
 
 /// How often the core steps when nothing happens, and publishes its progress.
 const TICK: Duration = Duration::from_millis(100);
@@ -28,7 +28,7 @@ const TICK: Duration = Duration::from_millis(100);
 const EVENTS: usize = 256;
 
 /// How long a stopping server lets its last messages go out. A frozen worker would never take them.
-const FAREWELL: Duration = Duration::from_secs(1);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
 /// A coordinator that is listening, and whose ticket is written.
 pub struct Server {
@@ -41,20 +41,20 @@ pub struct Server {
 }
 
 impl Server {
-    /// Call it within a tokio runtime.
+    /// Plays the probes, listens, and writes the ticket. Call it within a tokio runtime.
     pub fn bind(folder: Folder, network: &Network) -> Result<Self> {
-        let plan = &folder.ledger.plan;
-        let Probes { games, outcomes } = Probes::play(&folder.ledger)?;
-        let copies = Copies::new(&folder.dir, &plan.files);
-        let advice = match plan.terms() {
-            Some(_) => "If any outcome can vary, a time included, remove `deterministic = true`",
-            None => {
-                "Build both from the same code; if only the plain engine was edited, \
-                 set UPHILL_ENGINE=plain"
-            }
+        let plan = &folder.store.plan;
+        let Probes { games, outcomes } = Probes::play(&folder.store)?;
+        let copies = FileCopies::new(&folder.dir, &plan.files);
+        let schema = plan.game.schema();
+        let welcome = wire::Welcome {
+            study: plan.study.to_toml(),
+            probes: games,
+            versions: Some(plan.versions().into()),
+            settings: schema.settings.iter().map(|setting| setting.name.clone()).collect(),
+            outcomes: schema.outcomes.iter().map(|outcome| outcome.name.clone()).collect(),
         };
-        let welcome =
-            wire::Welcome { study: plan.to_toml(), versions: plan.versions(), probes: games };
+        let advice = plan.game.mismatch_advice().to_owned();
 
         let mut identity = Identity::load_or_create(&folder.state_dir())?;
         let listener = network.bind(identity.port)?;
@@ -67,6 +67,7 @@ impl Server {
         };
         folder.write_ticket(&Ticket::Open(access(network.addresses(identity.port))))?;
         let local = access(vec![network.local_address(identity.port)]);
+        tracing::debug!(addresses = ?network.addresses(identity.port), "listening");
         let progress = watch::Sender::default();
         Ok(Self {
             folder,
@@ -83,6 +84,7 @@ impl Server {
         self.local.clone()
     }
 
+    /// Its progress, which is renewed ten times a second.
     pub fn progress(&self) -> watch::Receiver<wire::Progress> {
         self.progress.subscribe()
     }
@@ -95,7 +97,7 @@ impl Server {
             greeting: Arc::new(greeting),
             events: events.clone(),
             progress: progress.subscribe(),
-            links: 0.into(),
+            connections: 0.into(),
         };
         let closing = CancellationToken::new();
         let serving = tokio::spawn(serve(listener, &identity, service, closing.clone())?);
@@ -110,7 +112,7 @@ impl Server {
         let ending = ending.await.map_err(Error::serve)?;
         closing.cancel();
         if ending.is_ok() {
-            let _ = tokio::time::timeout(FAREWELL, serving).await;
+            let _ = tokio::time::timeout(SHUTDOWN_GRACE, serving).await;
         }
         ending
     }
@@ -133,7 +135,7 @@ fn serve(
         .map_err(Error::serve)?
         .http2_keepalive_interval(Some(PING_INTERVAL))
         .http2_keepalive_timeout(Some(PING_TIMEOUT))
-        .layer(InterceptorLayer::new(Gate::new(&identity.token)))
+        .layer(InterceptorLayer::new(TokenCheck::new(&identity.token)))
         .add_service(CoordinatorServer::new(service))
         .add_service(tonic_health::server::health_reporter().1)
         .add_service(reflection.build_v1().map_err(Error::serve)?);
@@ -148,21 +150,21 @@ fn coordinate(
     progress: &watch::Sender<wire::Progress>,
     stop: &CancellationToken,
 ) -> Result<Folder> {
-    let Folder { dir, ledger } = folder;
-    let mut core = Core::new(ledger)?;
-    let mut outboxes: BTreeMap<LinkId, Outbox> = BTreeMap::new();
+    let Folder { dir, store } = folder;
+    let mut core = Core::new(store)?;
+    let mut outboxes: BTreeMap<ConnectionId, Outbox> = BTreeMap::new();
     let mut events = Vec::new();
     while !core.is_finished() && !stop.is_cancelled() {
         inbox.blocking_recv_many(&mut events, EVENTS);
         let (now, mut ticked) = (Instant::now(), false);
         for event in events.drain(..) {
             match event {
-                Event::Joined(link, hello, outbox) => {
-                    outboxes.insert(link, outbox);
-                    core.on_join(link, hello, now)?;
+                Event::Joined(connection, hello, outbox) => {
+                    outboxes.insert(connection, outbox);
+                    core.on_join(connection, hello, now)?;
                 }
-                Event::Report(link, report) => core.on_report(link, report, now)?,
-                Event::Left(link) => core.on_leave(link),
+                Event::Report(connection, report) => core.on_report(connection, report, now)?,
+                Event::Left(connection) => core.on_leave(connection),
                 Event::Recall(request, reply) => drop(reply.send(core.recall(request)?)),
                 Event::Tick => ticked = true,
             }
@@ -174,14 +176,14 @@ fn coordinate(
     }
 
     let finished = core.is_finished();
-    let folder = Folder { dir, ledger: core.shut_down(Instant::now())? };
+    let folder = Folder { dir, store: core.shut_down(Instant::now())? };
     if !finished {
         return Err(Error::Interrupted);
     }
     inbox.close();
     while let Some(event) = inbox.blocking_recv() {
-        if let Event::Joined(link, _, outbox) = event {
-            outboxes.insert(link, outbox);
+        if let Event::Joined(connection, _, outbox) = event {
+            outboxes.insert(connection, outbox);
         }
     }
     for outbox in outboxes.into_values() {
@@ -191,15 +193,15 @@ fn coordinate(
     Ok(folder)
 }
 
-fn perform(action: Action, outboxes: &mut BTreeMap<LinkId, Outbox>) {
+fn perform(action: Action, outboxes: &mut BTreeMap<ConnectionId, Outbox>) {
     match action {
-        Action::Send(link, orders) => {
-            if let Some(outbox) = outboxes.get(&link) {
+        Action::Send(connection, orders) => {
+            if let Some(outbox) = outboxes.get(&connection) {
                 send(outbox, to_worker::Message::Orders(orders));
             }
         }
-        Action::Close(link, refusal) => {
-            if let (Some(outbox), Some(refusal)) = (outboxes.remove(&link), refusal) {
+        Action::Close(connection, refusal) => {
+            if let (Some(outbox), Some(refusal)) = (outboxes.remove(&connection), refusal) {
                 let _ = outbox.send(Err(match refusal {
                     Refusal::Barred => Status::permission_denied(refusal.to_string()),
                     _ => Status::invalid_argument(refusal.to_string()),

@@ -11,16 +11,16 @@ use tonic::{Code, Request, Response, Status, Streaming};
 use uphill_proto::wire::{self, Phase, coordinator_server, from_worker, to_worker};
 use uphill_proto::{PROTOCOL_HEADER, PROTOCOL_VERSION};
 
-use crate::LinkId;
-use crate::copies::Copies;
+use crate::ConnectionId;
+use crate::copies::FileCopies;
 
 /// It needs no bound, as a worker is sent no more tasks than it asks for.
 pub type Outbox = mpsc::UnboundedSender<Result<wire::ToWorker, Status>>;
 
 pub enum Event {
-    Joined(LinkId, wire::Hello, Outbox),
-    Report(LinkId, wire::Report),
-    Left(LinkId),
+    Joined(ConnectionId, wire::Hello, Outbox),
+    Report(ConnectionId, wire::Report),
+    Left(ConnectionId),
     Recall(wire::RecallRequest, oneshot::Sender<wire::History>),
     Tick,
 }
@@ -29,7 +29,7 @@ pub struct Service {
     pub greeting: Arc<Greeting>,
     pub events: mpsc::Sender<Event>,
     pub progress: watch::Receiver<wire::Progress>,
-    pub links: AtomicU64,
+    pub connections: AtomicU64,
 }
 
 /// What a worker is told when it joins, and the outcomes that it must answer with.
@@ -37,8 +37,8 @@ pub struct Greeting {
     pub welcome: wire::Welcome,
     pub outcomes: wire::Batch,
     /// What to say of a worker whose outcomes differ.
-    pub advice: &'static str,
-    pub copies: Copies,
+    pub advice: String,
+    pub copies: FileCopies,
 }
 
 pub fn send(outbox: &Outbox, message: to_worker::Message) {
@@ -60,16 +60,17 @@ impl coordinator_server::Coordinator for Service {
             send(&outbox, to_worker::Message::Done(wire::Done {}));
             return Ok(Response::new(sent.into()));
         }
-        let link = LinkId(self.links.fetch_add(1, Ordering::Relaxed));
+        let connection = ConnectionId(self.connections.fetch_add(1, Ordering::Relaxed));
+        tracing::debug!(connection = connection.0, from = ?request.remote_addr(), "a worker has connected");
         let (greeting, events) = (Arc::clone(&self.greeting), self.events.clone());
         tokio::spawn(async move {
             if let Err(refusal) =
-                visit(link, request.into_inner(), &outbox, &greeting, &events).await
+                follow(connection, request.into_inner(), &outbox, &greeting, &events).await
             {
                 tracing::warn!("a worker is refused: {}", refusal.message());
                 let _ = outbox.send(Err(refusal));
             }
-            let _ = events.send(Event::Left(link)).await;
+            let _ = events.send(Event::Left(connection)).await;
         });
         Ok(Response::new(sent.into()))
     }
@@ -107,8 +108,8 @@ impl coordinator_server::Coordinator for Service {
 }
 
 /// Follows one worker's stream until it ends, or the worker must be refused.
-async fn visit(
-    link: LinkId,
+async fn follow(
+    connection: ConnectionId,
     mut inbox: Streaming<wire::FromWorker>,
     outbox: &Outbox,
     greeting: &Greeting,
@@ -125,10 +126,20 @@ async fn visit(
                     status.message()
                 )));
             }
-            Ok(None) | Err(_) => return Ok(()),
+            Ok(None) => return Ok(()),
+            Err(status) => {
+                tracing::debug!(
+                    connection = connection.0,
+                    "the connection broke: {}",
+                    status.message()
+                );
+                return Ok(());
+            }
         };
         let event = match message {
-            Some(from_worker::Message::Report(report)) if joined => Event::Report(link, report),
+            Some(from_worker::Message::Report(report)) if joined => {
+                Event::Report(connection, report)
+            }
             Some(from_worker::Message::Hello(mut hello)) if !joined => {
                 if let Some(why) = hello.unfit {
                     let (host, why) = (
@@ -147,7 +158,7 @@ async fn visit(
                     )));
                 }
                 joined = true;
-                Event::Joined(link, hello, outbox.clone())
+                Event::Joined(connection, hello, outbox.clone())
             }
             _ => return Err(Status::invalid_argument("malformed message: empty or out of turn")),
         };
@@ -175,20 +186,21 @@ fn check_protocol<T>(request: &Request<T>) -> Result<(), Status> {
 
 /// Admits only calls that carry the token.
 #[derive(Clone)]
-pub struct Gate(Arc<str>);
+pub struct TokenCheck(Arc<str>);
 
-impl Gate {
+impl TokenCheck {
     pub fn new(token: &str) -> Self {
         Self(format!("Bearer {token}").into())
     }
 }
 
-impl Interceptor for Gate {
+impl Interceptor for TokenCheck {
     fn call(&mut self, request: Request<()>) -> Result<Request<()>, Status> {
         let offered = request.metadata().get("authorization").map(|value| value.as_bytes());
         if offered.is_some_and(|offered| offered.ct_eq(self.0.as_bytes()).into()) {
             Ok(request)
         } else {
+            tracing::debug!(from = ?request.remote_addr(), "a call came without the token");
             Err(Status::unauthenticated("the ticket's token is not this study's"))
         }
     }

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use prost::Message;
 use tokio_util::sync::CancellationToken;
-use uphill_game::{Failure, Outcomes, Settings};
+use uphill_game::{Failure, Job, Outcomes};
 use uphill_proto::wire::{self, task, task_result::Result as Answer};
 use uphill_proto::{MESSAGE_BYTES, Malformed};
 use uphill_search::{Driver, Piece, Point, SearchId};
-use uphill_study::Plan;
+use uphill_study::{JobTemplate, Plan};
 
 /// A batch that may stop short does so once it has taken this long.
 const LONG_BATCH: Duration = Duration::from_secs(1);
@@ -24,33 +24,32 @@ pub struct Assignment {
 }
 
 enum Work {
-    Search(Box<Search>),
-    Batch(Batch),
+    Search(Box<SearchWork>),
+    Batch(BatchWork),
 }
 
-struct Search {
+struct SearchWork {
     id: SearchId,
     driver: Driver,
     first_piece: u64,
     one_piece: bool,
-    /// The last point and its settings, which an evaluation's games share.
-    current: Option<(Point, Arc<Settings>)>,
+    /// The last point and its template, which an evaluation's games share.
+    current: Option<(Point, JobTemplate)>,
 }
 
-struct Batch {
-    settings: Arc<Settings>,
+struct BatchWork {
+    template: JobTemplate,
     first_seed: u64,
     untaken: Range<u64>,
-    games: Vec<Outcomes>,
+    /// Those that have finished.
+    games: Vec<Option<Outcomes>>,
     missing: u64,
     may_stop_short: bool,
 }
 
 /// A game that an assignment wants. Its outcomes go back under `tag`.
-#[derive(Clone)]
-pub struct Wanted {
-    pub settings: Arc<Settings>,
-    pub seed: u64,
+pub struct TaggedJob {
+    pub job: Job,
     pub tag: u64,
 }
 
@@ -58,27 +57,24 @@ impl Assignment {
     /// Also gives the history that a search should [recall](Self::recall) before it is played.
     pub fn new(plan: &Plan, task: wire::Task) -> Result<(Self, wire::History), Malformed> {
         let (work, history) = match task.work.ok_or(Malformed("an empty task"))? {
-            task::Work::Search(wire::SearchTask {
-                id,
-                budget,
-                first_piece,
-                one_piece,
-                history,
-            }) => {
+            task::Work::Search(task) => {
+                let wire::SearchTask { id, budget, first_piece, one_piece, history } = task;
                 let id = id.map(Into::into).filter(|id| plan.has_search(*id));
                 let id = id.ok_or(Malformed("a search that the study does not have"))?;
-                let driver = plan.driver(id, budget);
-                let search = Search { id, driver, first_piece, one_piece, current: None };
+                let driver = plan.driver(id, budget, Vec::new());
+                let search = SearchWork { id, driver, first_piece, one_piece, current: None };
                 (Work::Search(search.into()), history)
             }
             task::Work::Batch(wire::BatchTask { first, games, may_stop_short }) => {
-                let (settings, first_seed) =
-                    first.ok_or(Malformed("a batch of no game"))?.into_parts()?;
-                let batch = Batch {
-                    settings,
+                let (Some(first), 1..) = (first, games) else {
+                    return Err(Malformed("a batch of no game"));
+                };
+                let (settings, first_seed) = first.into_parts(plan.game.schema())?;
+                let batch = BatchWork {
+                    template: plan.template(settings),
                     first_seed,
                     untaken: 0..games,
-                    games: vec![Outcomes::new(); games as usize],
+                    games: vec![None; games as usize],
                     missing: games,
                     may_stop_short,
                 };
@@ -97,27 +93,27 @@ impl Assignment {
     pub fn recall(&mut self, pieces: Vec<wire::Piece>) -> Result<(), Malformed> {
         if let Work::Search(search) = &mut self.work {
             for piece in pieces {
-                search.driver.recall(&piece.try_into()?);
+                search.driver.recall(&Piece::try_from(piece)?.runs);
                 search.driver.forget_pieces_before(search.first_piece);
             }
         }
         Ok(())
     }
 
-    pub fn next_game(&mut self, plan: &Plan) -> Option<Wanted> {
+    pub fn next_job(&mut self, plan: &Plan) -> Option<TaggedJob> {
         match &mut self.work {
-            Work::Batch(batch) => batch.untaken.next().map(|tag| Wanted {
-                settings: Arc::clone(&batch.settings),
-                seed: batch.first_seed + tag,
-                tag,
-            }),
+            Work::Batch(batch) => {
+                let tag = batch.untaken.next()?;
+                Some(TaggedJob { job: batch.template.job(batch.first_seed + tag), tag })
+            }
             Work::Search(search) => {
                 let game = search.driver.take(1)?;
                 search.current.take_if(|(point, _)| !Arc::ptr_eq(point, &game.point));
-                let (_, settings) = search.current.get_or_insert_with(|| {
-                    (game.point.clone(), Arc::new(plan.settings(search.id.arm, &game.point)))
+                let (_, template) = search.current.get_or_insert_with(|| {
+                    let settings = plan.design.settings(search.id.arm, &game.point);
+                    (game.point.clone(), plan.template(settings))
                 });
-                Some(Wanted { settings: Arc::clone(settings), seed: game.seed, tag: game.number })
+                Some(TaggedJob { job: template.job(game.seed), tag: game.number })
             }
         }
     }
@@ -128,12 +124,11 @@ impl Assignment {
         tag: u64,
         outcomes: Outcomes,
     ) -> Result<(), Failure> {
-        let score =
-            plan.score(&outcomes).ok_or_else(|| Failure("its score is not finite".into()))?;
+        let score = plan.score(&outcomes)?;
         match &mut self.work {
-            Work::Search(search) => search.driver.score(tag, score),
+            Work::Search(search) => search.driver.report(tag, score, outcomes),
             Work::Batch(batch) => {
-                batch.games[tag as usize] = outcomes;
+                batch.games[tag as usize] = Some(outcomes);
                 batch.missing -= 1;
             }
         }
@@ -152,14 +147,11 @@ impl Assignment {
     pub fn answers(&mut self) -> (Vec<Answer>, bool) {
         match &mut self.work {
             Work::Batch(batch) => {
-                let is_due = || {
-                    batch.may_stop_short
-                        && !batch.games[0].is_empty()
-                        && self.began.elapsed() > LONG_BATCH
-                };
-                match batch.missing == 0 || is_due() {
-                    true => (vec![Answer::Batch(batch.finished())], true),
-                    false => (Vec::new(), false),
+                let can_stop = batch.may_stop_short && batch.games[0].is_some();
+                if batch.missing == 0 || can_stop && self.began.elapsed() > LONG_BATCH {
+                    (vec![Answer::Batch(batch.finished())], true)
+                } else {
+                    (Vec::new(), false)
                 }
             }
             Work::Search(search) => {
@@ -176,17 +168,19 @@ impl Assignment {
     }
 }
 
-impl Batch {
+impl BatchWork {
     /// Its first games, as far as all have finished and may go in one message.
     fn finished(&self) -> wire::Batch {
         let (mut games, mut bytes) = (Vec::new(), 0);
-        for outcomes in self.games.iter().take_while(|outcomes| !outcomes.is_empty()) {
+        for outcomes in self.games.iter().map_while(Option::as_ref) {
             if bytes > MESSAGE_BYTES {
                 break;
             }
-            let row = wire::Row::from(outcomes.as_slice());
-            bytes += if self.may_stop_short { row.encoded_len() } else { 0 };
-            games.push(row);
+            let game = wire::Outcomes::from(outcomes);
+            if self.may_stop_short {
+                bytes += game.encoded_len();
+            }
+            games.push(game);
         }
         wire::Batch { games }
     }

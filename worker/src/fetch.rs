@@ -14,17 +14,17 @@ pub async fn install(plan: Arc<Plan>, mut client: Client) -> Result<(), Error> {
     let install = move || {
         let mut lost = None;
         let installed = plan.install_from(&mut |name, to: &mut dyn Write| {
-            let stamp = &plan.files.stamps[name];
+            let digest = &plan.files.digests[name];
             let fetch = |offset| {
-                let request = wire::FetchRequest { hash: stamp.hash.clone(), offset };
+                let request = wire::FetchRequest { hash: digest.hash.clone(), offset };
                 let chunk = runtime.block_on(client.fetch(request));
                 chunk.map(|it| it.into_inner().bytes).map_err(|status| {
                     io::Error::other(lost.insert(Error::from(status)).to_string())
                 })
             };
-            stamp.copy(Download { fetch, offset: 0, chunk: Cursor::default() }, to)
+            digest.copy(Download { fetch, offset: 0, chunk: Cursor::default() }, to)
         });
-        installed.map_err(|why| lost.unwrap_or(Error::Unfit(why.0)))
+        installed.map_err(|why| lost.unwrap_or(Error::Unfit(why.message)))
     };
     tokio::task::spawn_blocking(install).await.map_err(|cause| Error::Unfit(cause.to_string()))?
 }

@@ -1,7 +1,6 @@
 //! One connection to a coordinator: the greeting, then orders in and reports out.
 
 use std::collections::HashMap;
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -13,19 +12,22 @@ use tokio::time::{Instant, sleep_until, timeout};
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tonic::Streaming;
-use uphill_game::play_caught;
 use uphill_proto::wire::{self, from_worker, to_worker};
 use uphill_proto::{Access, Client, MESSAGE_BYTES, Malformed};
 use uphill_study::Plan;
 
-use crate::appetite::Appetite;
 use crate::assignment::Assignment;
-use crate::crew::{Crew, Delivery};
-use crate::{Error, Worker, fetch};
+use crate::pool::{Delivery, ThreadPool};
+use crate::prefetch::Prefetch;
+use crate::prepare::{plan_of, prepare};
+use crate::{Error, Worker};
 
 /// While there is work enough, results gather this long, to share a message and a commit.
 const GATHER: Duration = Duration::from_millis(50);
 const HEARTBEAT: Duration = Duration::from_secs(1);
+
+/// How often the verbose log says what the worker holds.
+const LOG_INTERVAL: Duration = Duration::from_secs(5);
 
 /// How long a worker that is told to stop waits for its last results to be stored.
 const HAND_IN: Duration = Duration::from_secs(3);
@@ -35,8 +37,8 @@ pub struct Session {
     client: Client,
     inbox: Streaming<wire::ToWorker>,
     outbox: mpsc::Sender<wire::FromWorker>,
-    crew: Crew,
-    appetite: Appetite,
+    pool: ThreadPool,
+    prefetch: Prefetch,
     /// Unfinished tasks by number, each with the way to cancel it.
     held: HashMap<u64, CancellationToken>,
     /// Searches whose long histories are being fetched.
@@ -45,6 +47,7 @@ pub struct Session {
     unsent_bytes: usize,
     /// The capacity last reported, and when.
     reported: (usize, Instant),
+    logged: Instant,
 }
 
 impl Session {
@@ -61,14 +64,9 @@ impl Session {
                 return Err(Malformed("orders before a welcome").into());
             }
         };
-        let appetite = Appetite::new(asked.elapsed());
+        let prefetch = Prefetch::new(asked.elapsed());
 
-        let plan = Plan::parse(&welcome.study, "study.toml", &worker.catalog);
-        let plan = Arc::new(plan.map_err(|why| Error::Unfit(why.to_string()))?);
-        if plan.versions() != welcome.versions {
-            let (theirs, ours) = (welcome.versions.join(", "), plan.versions().join(", "));
-            return Err(Error::Unfit(format!("it needs {theirs}, and this build has {ours}")));
-        }
+        let plan = Arc::new(plan_of(&welcome, &worker.catalog)?);
         let mut hello = wire::Hello {
             worker: worker.id,
             host: gethostname::gethostname().to_string_lossy().into_owned(),
@@ -89,24 +87,26 @@ impl Session {
             let _ = timeout(HAND_IN, inbox.message()).await;
         }
         let (threads, _) = prepared?;
+        tracing::debug!(threads, engine = plan.game.engine_name(), "joined the coordinator");
         Ok(Some(Self {
-            crew: Crew::start(&plan, threads)?,
+            pool: ThreadPool::start(&plan, threads)?,
             plan,
             client,
             inbox,
             outbox,
-            appetite,
+            prefetch,
             held: HashMap::new(),
             recalling: JoinSet::new(),
             unsent: Vec::new(),
             unsent_bytes: 0,
             reported: (threads.get(), Instant::now()),
+            logged: Instant::now(),
         }))
     }
 
     /// Works until the study is done, the coordinator is lost, or `stop`.
     pub async fn work(mut self, stop: &CancellationToken) -> Result<(), Error> {
-        let (outbox, gauges) = (self.outbox.clone(), Arc::clone(&self.crew.gauges));
+        let (outbox, gauges) = (self.outbox.clone(), Arc::clone(&self.pool.gauges));
         loop {
             let (capacity, due) = self.next_report();
             let may_report = async {
@@ -119,12 +119,12 @@ impl Session {
                 biased;
                 () = stop.cancelled() => break,
                 message = receive(&mut self.inbox) => match message? {
-                    to_worker::Message::Orders(orders) => self.obey(orders)?,
+                    to_worker::Message::Orders(orders) => self.on_orders(orders)?,
                     to_worker::Message::Done(_) => return Ok(()),
                     to_worker::Message::Welcome(_) => return Err(Malformed("a second welcome").into()),
                 },
                 Some(Ok(recalled)) = self.recalling.join_next() => self.enqueue(recalled?),
-                Some(delivery) = self.crew.results.recv(), if self.unsent_bytes < MESSAGE_BYTES => {
+                Some(delivery) = self.pool.results.recv(), if self.unsent_bytes < MESSAGE_BYTES => {
                     self.keep(delivery);
                 }
                 Ok(permit) = may_report => permit.send(self.report(capacity)),
@@ -138,14 +138,14 @@ impl Session {
 
     /// How many tasks to hold, and when to say so: at once if the threads may run dry.
     fn next_report(&mut self) -> (usize, Instant) {
-        let Crew { queue, gauges, .. } = &self.crew;
-        let best = self.appetite.queue_length(gauges.started.swap(0, Relaxed));
-        let (hungry, queued) = (gauges.hungry.load(Relaxed), queue.len());
-        let capacity = self.held.len().saturating_sub(queued) + hungry + best;
+        let ThreadPool { queue, gauges, .. } = &self.pool;
+        let best = self.prefetch.queue_length(gauges.started.swap(0, Relaxed));
+        let (with_room, queued) = (gauges.with_room.load(Relaxed), queue.len());
+        let capacity = self.held.len().saturating_sub(queued) + with_room + best;
 
         let (capacity_before, reported) = self.reported;
         let has_news = !self.unsent.is_empty() || capacity > capacity_before;
-        let is_urgent = queued < hungry + best.div_ceil(2) || self.unsent_bytes >= MESSAGE_BYTES;
+        let is_urgent = queued < with_room + best.div_ceil(2) || self.unsent_bytes >= MESSAGE_BYTES;
         let wait = match (has_news, is_urgent) {
             (true, true) => Duration::ZERO,
             (true, false) => GATHER,
@@ -155,12 +155,19 @@ impl Session {
     }
 
     fn report(&mut self, capacity: usize) -> wire::FromWorker {
-        self.appetite.on_sent(self.unsent.len());
+        let (held, queued, results) = (self.held.len(), self.pool.queue.len(), self.unsent.len());
+        let idle_threads = self.pool.gauges.idle.load(Relaxed);
+        if self.logged.elapsed() >= LOG_INTERVAL {
+            self.logged = Instant::now();
+            tracing::debug!(held, queued, capacity, idle_threads, "the worker's tasks");
+        }
+        tracing::trace!(results, held, capacity, "reporting");
+        self.prefetch.on_sent(self.unsent.len());
         (self.reported, self.unsent_bytes) = ((capacity, Instant::now()), 0);
         envelope(from_worker::Message::Report(wire::Report {
             results: std::mem::take(&mut self.unsent),
             capacity: capacity as u32,
-            games: self.crew.gauges.games.swap(0, Relaxed),
+            games: self.pool.gauges.games.swap(0, Relaxed),
         }))
     }
 
@@ -172,8 +179,10 @@ impl Session {
         self.unsent.push(result);
     }
 
-    fn obey(&mut self, orders: wire::Orders) -> Result<(), Error> {
-        self.appetite.on_acknowledged(orders.acknowledged);
+    fn on_orders(&mut self, orders: wire::Orders) -> Result<(), Error> {
+        let (tasks, cancelled) = (orders.tasks.len(), orders.cancelled.len());
+        tracing::trace!(tasks, cancelled, acknowledged = orders.acknowledged, "orders came");
+        self.prefetch.on_acknowledged(orders.acknowledged);
         for cancelled in orders.cancelled.iter().filter_map(|number| self.held.remove(number)) {
             cancelled.cancel();
         }
@@ -181,9 +190,10 @@ impl Session {
             let (mut assignment, history) = Assignment::new(&self.plan, task)?;
             self.held.insert(assignment.number, assignment.cancelled.clone());
             assignment.recall(history.pieces)?;
-            match history.more {
-                None => self.enqueue(assignment),
-                more => drop(self.recalling.spawn(recall(self.client.clone(), assignment, more))),
+            if history.more.is_some() {
+                self.recalling.spawn(recall(self.client.clone(), assignment, history.more));
+            } else {
+                self.enqueue(assignment);
             }
         }
         Ok(())
@@ -191,15 +201,15 @@ impl Session {
 
     fn enqueue(&self, assignment: Assignment) {
         // The threads outlive the queue, so this cannot fail.
-        let _ = self.crew.queue.send(assignment);
+        let _ = self.pool.queue.send(assignment);
     }
 
     /// Sends the results that are ready, and waits for the coordinator to store them and hang up.
     async fn hand_in(mut self) {
-        self.crew.results.close();
+        self.pool.results.close();
         loop {
             while self.unsent_bytes < MESSAGE_BYTES
-                && let Some(delivery) = self.crew.results.recv().await
+                && let Some(delivery) = self.pool.results.recv().await
             {
                 self.keep(delivery);
             }
@@ -234,30 +244,4 @@ async fn recall(
         more = history.more;
     }
     Ok(assignment)
-}
-
-/// Readies this machine for the study: how many games it plays at once, and how its probes went.
-async fn prepare(
-    worker: &Worker,
-    plan: &Arc<Plan>,
-    client: &Client,
-    probes: Vec<wire::Game>,
-) -> Result<(NonZeroUsize, wire::Batch), Error> {
-    if plan.terms().is_some() && !worker.runs_programs {
-        return Err(Error::NotAllowed);
-    }
-    let (cores, cpus) = (worker.threads.get(), plan.cpus());
-    let too_few = || Error::Unfit(format!("a game takes {cpus} `cpus`, and it has {cores}"));
-    let threads = NonZeroUsize::new(cores / cpus).ok_or_else(too_few)?;
-    fetch::install(Arc::clone(plan), client.clone()).await?;
-    Ok((threads, play_probes(Arc::clone(plan), probes).await?))
-}
-
-async fn play_probes(plan: Arc<Plan>, probes: Vec<wire::Game>) -> Result<wire::Batch, Error> {
-    let games = probes.into_iter().map(wire::Game::into_parts).collect::<Result<Vec<_>, _>>()?;
-    let play = move || match play_caught(|| plan.game.engine(), &games) {
-        Ok(outcomes) => Ok(outcomes.as_slice().into()),
-        Err((place, failure)) => Err(Error::Unfit(plan.describe_failure(failure, &games[place]))),
-    };
-    tokio::task::spawn_blocking(play).await.map_err(|cause| Error::Unfit(cause.to_string()))?
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use uphill_search::{SearchId, Summary};
+use uphill_search::{SearchId, SearchSummary};
 use uphill_study::Plan;
 
 /// Counts the games that the schedule has behind it, stored earlier or just played.
@@ -22,11 +22,11 @@ impl Forecast {
         *self.unfinished.entry(id).or_default() += games;
     }
 
-    pub fn on_search(&mut self, plan: &Plan, id: SearchId, summary: &Summary) {
+    pub fn on_search(&mut self, plan: &Plan, id: SearchId, summary: &SearchSummary) {
         let held_out = if summary.start == summary.best { 1 } else { 2 };
         self.unfinished.remove(&id);
         self.searches += 1;
-        self.search_games += summary.games + held_out * plan.searches.holdout_games;
+        self.search_games += summary.games + held_out * plan.validation.holdout_games;
     }
 
     pub fn on_validation(&mut self, games: u64) {
@@ -49,10 +49,10 @@ impl Forecast {
             0 => guess.each_search as f64,
             searches => self.search_games as f64 / searches as f64,
         };
-        let arms = plan.arms.len() as u64;
+        let arms = plan.design.arms.len() as u64;
         let finalists = self.finalists + (arms - self.playoffs) * guess.finalists;
         let searching = (each_search * plan.search_count() as f64) as u64;
-        let validating = arms * guess.each_playoff + finalists * plan.final_games;
+        let validating = arms * guess.each_playoff + finalists * plan.validation.final_games;
         searching.saturating_add(validating).max(self.games_done())
     }
 }

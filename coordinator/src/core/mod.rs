@@ -4,13 +4,14 @@
 //! before it returns any action, so whatever a worker hears of is already on disk.
 
 mod audit;
-mod board;
+mod batch_size;
 mod forecast;
+mod log;
 mod messages;
-mod portion;
 mod results;
 mod retries;
 mod schedule;
+mod tasks;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -18,143 +19,179 @@ use std::time::{Duration, Instant};
 use prost::Message;
 use uphill_proto::wire::{self, Phase};
 use uphill_proto::{MESSAGE_BYTES, Malformed};
-use uphill_store::{Note, WorkerId};
+use uphill_store::WorkerId;
 
 use self::audit::Audits;
-use self::board::Board;
 use self::forecast::Rate;
-use self::retries::{Record, Retries};
+use self::retries::{FailureRecord, Retries};
 use self::schedule::Schedule;
-use crate::{Error, Ledger, Result};
+use self::tasks::TaskTable;
+use crate::{Error, Result, StudyStore};
 
 /// How often the journal's note of progress is renewed, for `uphill status` after a crash.
 const NOTE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// One connection of one worker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct LinkId(pub u64);
+pub struct ConnectionId(pub u64);
 
+/// Something for the core's caller to do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    Send(LinkId, wire::Orders),
-    /// Ends a link, with the reason if the worker is at fault.
-    Close(LinkId, Option<Refusal>),
+    /// Sends orders to a worker.
+    Send(ConnectionId, wire::Orders),
+    /// Ends a connection, with the reason if the worker is at fault.
+    Close(ConnectionId, Option<Refusal>),
 }
 
+/// Why a worker is sent away.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
+    /// It lost a dispute over a result.
     #[error("this worker returned wrong scores, and is barred from the study")]
     Barred,
+    /// It answered a task that it never had.
     #[error("a result for work that was never given out")]
     NeverGiven,
+    /// Its machine cannot play the game, as this last failure shows.
     #[error("it is set aside, as games fail on it that others finish. The last: {0}")]
     SetAside(String),
+    /// It sent nonsense.
     #[error(transparent)]
     Malformed(#[from] Malformed),
 }
 
-struct Link {
+struct Connection {
     worker: WorkerId,
     name: String,
     hello: wire::Hello,
     rate: Rate,
-    record: Record,
+    record: FailureRecord,
     results_received: u64,
     results_stored: u64,
     results_acknowledged: u64,
     leaving: bool,
 }
 
+/// The state of a study that is under way.
 pub struct Core {
-    ledger: Ledger,
+    store: StudyStore,
     schedule: Schedule,
-    board: Board,
+    tasks: TaskTable,
     audits: Audits,
     retries: Retries,
-    links: BTreeMap<LinkId, Link>,
+    connections: BTreeMap<ConnectionId, Connection>,
     closings: Vec<Action>,
     /// Why the study must stop, once what came before it is committed.
     halt: Option<Error>,
     finished: bool,
     noted: Option<(Instant, u64)>,
+    logged: Option<Instant>,
 }
 
 impl Core {
-    pub fn new(ledger: Ledger) -> Result<Self> {
-        // A program's games are dear, and the quicker of two copies would be no fair sample.
-        let board = Board::new(ledger.plan.terms().is_none());
+    /// Takes up the study wherever its journal has it.
+    pub fn new(store: StudyStore) -> Result<Self> {
+        // The quicker of two copies that may differ would be no fair sample.
+        let capabilities = store.plan.capabilities();
+        let tasks = TaskTable::new(capabilities.deterministic && !capabilities.costly);
         let mut core = Self {
-            ledger,
+            store,
             schedule: Schedule::default(),
-            board,
+            tasks,
             audits: Audits::default(),
             retries: Retries::default(),
-            links: BTreeMap::new(),
+            connections: BTreeMap::new(),
             closings: Vec::new(),
             halt: None,
             finished: false,
             noted: None,
+            logged: None,
         };
         core.load_audits()?;
         Ok(core)
     }
 
-    pub fn on_join(&mut self, link: LinkId, hello: wire::Hello, now: Instant) -> Result<()> {
+    /// A worker has connected, and has passed its probes.
+    pub fn on_join(
+        &mut self,
+        connection: ConnectionId,
+        hello: wire::Hello,
+        now: Instant,
+    ) -> Result<()> {
         let worker = WorkerId(hello.worker);
         let name = format!("{}:{}", hello.host.escape_debug(), hello.process);
-        if worker.is_reserved() {
-            self.refuse(link, Malformed("a worker with no id").into());
-        } else if self.ledger.journal.enrol(worker, &name)?.barred {
-            self.refuse(link, Refusal::Barred);
+        if hello.worker == 0 {
+            self.refuse(connection, Malformed("a worker with no id").into());
+        } else if self.store.journal.enrol(worker, &name)?.barred {
+            self.refuse(connection, Refusal::Barred);
         } else {
             // A worker may be back before its old connection has timed out.
-            let stale = self.links.iter().find(|(_, link)| link.worker == worker);
+            let stale = self.connections.iter().find(|(_, connection)| connection.worker == worker);
             if let Some(stale) = stale.map(|(id, _)| *id) {
                 self.on_leave(stale);
             }
             let engine = hello.engine.escape_debug();
             tracing::info!("worker {name} joined: {} × {engine}", hello.threads);
-            self.board.seat(link, worker, hello.threads);
-            let joined = Link {
+            self.tasks.add_worker(connection, worker, hello.threads);
+            let joined = Connection {
                 worker,
                 name,
                 hello,
                 rate: Rate::new(now),
-                record: Record::default(),
+                record: FailureRecord::default(),
                 results_received: 0,
                 results_stored: 0,
                 results_acknowledged: 0,
                 leaving: false,
             };
-            self.links.insert(link, joined);
+            self.connections.insert(connection, joined);
         }
         Ok(())
     }
 
-    pub fn on_report(&mut self, id: LinkId, report: wire::Report, now: Instant) -> Result<()> {
-        let Some(link) = self.links.get_mut(&id).filter(|link| !link.leaving) else {
+    /// A worker has sent results, and how many tasks it wants.
+    pub fn on_report(
+        &mut self,
+        id: ConnectionId,
+        report: wire::Report,
+        now: Instant,
+    ) -> Result<()> {
+        let Some(connection) =
+            self.connections.get_mut(&id).filter(|connection| !connection.leaving)
+        else {
             return Ok(());
         };
-        link.rate.add(report.games, now);
-        link.results_received += report.results.len() as u64;
+        let (results, capacity) = (report.results.len(), report.capacity);
+        tracing::trace!(
+            connection = id.0,
+            worker = connection.name,
+            results,
+            capacity,
+            "a report came"
+        );
+        connection.rate.add(report.games, now);
+        connection.results_received += report.results.len() as u64;
         report.results.into_iter().try_for_each(|result| self.on_result(id, result, now))?;
-        let is_benched = self.links.get(&id).is_some_and(|link| link.record.is_benched());
-        self.board.set_capacity(id, if is_benched { 0 } else { report.capacity });
+        let is_suspended =
+            self.connections.get(&id).is_some_and(|connection| connection.record.is_suspended());
+        self.tasks.set_capacity(id, if is_suspended { 0 } else { report.capacity });
         Ok(())
     }
 
-    pub fn on_leave(&mut self, id: LinkId) {
-        self.board.unseat(id);
-        if let Some(link) = self.links.get_mut(&id) {
-            tracing::info!("worker {} left", link.name);
-            link.leaving = true;
+    /// A connection has ended. Its tasks go to others.
+    pub fn on_leave(&mut self, id: ConnectionId) {
+        self.tasks.remove_worker(id);
+        if let Some(connection) = self.connections.get_mut(&id) {
+            tracing::info!("worker {} left", connection.name);
+            connection.leaving = true;
         }
     }
 
-    fn refuse(&mut self, id: LinkId, why: Refusal) {
-        self.board.unseat(id);
-        if let Some(link) = self.links.remove(&id) {
-            tracing::warn!("worker {} is refused: {why}", link.name);
+    fn refuse(&mut self, id: ConnectionId, why: Refusal) {
+        self.tasks.remove_worker(id);
+        if let Some(connection) = self.connections.remove(&id) {
+            tracing::warn!("worker {} is refused: {why}", connection.name);
         }
         self.closings.push(Action::Close(id, Some(why)));
     }
@@ -163,57 +200,62 @@ impl Core {
     /// a few times a second without any.
     pub fn step(&mut self, now: Instant) -> Result<Vec<Action>> {
         let mut actions = self.acknowledge_leavers();
-        self.schedule.prepare(&self.ledger)?;
+        self.schedule.prepare(&self.store)?;
         self.watch_disputes(now)?;
         if self.schedule.phase() == Phase::Audit && self.halt.is_none() {
-            self.finished = !self.ledger.plan.is_deterministic() || self.close_audits(now)?;
+            self.finished =
+                !self.store.plan.capabilities().deterministic || self.close_audits(now)?;
         }
         self.orders(now, &mut actions)?;
         self.note_progress(now)?;
-        self.ledger.journal.commit()?;
+        self.store.journal.commit()?;
+        self.log_state(now);
         actions.append(&mut self.closings);
         self.halt.take().map_or(Ok(actions), Err)
     }
 
     fn acknowledge_leavers(&mut self) -> Vec<Action> {
         let mut actions = Vec::new();
-        self.links.retain(|&id, link| {
-            if link.leaving {
-                let orders =
-                    wire::Orders { acknowledged: link.results_received, ..Default::default() };
+        self.connections.retain(|&id, connection| {
+            if connection.leaving {
+                let orders = wire::Orders {
+                    acknowledged: connection.results_received,
+                    ..Default::default()
+                };
                 actions.extend([Action::Send(id, orders), Action::Close(id, None)]);
             }
-            !link.leaving
+            !connection.leaving
         });
         actions
     }
 
     fn orders(&mut self, now: Instant, actions: &mut Vec<Action>) -> Result<()> {
-        let mut open: BTreeMap<LinkId, (wire::Orders, usize)> = BTreeMap::new();
-        for claim in self.board.cancelled.drain(..) {
-            open.entry(claim.link).or_default().0.cancelled.push(claim.number);
+        let mut open: BTreeMap<ConnectionId, (wire::Orders, usize)> = BTreeMap::new();
+        for lease in self.tasks.cancelled.drain(..) {
+            open.entry(lease.connection).or_default().0.cancelled.push(lease.number);
         }
         let mut full = Vec::new();
-        for (claim, duty) in self.board.deal(now, || self.schedule.next(&self.ledger))? {
-            let work = Some(messages::task(&self.ledger, &duty)?);
-            let task = wire::Task { number: claim.number, work };
-            let (orders, bytes) = open.entry(claim.link).or_default();
+        for (lease, kind) in self.tasks.hand_out(now, || self.schedule.next(&self.store))? {
+            tracing::trace!(connection = lease.connection.0, number = lease.number, task = %kind, "a task is given out");
+            let work = Some(messages::task(&self.store, &kind)?);
+            let task = wire::Task { number: lease.number, work };
+            let (orders, bytes) = open.entry(lease.connection).or_default();
             if *bytes > MESSAGE_BYTES {
-                full.push((claim.link, std::mem::take(orders)));
+                full.push((lease.connection, std::mem::take(orders)));
                 *bytes = 0;
             }
             *bytes += task.encoded_len();
             orders.tasks.push(task);
         }
-        for (id, link) in &mut self.links {
-            if link.results_acknowledged < link.results_received {
-                link.results_acknowledged = link.results_received;
+        for (id, connection) in &mut self.connections {
+            if connection.results_acknowledged < connection.results_received {
+                connection.results_acknowledged = connection.results_received;
                 open.entry(*id).or_default();
             }
         }
         for (id, orders) in full.into_iter().chain(open.into_iter().map(|(id, it)| (id, it.0))) {
-            if let Some(link) = self.links.get(&id) {
-                let acknowledged = link.results_acknowledged;
+            if let Some(connection) = self.connections.get(&id) {
+                let acknowledged = connection.results_acknowledged;
                 actions.push(Action::Send(id, wire::Orders { acknowledged, ..orders }));
             }
         }
@@ -225,7 +267,7 @@ impl Core {
         let stale = |(then, games)| games != done && now - then >= NOTE_INTERVAL;
         if self.finished || self.noted.is_none_or(stale) {
             self.noted = Some((now, done));
-            self.ledger.journal.set_note(Note::Progress, &self.tally().encode_to_vec())?;
+            self.store.journal.set_progress(&self.tally())?;
         }
         Ok(())
     }
@@ -237,7 +279,7 @@ impl Core {
 
     /// The progress that still holds when the coordinator has stopped.
     fn tally(&self) -> wire::Progress {
-        let (plan, forecast) = (&self.ledger.plan, &self.schedule.forecast);
+        let (plan, forecast) = (&self.store.plan, &self.schedule.forecast);
         let played = self.schedule.phase() == Phase::Audit;
         wire::Progress {
             phase: if self.finished { Phase::Tables } else { self.schedule.phase() }.into(),
@@ -249,18 +291,19 @@ impl Core {
         }
     }
 
+    /// How far the study has come, and how each worker is doing.
     pub fn progress(&self, now: Instant) -> Result<wire::Progress> {
         let mut progress = self.tally();
-        for link in self.links.values() {
-            progress.games_per_second += link.rate.per_second();
+        for connection in self.connections.values() {
+            progress.games_per_second += connection.rate.per_second();
             progress.workers.push(wire::WorkerStatus {
-                host: link.hello.host.clone(),
-                process: link.hello.process,
-                engine: link.hello.engine.clone(),
-                threads: link.hello.threads,
-                games_per_second: link.rate.per_second(),
-                seconds_since_contact: (now - link.rate.updated).as_secs_f64(),
-                checked: self.ledger.journal.standing(link.worker)?.checked,
+                host: connection.hello.host.clone(),
+                process: connection.hello.process,
+                engine: connection.hello.engine.clone(),
+                threads: connection.hello.threads,
+                games_per_second: connection.rate.per_second(),
+                seconds_since_contact: (now - connection.rate.updated).as_secs_f64(),
+                checked: self.store.journal.standing(connection.worker)?.checked,
             });
         }
         let seconds = (progress.games - progress.games_done) as f64 / progress.games_per_second;
@@ -268,27 +311,27 @@ impl Core {
         Ok(progress)
     }
 
-    /// Nothing, for a search that the plan does not have.
+    /// More of a search's stored pieces, or nothing for a search that the plan does not have.
     pub fn recall(&self, request: wire::RecallRequest) -> Result<wire::History> {
-        match request.id.map(Into::into).filter(|id| self.ledger.plan.has_search(*id)) {
+        match request.id.map(Into::into).filter(|id| self.store.plan.has_search(*id)) {
             Some(id) if request.from_piece <= i64::MAX as u64 => {
-                Ok(self.ledger.history(id, request.from_piece..request.until_piece)?)
+                Ok(self.store.history(id, request.from_piece..request.until_piece)?)
             }
             _ => Ok(wire::History::default()),
         }
     }
 
     /// Commits all that has come in, as a coordinator does that is told to stop.
-    pub fn shut_down(mut self, now: Instant) -> Result<Ledger> {
+    pub fn shut_down(mut self, now: Instant) -> Result<StudyStore> {
         self.noted = None;
         self.note_progress(now)?;
-        self.ledger.journal.commit()?;
-        Ok(self.ledger)
+        self.store.journal.commit()?;
+        Ok(self.store)
     }
 
     /// Loses all that is not committed, as a coordinator does that is killed.
-    pub fn crash(self) -> Result<Ledger> {
-        self.ledger.journal.roll_back()?;
-        Ok(self.ledger)
+    pub fn crash(self) -> Result<StudyStore> {
+        self.store.journal.roll_back()?;
+        Ok(self.store)
     }
 }

@@ -3,27 +3,27 @@
 use std::time::Instant;
 
 use prost::Message;
-use uphill_game::Outcomes;
+use uphill_game::{Failure, Outcomes};
 use uphill_proto::Malformed;
 use uphill_proto::wire::{self, task_result::Result as Answer};
 use uphill_search::SearchId;
-use uphill_store::{Dissent, ResultId, WorkerId};
+use uphill_store::{Dissent, Origin, ResultId, WorkerId};
 
-use super::board::{Claim, Duty, TaskId};
-use super::schedule::{Batch, Work};
-use super::{Core, LinkId, Refusal, audit, messages};
+use super::schedule::{BatchWork, Work};
+use super::tasks::{Lease, TaskId, TaskKind};
+use super::{ConnectionId, Core, Refusal, audit, messages};
 use crate::{Error, Result};
 
 /// A result that is being taken in.
 #[derive(Clone, Copy)]
 struct Delivery {
     task: TaskId,
-    claim: Claim,
+    lease: Lease,
     worker: WorkerId,
     now: Instant,
 }
 
-/// A worker's fault ends its link, and the coordinator's own ends the study.
+/// A worker's fault ends its connection, and the coordinator's own ends the study.
 enum Fault {
     Worker(Refusal),
     Own(Error),
@@ -44,49 +44,59 @@ impl From<uphill_store::Error> for Fault {
 impl Core {
     pub(super) fn on_result(
         &mut self,
-        link: LinkId,
+        connection: ConnectionId,
         result: wire::TaskResult,
         now: Instant,
     ) -> Result<()> {
-        match self.take(link, result, now) {
+        match self.take(connection, result, now) {
             Ok(()) => {}
-            Err(Fault::Worker(why)) => self.refuse(link, why),
+            Err(Fault::Worker(why)) => self.refuse(connection, why),
             Err(Fault::Own(error)) => return Err(error),
         }
         Ok(())
     }
 
-    fn take(&mut self, link: LinkId, result: wire::TaskResult, now: Instant) -> Result<(), Fault> {
-        let Some(worker) = self.links.get(&link).map(|link| link.worker) else { return Ok(()) };
-        let claim = Claim { link, number: result.task };
-        let Some((task, duty)) = self.board.claimed(claim).map_err(Fault::Worker)? else {
+    fn take(
+        &mut self,
+        connection: ConnectionId,
+        result: wire::TaskResult,
+        now: Instant,
+    ) -> Result<(), Fault> {
+        let Some(worker) = self.connections.get(&connection).map(|connection| connection.worker)
+        else {
             return Ok(());
         };
-        let delivery = Delivery { task, claim, worker, now };
-        let is_program = self.ledger.plan.terms().is_some();
-        match (duty, result.result.ok_or(Malformed("an empty result"))?) {
-            (Duty::Play(Work::Batch(batch)), Answer::Failure(failure)) if is_program => {
+        let lease = Lease { connection, number: result.task };
+        let Some((task, kind)) = self.tasks.leased(lease).map_err(Fault::Worker)? else {
+            return Ok(());
+        };
+        let delivery = Delivery { task, lease, worker, now };
+        let is_fallible = self.store.plan.capabilities().fallible;
+        match (kind, result.result.ok_or(Malformed("an empty result"))?) {
+            (TaskKind::Play(Work::Batch(batch)), Answer::Failure(failure)) if is_fallible => {
                 self.take_failed_game(delivery, batch, failure)
             }
-            (Duty::Replay(_), Answer::Failure(_)) if is_program && self.may_retry_replay() => {
-                self.board.revoke(task, claim);
+            (TaskKind::Replay(_), Answer::Failure(_)) if is_fallible && self.may_retry_replay() => {
+                self.tasks.revoke(task, lease);
                 Ok(())
             }
-            (_, Answer::Failure(failure)) => self.take_failure(link, failure),
-            (Duty::Play(Work::Search { id, budget }), Answer::Piece(piece)) => {
+            (_, Answer::Failure(failure)) => self.take_failure(connection, failure),
+            (TaskKind::Play(Work::Search { id, budget }), Answer::Piece(piece)) => {
                 self.take_piece(delivery, id, budget, piece)
             }
-            (Duty::Play(Work::Batch(batch)), Answer::Batch(games)) => {
+            (TaskKind::Play(Work::Batch(batch)), Answer::Batch(games)) => {
                 self.take_batch(delivery, batch, games, result.seconds)
             }
-            (Duty::Play(_), _) => Err(Malformed("a result of another kind than its task").into()),
-            (Duty::Replay(audit), answer) => {
+            (TaskKind::Play(_), _) => {
+                Err(Malformed("a result of another kind than its task").into())
+            }
+            (TaskKind::Replay(audit), answer) => {
                 let answer = match answer {
                     Answer::Piece(piece) => piece.encode_to_vec(),
                     Answer::Batch(batch) => batch.encode_to_vec(),
                     Answer::Failure(_) => unreachable!("a failure is taken above"),
                 };
-                self.board.finish(task, claim, now);
+                self.tasks.finish(task, lease, now);
                 self.retries.failed_replays = 0;
                 self.on_replay(audit, worker, answer).map_err(Fault::Own)
             }
@@ -96,15 +106,15 @@ impl Core {
     fn take_batch(
         &mut self,
         from: Delivery,
-        batch: Batch,
+        batch: BatchWork,
         games: wire::Batch,
         seconds: f64,
     ) -> Result<(), Fault> {
-        let (plan, asked) = (&self.ledger.plan, batch.seeds.end - batch.seeds.start);
+        let (plan, asked) = (&self.store.plan, batch.seeds.end - batch.seeds.start);
         let games = messages::batch(plan, games, 1..=asked)?;
         let played = games.len() as u64;
-        self.board.finish(from.task, from.claim, from.now);
-        self.schedule.portion.on_result(played, seconds, played < asked);
+        self.tasks.finish(from.task, from.lease, from.now);
+        self.schedule.sizer.on_result(played, seconds, played < asked);
         self.schedule.want_again(batch.part(batch.seeds.start + played..batch.seeds.end));
         self.store_games(from, &batch, &games)
     }
@@ -113,38 +123,44 @@ impl Core {
     fn take_failed_game(
         &mut self,
         from: Delivery,
-        batch: Batch,
+        batch: BatchWork,
         failure: wire::Failure,
     ) -> Result<(), Fault> {
+        let cause = Failure::from(&failure);
         let seed = failure.game.map(|game| game.seed).filter(|seed| batch.seeds.contains(seed));
         let (first, seed) = (batch.seeds.start, seed.unwrap_or(batch.seeds.start));
         let games = messages::batch(
-            &self.ledger.plan,
+            &self.store.plan,
             failure.finished.unwrap_or_default(),
             0..=seed - first,
         )?;
-        self.board.finish(from.task, from.claim, from.now);
+        self.tasks.finish(from.task, from.lease, from.now);
         self.schedule.want_again(batch.part(seed + 1..batch.seeds.end));
         self.schedule.want_again(batch.part(first + games.len() as u64..seed));
         if !games.is_empty() {
             self.store_games(from, &batch, &games)?;
         }
         let game = batch.part(seed..seed + 1);
-        self.on_game_failed(from.claim.link, game, failure.message, from.now).map_err(Fault::Own)
+        self.on_game_failed(from.lease.connection, game, cause, from.now).map_err(Fault::Own)
     }
 
     /// `games` are the first of `batch`.
     fn store_games(
         &mut self,
         from: Delivery,
-        batch: &Batch,
+        batch: &BatchWork,
         games: &[Outcomes],
     ) -> Result<(), Fault> {
         let first = batch.seeds.start;
         let batch = batch.part(first..first + games.len() as u64);
-        let stored = self.ledger.journal.put_games(&batch.settings, first, games, from.worker)?;
-        self.on_games_played(from.claim.link, &batch);
-        self.schedule.on_batch(&self.ledger, batch)?;
+        let stored = self.store.journal.put_games(
+            &batch.settings,
+            first,
+            games,
+            Origin::Worker(from.worker),
+        )?;
+        self.on_games_played(from.lease.connection, &batch);
+        self.schedule.on_batch(&self.store, batch)?;
         self.sample(from, stored)
     }
 
@@ -155,8 +171,8 @@ impl Core {
         budget: Option<u64>,
         encoded: wire::Piece,
     ) -> Result<(), Fault> {
-        let (journal, key) = (&self.ledger.journal, self.ledger.key(id, budget));
-        let piece = messages::piece(&self.ledger.plan, encoded, budget)?;
+        let (journal, key) = (&self.store.journal, self.store.key(id, budget));
+        let piece = messages::piece(&self.store.plan, encoded, budget)?;
         let count = journal.piece_count(key)?;
         if piece.index > count {
             return Err(Malformed("a search's pieces out of order").into());
@@ -166,43 +182,56 @@ impl Core {
         if piece.index < count
             && let Some(first) =
                 journal.piece(key, piece.index)?.filter(|first| first.piece != piece)
+            && let Origin::Worker(author) = first.origin
         {
-            let audit = journal.open_audit(first.worker, first.id)?;
+            let audit = journal.open_audit(author, first.id)?;
             let answer = wire::Piece::from(&piece).encode_to_vec();
-            self.board.revoke(from.task, from.claim);
+            self.tasks.revoke(from.task, from.lease);
             return self
                 .dispute(audit, Dissent { worker: from.worker, answer })
                 .map_err(Fault::Own);
         }
 
-        let stored = journal.put_piece(key, &piece, from.worker)?;
+        let stored = journal.put_piece(key, &piece, Origin::Worker(from.worker))?;
         if piece.summary.is_some() {
-            self.board.finish(from.task, from.claim, from.now);
+            self.tasks.finish(from.task, from.lease, from.now);
         }
         if piece.summary.is_some() || stored.is_some() {
-            self.schedule.on_piece(&self.ledger, id, &piece)?;
+            self.schedule.on_piece(&self.store, id, &piece)?;
         }
         self.sample(from, stored)
     }
 
-    /// Has a share of each link's new results replayed.
+    /// Has a share of each connection's new results replayed.
     fn sample(&mut self, from: Delivery, stored: Option<ResultId>) -> Result<(), Fault> {
-        let (Some(result), Some(link)) = (stored, self.links.get_mut(&from.claim.link)) else {
+        let (Some(result), Some(connection)) =
+            (stored, self.connections.get_mut(&from.lease.connection))
+        else {
             return Ok(());
         };
-        link.results_stored += 1;
-        if link.results_stored % audit::ONE_IN == 1 && self.ledger.plan.is_deterministic() {
+        connection.results_stored += 1;
+        if connection.results_stored % audit::ONE_IN == 1
+            && self.store.plan.capabilities().deterministic
+        {
             self.open_audit(from.worker, result).map_err(Fault::Own)?;
         }
         Ok(())
     }
 
-    fn take_failure(&mut self, link: LinkId, failure: wire::Failure) -> Result<(), Fault> {
-        let why = format!("{}, on worker {}", failure.message, self.links[&link].name);
-        self.halt = Some(Error::GameFailed(match failure.game {
-            Some(game) => self.ledger.plan.describe_failure(why, &game.into_parts()?),
-            None => format!("a task failed: {why}"),
-        }));
+    fn take_failure(
+        &mut self,
+        connection: ConnectionId,
+        failure: wire::Failure,
+    ) -> Result<(), Fault> {
+        let (plan, mut cause) = (&self.store.plan, Failure::from(&failure));
+        cause.message += &format!(", on worker {}", self.connections[&connection].name);
+        self.halt = Some(match failure.game {
+            Some(game) => {
+                let (settings, seed) = game.into_parts(plan.game.schema())?;
+                Error::game_failed(plan, cause, &plan.template(settings).job(seed))
+            }
+            None => Error::GameFailed { report: format!("a task failed: {cause}"), source: cause },
+        });
         Ok(())
     }
 }

@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use uphill_game::Settings;
 use uphill_proto::wire::Phase;
-use uphill_search::{Driver, Pace, Piece, Point, SearchId, Summary};
-use uphill_store::{Result, Stretch, WorkerId};
+use uphill_search::{Driver, Piece, SearchId, SearchSummary};
+use uphill_store::{Origin, Result, Stretch};
 use uphill_study::Plan;
 
+use super::batch_size::BatchSizer;
 use super::forecast::Forecast;
-use super::portion::Portion;
-use crate::Ledger;
-use crate::contest::Contest;
+use crate::validation::Validation;
+use crate::{StudyStore, retire};
 
 /// A search with this many games in play is driven here, so that all workers share them.
 const HOSTED_FROM_GAMES: u64 = 256;
@@ -29,17 +29,18 @@ const ROUNDS: u64 = 16;
 #[derive(Clone, Debug)]
 pub enum Work {
     Search { id: SearchId, budget: Option<u64> },
-    Batch(Batch),
+    Batch(BatchWork),
 }
 
+/// Games at the same settings, on consecutive seeds.
 #[derive(Clone, Debug)]
-pub struct Batch {
+pub struct BatchWork {
     pub settings: Arc<Settings>,
     pub seeds: Range<u64>,
     owner: Owner,
 }
 
-impl Batch {
+impl BatchWork {
     pub fn part(&self, seeds: Range<u64>) -> Self {
         Self { seeds, ..self.clone() }
     }
@@ -57,15 +58,10 @@ enum Owner {
     Arm(usize),
 }
 
+/// A search that is driven here.
 struct Hosted {
     driver: Driver,
     budget: Option<u64>,
-}
-
-/// An arm in its playoff, or with no `contest`, in its final.
-struct OpenArm {
-    contest: Option<Contest>,
-    games_missing: u64,
 }
 
 #[derive(Default)]
@@ -77,14 +73,14 @@ pub struct Schedule {
     hosted: BTreeMap<SearchId, Hosted>,
     /// Those of them that may have games to give. They are taken only as workers have room.
     asking: BTreeSet<SearchId>,
-    arms: BTreeMap<usize, OpenArm>,
-    /// The distinct points that each arm sends to the final.
-    finalists: BTreeMap<usize, Vec<Point>>,
+    validations: BTreeMap<usize, Validation>,
+    /// How many games each arm that is playing a round still lacks.
+    games_missing: BTreeMap<usize, u64>,
     /// Games that are wanted, but not yet looked up in the journal or cut into tasks.
-    wanted: VecDeque<Batch>,
+    wanted: VecDeque<BatchWork>,
     ready: VecDeque<Work>,
     pub forecast: Forecast,
-    pub portion: Portion,
+    pub sizer: BatchSizer,
 }
 
 impl Schedule {
@@ -94,87 +90,100 @@ impl Schedule {
     }
 
     /// The next thing to play, unless everything left depends on results that are still out.
-    pub fn next(&mut self, ledger: &Ledger) -> Result<Option<Work>> {
-        self.prepare(ledger)?;
+    pub fn next(&mut self, store: &StudyStore) -> Result<Option<Work>> {
+        self.prepare(store)?;
         Ok(self.ready.pop_front())
     }
 
     /// Walks on until there is something to play, or something to wait for.
-    pub fn prepare(&mut self, ledger: &Ledger) -> Result<()> {
+    pub fn prepare(&mut self, store: &StudyStore) -> Result<()> {
         while self.ready.is_empty() {
-            match self.wanted.pop_front() {
-                Some(wanted) => self.cut(ledger, wanted)?,
-                None if self.take_asked(ledger) || self.open_next(ledger)? => {}
-                None => break,
+            if let Some(wanted) = self.wanted.pop_front() {
+                self.cut(store, wanted)?;
+            } else if !self.take_asked(store) && !self.open_next(store)? {
+                break;
             }
         }
         Ok(())
     }
 
     /// Takes back games that were given out and not played.
-    pub fn want_again(&mut self, games: Batch) {
+    pub fn want_again(&mut self, games: BatchWork) {
         if !games.seeds.is_empty() {
             self.wanted.push_front(games);
         }
     }
 
     /// Notes a piece that is now in the journal.
-    pub fn on_piece(&mut self, ledger: &Ledger, id: SearchId, piece: &Piece) -> Result<()> {
+    pub fn on_piece(&mut self, store: &StudyStore, id: SearchId, piece: &Piece) -> Result<()> {
         match &piece.summary {
-            Some(summary) => self.close_search(ledger, id, summary)?,
+            Some(summary) => self.close_search(store, id, summary)?,
             None => self.forecast.on_piece(id, piece.games()),
         }
         Ok(())
     }
 
     /// Notes a batch that is now in the journal.
-    pub fn on_batch(&mut self, ledger: &Ledger, batch: Batch) -> Result<()> {
+    pub fn on_batch(&mut self, store: &StudyStore, batch: BatchWork) -> Result<()> {
+        let games = batch.seeds.end - batch.seeds.start;
         match batch.owner {
             Owner::Search { id, number, seed } => {
                 let Some(hosted) = self.hosted.get_mut(&id) else { return Ok(()) };
-                self.forecast.on_piece(id, batch.seeds.end - batch.seeds.start);
+                self.forecast.on_piece(id, games);
                 let numbers = number + (batch.seeds.start - seed)..;
-                for (number, score) in numbers.zip(ledger.scores(&batch.settings, batch.seeds)) {
-                    hosted.driver.score(number, score?);
+                for (number, game) in numbers.zip(store.scored_games(&batch.settings, batch.seeds))
+                {
+                    let (score, outcomes) = game?;
+                    hosted.driver.report(number, score, outcomes);
                 }
-                self.drive(ledger, id)
+                self.drive(store, id)
             }
             Owner::Arm(arm) => {
-                let Some(mut open) = self.arms.remove(&arm) else { return Ok(()) };
-                let games = batch.seeds.end - batch.seeds.start;
+                let Some(missing) = self.games_missing.get_mut(&arm) else { return Ok(()) };
                 self.forecast.on_validation(games);
-                open.games_missing -= games;
-                if open.games_missing > 0 {
-                    self.arms.insert(arm, open);
-                } else if let Some(mut contest) = open.contest {
-                    contest.play_round(ledger)?;
-                    self.open_round(ledger, arm, contest)?;
+                *missing -= games;
+                if *missing == 0 {
+                    self.games_missing.remove(&arm);
+                    self.close_round(store, arm)?;
                 }
                 Ok(())
             }
         }
     }
 
+    /// Says what it is waiting for, in the verbose log.
+    pub fn log(&self) {
+        tracing::debug!(
+            phase = ?self.phase,
+            has_work_to_give = !self.ready.is_empty(),
+            open_searches = self.open_searches,
+            hosted_searches = self.hosted.len(),
+            arms_in_a_round = self.games_missing.len(),
+            games_in_a_batch = self.sizer.games(),
+            "the schedule"
+        );
+    }
+
     /// Takes one task, or one stretch of stored games, off the front of `wanted`.
-    fn cut(&mut self, ledger: &Ledger, wanted: Batch) -> Result<()> {
+    fn cut(&mut self, store: &StudyStore, wanted: BatchWork) -> Result<()> {
         let Stretch { mut seeds, stored } =
-            ledger.journal.stretch(&wanted.settings, wanted.seeds.clone())?;
+            store.journal.stretch(&wanted.settings, wanted.seeds.clone())?;
         if !stored {
-            seeds.end = seeds.end.min(seeds.start + self.portion.games());
+            seeds.end = seeds.end.min(seeds.start + self.sizer.games());
         }
         self.want_again(wanted.part(seeds.end..wanted.seeds.end));
-        let batch = Batch { seeds, ..wanted };
+        let batch = BatchWork { seeds, ..wanted };
         if stored {
-            return self.on_batch(ledger, batch);
+            return self.on_batch(store, batch);
         }
         self.ready.push_back(Work::Batch(batch));
         Ok(())
     }
 
     /// Opens the phase's next search or arm, or the next phase. False if it must wait.
-    fn open_next(&mut self, ledger: &Ledger) -> Result<bool> {
-        let (plan, turn) = (&ledger.plan, self.opened);
-        let arms = plan.arms.len() as u64;
+    fn open_next(&mut self, store: &StudyStore) -> Result<bool> {
+        let (plan, turn) = (&store.plan, self.opened);
+        let arms = plan.design.arms.len() as u64;
         let (turns, next_phase) = match self.phase {
             Phase::Search => (plan.search_count(), Phase::Playoff),
             Phase::Playoff => (arms, Phase::Final),
@@ -182,62 +191,69 @@ impl Schedule {
             Phase::Audit | Phase::Tables | Phase::Done => return Ok(false),
         };
         if turn == turns {
-            let closed = self.open_searches == 0 && self.arms.is_empty();
-            if closed {
+            let is_over = self.open_searches == 0 && self.games_missing.is_empty();
+            if is_over {
+                tracing::debug!(phase = ?next_phase, "a phase begins");
                 (self.phase, self.opened) = (next_phase, 0);
             }
-            return Ok(closed);
+            return Ok(is_over);
         }
         self.opened += 1;
-        match self.phase {
-            Phase::Search => {
-                let id = search_in_turn(plan, turn);
-                if plan.searches.leader_of(id.method).is_none() {
-                    self.open_search(ledger, id, plan.searches.budget)?;
-                }
+        if self.phase == Phase::Search {
+            let id = search_in_turn(plan, turn);
+            if plan.searches.leader_of(id.method).is_none() {
+                self.open_search(store, id, plan.searches.budget)?;
             }
-            Phase::Playoff => {
-                self.open_round(ledger, turn as usize, Contest::new(ledger, turn as usize)?)?;
-            }
-            _ => {
-                let points = self.finalists.remove(&(turn as usize)).unwrap_or_default();
-                self.open_arm(ledger, turn as usize, points, plan.final_seeds(), None);
-            }
+            return Ok(true);
         }
+        let arm = turn as usize;
+        if self.phase == Phase::Playoff {
+            self.validations.insert(arm, Validation::new(store, arm)?);
+        }
+        self.open_round(store, arm);
         Ok(true)
     }
 
-    fn open_search(&mut self, ledger: &Ledger, id: SearchId, budget: Option<u64>) -> Result<()> {
+    fn open_search(&mut self, store: &StudyStore, id: SearchId, budget: Option<u64>) -> Result<()> {
         self.open_searches += 1;
-        if let Some(summary) = ledger.journal.summary(ledger.key(id, budget))? {
-            self.close_search(ledger, id, &summary)
-        } else if is_hosted(&ledger.plan, id, budget) {
-            self.hosted.insert(id, Hosted { driver: ledger.plan.driver(id, budget), budget });
-            self.drive(ledger, id)
-        } else {
-            self.ready.push_back(Work::Search { id, budget });
-            Ok(())
+        if let Some(summary) = store.journal.summary(store.key(id, budget))? {
+            return self.close_search(store, id, &summary);
         }
+        // Only the journal has what a search played under an earlier method.
+        let earlier = store.earlier_runs(id)?;
+        if earlier.is_empty() && !is_hosted(&store.plan, id, budget) {
+            self.ready.push_back(Work::Search { id, budget });
+            return Ok(());
+        }
+        let mut driver = store.plan.driver(id, budget, retire::earlier_games(&earlier));
+        driver.recall(&earlier.recorded);
+        self.hosted.insert(id, Hosted { driver, budget });
+        self.drive(store, id)
     }
 
-    fn close_search(&mut self, ledger: &Ledger, id: SearchId, summary: &Summary) -> Result<()> {
-        let searches = &ledger.plan.searches;
+    fn close_search(
+        &mut self,
+        store: &StudyStore,
+        id: SearchId,
+        summary: &SearchSummary,
+    ) -> Result<()> {
+        let searches = &store.plan.searches;
         self.open_searches -= 1;
-        self.forecast.on_search(&ledger.plan, id, summary);
+        self.forecast.on_search(&store.plan, id, summary);
         for method in 0..searches.methods.len() {
             if searches.leader_of(method) == Some(id.method) {
-                self.open_search(ledger, SearchId { method, ..id }, Some(summary.games))?;
+                self.open_search(store, SearchId { method, ..id }, Some(summary.games))?;
             }
         }
         Ok(())
     }
 
     /// Wants the next games that a hosted search asks for. False if none asks.
-    fn take_asked(&mut self, ledger: &Ledger) -> bool {
+    fn take_asked(&mut self, store: &StudyStore) -> bool {
         while let Some(&id) = self.asking.first() {
             if let Some(games) = self.hosted.get_mut(&id).and_then(|it| it.driver.take(u64::MAX)) {
-                self.wanted.push_back(Batch {
-                    settings: Arc::new(ledger.plan.settings(id.arm, &games.point)),
+                self.wanted.push_back(BatchWork {
+                    settings: Arc::new(store.plan.design.settings(id.arm, &games.point)),
                     seeds: games.seed..games.seed + games.count,
                     owner: Owner::Search { id, number: games.number, seed: games.seed },
                 });
@@ -249,53 +265,41 @@ impl Schedule {
     }
 
     /// Stores the pieces that a hosted search has completed, and lets it ask for more.
-    fn drive(&mut self, ledger: &Ledger, id: SearchId) -> Result<()> {
-        let Some(mut hosted) = self.hosted.remove(&id) else { return Ok(()) };
+    fn drive(&mut self, store: &StudyStore, id: SearchId) -> Result<()> {
+        let Some(hosted) = self.hosted.get_mut(&id) else { return Ok(()) };
         self.asking.insert(id);
+        let key = store.key(id, hosted.budget);
         for piece in hosted.driver.take_pieces() {
-            ledger.journal.put_piece(
-                ledger.key(id, hosted.budget),
-                &piece,
-                WorkerId::COORDINATOR,
-            )?;
+            store.journal.put_piece(key, &piece, Origin::Hosted)?;
             if let Some(summary) = &piece.summary {
-                self.close_search(ledger, id, summary)?;
+                self.hosted.remove(&id);
+                self.close_search(store, id, summary)?;
             }
         }
-        if !hosted.driver.is_finished() {
-            self.hosted.insert(id, hosted);
-        }
         Ok(())
     }
 
-    fn open_round(&mut self, ledger: &Ledger, arm: usize, contest: Contest) -> Result<()> {
-        if contest.field().is_empty() {
-            let finalists = contest.finalists(ledger)?.into_iter();
-            let points = distinct(finalists.map(|finalist| finalist.point));
-            self.forecast.on_playoff(points.len() as u64);
-            self.finalists.insert(arm, points);
-        } else {
-            let points = distinct(contest.field().iter().map(|entrant| entrant.point.clone()));
-            self.open_arm(ledger, arm, points, contest.seeds(ledger), Some(contest));
+    /// Wants the games of an arm's present round. Its final waits until every playoff is decided.
+    fn open_round(&mut self, store: &StudyStore, arm: usize) {
+        let round = self.validations[&arm].round(store);
+        if round.phase == uphill_game::Phase::Final && self.phase == Phase::Playoff {
+            return self.forecast.on_playoff(round.points.len() as u64);
         }
-        Ok(())
-    }
-
-    fn open_arm(
-        &mut self,
-        ledger: &Ledger,
-        arm: usize,
-        points: Vec<Point>,
-        seeds: Range<u64>,
-        contest: Option<Contest>,
-    ) {
-        let games_missing = points.len() as u64 * (seeds.end - seeds.start);
-        self.arms.insert(arm, OpenArm { contest, games_missing });
-        self.wanted.extend(points.iter().map(|point| Batch {
-            settings: Arc::new(ledger.plan.settings(arm, point)),
-            seeds: seeds.clone(),
+        self.games_missing
+            .insert(arm, round.points.len() as u64 * (round.seeds.end - round.seeds.start));
+        self.wanted.extend(round.points.iter().map(|point| BatchWork {
+            settings: Arc::new(store.plan.design.settings(arm, point)),
+            seeds: round.seeds.clone(),
             owner: Owner::Arm(arm),
         }));
+    }
+
+    fn close_round(&mut self, store: &StudyStore, arm: usize) -> Result<()> {
+        let Some(validation) = self.validations.get_mut(&arm) else { return Ok(()) };
+        if validation.advance(store)?.is_some() {
+            self.open_round(store, arm);
+        }
+        Ok(())
     }
 }
 
@@ -303,7 +307,7 @@ impl Schedule {
 /// Within a round they go arm by arm, so that an engine's caches hold one arm's tables at a time.
 fn search_in_turn(plan: &Plan, turn: u64) -> SearchId {
     let (methods, starts) = (plan.searches.methods.len(), plan.searches.starts);
-    let (series, stride) = ((plan.arms.len() * methods) as u64, starts.div_ceil(ROUNDS));
+    let (series, stride) = ((plan.design.arms.len() * methods) as u64, starts.div_ceil(ROUNDS));
     let first = turn / (series * stride) * stride;
     let (rest, length) = (turn - first * series, stride.min(starts - first));
     let place = (rest / length) as usize;
@@ -312,19 +316,19 @@ fn search_in_turn(plan: &Plan, turn: u64) -> SearchId {
 
 /// Whether a search is driven here, with its games shared out, and not by one worker's thread.
 fn is_hosted(plan: &Plan, id: SearchId, budget: Option<u64>) -> bool {
-    let (searches, are_few) = (&plan.searches, plan.search_count() < MANY_SEARCHES);
+    let (searches, capabilities) = (&plan.searches, plan.capabilities());
+    let method = &searches.methods[id.method].kind;
+    // Each game is then stored as it comes in, and can be tried again alone. And a worker has not the
+    // user's table, nor room in a message for a piece full of networks.
+    if capabilities.costly
+        || capabilities.fallible
+        || method.info.supports.table
+        || plan.design.space.network().is_some()
+    {
+        return true;
+    }
+    let are_few = plan.search_count() < MANY_SEARCHES;
     let parallel = if are_few { plan.parallel(id, budget) } else { searches.parallel.unwrap_or(0) };
-    let in_play = match searches.methods[id.method].pace {
-        Pace::Stepwise => searches.games,
-        Pace::Parallel => searches.games.max(parallel),
-        Pace::Adaptive => parallel,
-        // Workers do not have the user's table, and a generation is there to be shared.
-        Pace::Table | Pace::Generational => return true,
-    };
-    // An outside program's every game is then stored as it comes in.
-    plan.terms().is_some() || in_play >= HOSTED_FROM_GAMES || (are_few && !plan.has_lanes(id.arm))
-}
-
-fn distinct(points: impl Iterator<Item = Point>) -> Vec<Point> {
-    points.collect::<BTreeSet<_>>().into_iter().collect()
+    let in_play = method.factory.games_in_play(searches.size(id.method), parallel);
+    in_play >= HOSTED_FROM_GAMES || (are_few && plan.lanes(id.arm) == 1)
 }

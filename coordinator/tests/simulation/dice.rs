@@ -69,7 +69,7 @@ pub fn answers(plan: &Plan, work: Work, bias: i64) -> Vec<Answer> {
                 driver.recall(&piece.try_into().unwrap());
             }
             while let Some(games) = driver.take(u64::MAX) {
-                let settings = plan.settings(id.arm, &games.point);
+                let settings = plan.design.settings(id.arm, &games.point);
                 for game in 0..games.count {
                     driver.score(games.number + game, roll(&settings, games.seed + game) as f64);
                 }

@@ -2,7 +2,7 @@
 //! they find is luck, and the statistics must say so.
 
 use tokio_util::sync::CancellationToken;
-use uphill_analysis::{Family, Summary, analyze};
+use uphill_analysis::{Family, SearchSummary, analyze};
 use uphill_coordinator::export;
 use uphill_study::Plan;
 
@@ -26,11 +26,11 @@ baseline.wobble = 5
 search = { methods = ['climb', 'race', 'random'], starts = 6, games = 1, budget = 16 }
 validate = { holdout_games = 4, final_games = 30 }";
 
-fn summary(seed: u64) -> Summary {
+fn summary(seed: u64) -> SearchSummary {
     let plan = Plan::parse(&format!("seed = {seed}\n{STUDY}"), "study", &dice::catalog()).unwrap();
     let dir = tempfile::tempdir().unwrap();
-    let (ledger, _) = World::new(&plan, 0, Weather::CALM).run();
-    export(&ledger, dir.path(), false, &CancellationToken::new()).unwrap();
+    let (store, _) = World::new(&plan, 0, Weather::CALM).run();
+    export(&store, dir.path(), false, &CancellationToken::new()).unwrap();
     analyze(dir.path()).unwrap()
 }
 
@@ -39,9 +39,10 @@ fn luck_fools_only_the_search_scores() {
     let summaries: Vec<_> = (0..STUDIES).map(summary).collect();
     let alarms = |family| {
         let is_alarmed =
-            |it: &&Summary| it.tests.iter().any(|it| it.family == family && it.is_clear());
-        let is_tested =
-            |it: &Summary| it.tests.iter().any(|it| it.family == family && it.outcome.is_ok());
+            |it: &&SearchSummary| it.tests.iter().any(|it| it.family == family && it.is_clear());
+        let is_tested = |it: &SearchSummary| {
+            it.tests.iter().any(|it| it.family == family && it.outcome.is_ok())
+        };
         assert!(summaries.iter().all(is_tested), "{family:?}");
         summaries.iter().filter(is_alarmed).count()
     };

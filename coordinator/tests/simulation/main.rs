@@ -8,7 +8,7 @@ mod world;
 use std::fs;
 
 use tokio_util::sync::CancellationToken;
-use uphill_coordinator::{Ledger, export};
+use uphill_coordinator::{StudyStore, export};
 use uphill_study::Plan;
 use uphill_tables::Table;
 
@@ -29,9 +29,9 @@ const STUDIES: [&str; 4] = [
     "compare.sides = [4, 6, 8]\nvalidate.final_games = 140",
 ];
 
-fn tables(ledger: &Ledger) -> Vec<Vec<u8>> {
+fn tables(store: &StudyStore) -> Vec<Vec<u8>> {
     let dir = tempfile::tempdir().unwrap();
-    export(ledger, dir.path(), false, &CancellationToken::new()).unwrap();
+    export(store, dir.path(), false, &CancellationToken::new()).unwrap();
     [Table::Starts, Table::Evaluations, Table::Playoff, Table::Games]
         .map(|table| fs::read(dir.path().join(table.file_name())).unwrap())
         .into()
@@ -42,8 +42,8 @@ fn simulate(study: &str, schedules: u64) {
     let expected = tables(&World::new(&plan, 0, Weather::CALM).run().0);
     let (mut restarts, mut barred) = (0, 0);
     for seed in 0..schedules {
-        let (ledger, tally) = World::new(&plan, seed, Weather::random(seed)).run();
-        assert!(tables(&ledger) == expected, "schedule {seed} gave other tables");
+        let (store, tally) = World::new(&plan, seed, Weather::random(seed)).run();
+        assert!(tables(&store) == expected, "schedule {seed} gave other tables");
         restarts += tally.restarts;
         barred += tally.barred;
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use uphill_coordinator::{Action, Core, Error, Ledger, LinkId, Refusal};
+use uphill_coordinator::{Action, ConnectionId, Core, Error, Refusal, StudyStore};
 use uphill_proto::wire::task::Work;
 use uphill_proto::wire::{self, TaskResult};
 use uphill_store::Journal;
@@ -54,12 +54,12 @@ struct Worker {
     bias: i64,
     /// The chance that it does anything when its turn comes.
     speed: f64,
-    link: Option<Link>,
+    connection: Option<Connection>,
 }
 
 /// A connection. What is queued in it is late, and is lost with it.
 #[derive(Default)]
-struct Link {
+struct Connection {
     number: u64,
     orders: VecDeque<wire::Orders>,
     tasks: Vec<wire::Task>,
@@ -75,7 +75,7 @@ pub struct World<'a> {
     rng: Rng,
     weather: Weather,
     now: Instant,
-    links: u64,
+    connections: u64,
     workers: Vec<Worker>,
     acknowledged: Vec<wire::BatchTask>,
     honest_work: bool,
@@ -90,7 +90,7 @@ impl<'a> World<'a> {
             id: 2 * place as i64 + 1,
             bias: place.checked_sub(honest).map_or(0, |liar| 1000 * (liar as i64 + 1)),
             speed: if place > 0 && rng.u8(..4) == 0 { 0.05 } else { 1.0 },
-            link: None,
+            connection: None,
         };
         let workers = (0..honest + weather.liars).map(worker).collect();
         let (now, tally) = (Instant::now(), Tally::default());
@@ -99,7 +99,7 @@ impl<'a> World<'a> {
             rng,
             weather,
             now,
-            links: 0,
+            connections: 0,
             workers,
             acknowledged: Vec::new(),
             honest_work: false,
@@ -107,10 +107,10 @@ impl<'a> World<'a> {
         }
     }
 
-    pub fn run(mut self) -> (Ledger, Tally) {
-        let ledger = Ledger::new(self.plan.clone(), Journal::in_memory().unwrap()).unwrap();
-        ledger.journal.commit().unwrap();
-        let mut core = Core::new(ledger).unwrap();
+    pub fn run(mut self) -> (StudyStore, Tally) {
+        let store = StudyStore::new(self.plan.clone(), Journal::in_memory().unwrap()).unwrap();
+        store.journal.commit().unwrap();
+        let mut core = Core::new(store).unwrap();
         for step in 0..MOST_STEPS {
             if step == STORMY_STEPS {
                 self.weather = Weather { liars: self.weather.liars, ..Weather::CALM };
@@ -130,7 +130,7 @@ impl<'a> World<'a> {
                     assert!(self.weather.liars > 0);
                     // As the message asks: the same command, with one more worker.
                     let id = self.workers.iter().map(|worker| worker.id).max().unwrap() + 100;
-                    self.workers.push(Worker { id, bias: 0, speed: 1.0, link: None });
+                    self.workers.push(Worker { id, bias: 0, speed: 1.0, connection: None });
                     core = self.restart(core);
                 }
                 Err(error) => panic!("{error}"),
@@ -147,15 +147,15 @@ impl<'a> World<'a> {
     }
 
     fn restart(&mut self, core: Core) -> Core {
-        let ledger = core.crash().unwrap();
+        let store = core.crash().unwrap();
         self.tally.restarts += 1;
-        self.workers.iter_mut().for_each(|worker| worker.link = None);
+        self.workers.iter_mut().for_each(|worker| worker.connection = None);
         for batch in self.acknowledged.drain(..).filter(|_| self.weather.liars == 0) {
             let (settings, seed) = batch.first.unwrap().into_parts().unwrap();
-            let stored = ledger.journal.games(&settings, seed..seed + batch.games).count();
+            let stored = store.journal.games(&settings, seed..seed + batch.games).count();
             assert_eq!(stored as u64, batch.games, "an acknowledged result was lost");
         }
-        Core::new(ledger).unwrap()
+        Core::new(store).unwrap()
     }
 
     fn turn(&mut self, core: &mut Core, place: usize) {
@@ -163,64 +163,69 @@ impl<'a> World<'a> {
         // A liar that is alone cannot be found out, so liars wait for an honest result.
         let may_join = self.workers[place].bias == 0 || self.honest_work;
         let (worker, rng) = (&mut self.workers[place], &mut self.rng);
-        let Some(link) = &mut worker.link else {
+        let Some(connection) = &mut worker.connection else {
             if may_join {
-                self.links += 1;
+                self.connections += 1;
                 let hello =
                     wire::Hello { worker: worker.id, threads: rng.u32(1..3), ..Default::default() };
-                core.on_join(LinkId(self.links), hello, self.now).unwrap();
-                worker.link = Some(Link { number: self.links, ..Link::default() });
+                core.on_join(ConnectionId(self.connections), hello, self.now).unwrap();
+                worker.connection =
+                    Some(Connection { number: self.connections, ..Connection::default() });
             }
             return;
         };
         if lost {
             // Half the time the coordinator hears nothing of it until the worker is back.
             if rng.bool() {
-                core.on_leave(LinkId(link.number));
+                core.on_leave(ConnectionId(connection.number));
             }
-            worker.link = None;
+            worker.connection = None;
             return;
         }
         if rng.f64() >= worker.speed {
             return;
         }
 
-        for orders in link.orders.drain(..rng.usize(..=link.orders.len())) {
-            link.tasks.retain(|task| !orders.cancelled.contains(&task.number));
-            link.tasks.extend(orders.tasks);
-            let newly = (orders.acknowledged - link.acknowledged) as usize;
-            self.acknowledged.extend(link.unacknowledged.drain(..newly).flatten());
-            link.acknowledged = orders.acknowledged;
+        for orders in connection.orders.drain(..rng.usize(..=connection.orders.len())) {
+            connection.tasks.retain(|task| !orders.cancelled.contains(&task.number));
+            connection.tasks.extend(orders.tasks);
+            let newly = (orders.acknowledged - connection.acknowledged) as usize;
+            self.acknowledged.extend(connection.unacknowledged.drain(..newly).flatten());
+            connection.acknowledged = orders.acknowledged;
         }
-        if !link.tasks.is_empty() {
-            let wire::Task { number, work } = link.tasks.swap_remove(rng.usize(..link.tasks.len()));
+        if !connection.tasks.is_empty() {
+            let wire::Task { number, work } =
+                connection.tasks.swap_remove(rng.usize(..connection.tasks.len()));
             if let Some(Work::Batch(batch)) = &work {
-                link.batches.push((number, batch.clone()));
+                connection.batches.push((number, batch.clone()));
             }
             for answer in dice::answers(self.plan, work.unwrap(), worker.bias) {
                 let seconds = rng.f64() * 0.1;
                 let result = TaskResult { task: number, result: Some(answer), seconds };
-                link.results.extend(std::iter::repeat_n(result, if twice { 2 } else { 1 }));
+                connection.results.extend(std::iter::repeat_n(result, if twice { 2 } else { 1 }));
             }
         }
-        let results: Vec<_> = link.results.drain(..rng.usize(..=link.results.len())).collect();
+        let results: Vec<_> =
+            connection.results.drain(..rng.usize(..=connection.results.len())).collect();
         for result in &results {
-            let batch = link.batches.iter().find(|(number, _)| *number == result.task);
-            link.unacknowledged.push_back(batch.map(|(_, batch)| batch.clone()));
+            let batch = connection.batches.iter().find(|(number, _)| *number == result.task);
+            connection.unacknowledged.push_back(batch.map(|(_, batch)| batch.clone()));
         }
         let report = wire::Report { results, capacity: rng.u32(1..5), games: 1 };
-        core.on_report(LinkId(link.number), report, self.now).unwrap();
+        core.on_report(ConnectionId(connection.number), report, self.now).unwrap();
     }
 
     fn perform(&mut self, action: Action) {
-        let (Action::Send(LinkId(number), _) | Action::Close(LinkId(number), _)) = action;
-        let is_linked =
-            |worker: &Worker| worker.link.as_ref().is_some_and(|link| link.number == number);
+        let (Action::Send(ConnectionId(number), _) | Action::Close(ConnectionId(number), _)) =
+            action;
+        let is_linked = |worker: &Worker| {
+            worker.connection.as_ref().is_some_and(|connection| connection.number == number)
+        };
         let Some(place) = self.workers.iter().position(is_linked) else { return };
         match action {
             Action::Send(_, orders) => {
                 self.honest_work |= self.workers[place].bias == 0 && orders.acknowledged > 0;
-                self.workers[place].link.as_mut().unwrap().orders.push_back(orders);
+                self.workers[place].connection.as_mut().unwrap().orders.push_back(orders);
             }
             Action::Close(_, Some(Refusal::Barred)) => {
                 assert_ne!(self.workers.remove(place).bias, 0, "an honest worker was barred");

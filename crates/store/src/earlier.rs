@@ -16,6 +16,13 @@ pub struct EarlierRuns {
     pub in_batches: Vec<Run>,
 }
 
+impl EarlierRuns {
+    /// Whether the search has only ever had today's method.
+    pub fn is_empty(&self) -> bool {
+        self.recorded.is_empty() && self.in_batches.is_empty()
+    }
+}
+
 impl Journal {
     /// What a search played under earlier versions of its method. It is seldom anything.
     pub fn earlier_runs(&self, series: SeriesId, start: u64) -> Result<EarlierRuns> {
@@ -28,11 +35,6 @@ impl Journal {
             runs.extend(self.decode_piece(&data)?.runs);
         }
         Ok(earlier)
-    }
-
-    /// Whether any search has [earlier runs](Self::earlier_runs).
-    pub fn has_earlier_runs(&self) -> Result<bool> {
-        Ok(self.one("SELECT 1 FROM earlier", [], |_| Ok(()))?.is_some())
     }
 
     /// Sets a search's pieces aside, as its method has changed, and keeps `earlier` for it to go on

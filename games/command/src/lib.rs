@@ -1,9 +1,22 @@
 //! Any outside program as a game: `game = "command"`, described by the study's `[command]` table.
+//!
+//! [`CommandFactory`] builds the game, and [`irace`] writes such a study from an irace scenario.
+//!
+//! ```
+//! use uphill_study::{Catalog, Plan, Study};
+//!
+//! let study = Study::parse("game = 'command'\ncommand.run = ['echo', '{seed}']")?;
+//! let plan = Plan::new(&study, &Catalog::default().with_factory(uphill_command::CommandFactory))?;
+//! plan.install()?;
+//! let job = plan.template(plan.design.base.clone()).job(7);
+//! let outcomes = uphill_game::play_all(plan.game.engine(), [job]).next().unwrap()?;
+//! assert_eq!(plan.objective.score(&outcomes), Some(7.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![cfg(unix)]
 
 mod engine;
-mod instances;
 pub mod irace;
 mod read;
 mod reply;
@@ -13,63 +26,81 @@ mod words;
 use std::sync::{Arc, OnceLock};
 
 use uphill_game::{
-    Engine, FAILED, Failure, Fetch, Game, INSTANCE, Kind, Outcome, Outcomes, Program, Schema,
-    Settings, Terms,
+    Capabilities, Engine, Failure, Fetch, Game, Job, Kind, Outcome, Outcomes, Schema,
 };
-use uphill_study::{Made, Maker, Mistake, Order};
+use uphill_study::{BuiltGame, GameConfig, GameFactory, Impact, Mistake, shell_word};
 
-use crate::engine::Depot;
+use crate::engine::FileCache;
 use crate::spec::{Mode, Spec};
 
 /// Changes whenever a simulator would be told, or understood to say, something else.
 const RULES: u32 = 1;
 
-pub struct Commands;
+/// Many programs take a seed as a signed 32-bit integer.
+const SEED_BITS: u32 = 31;
+
+/// Builds the game `command` from a study's `[command]` table.
+pub struct CommandFactory;
 
 struct Command {
     schema: Schema,
     spec: Arc<Spec>,
-    depot: OnceLock<Result<Arc<Depot>, Failure>>,
+    cache: OnceLock<Result<Arc<FileCache>, Failure>>,
 }
 
-impl Maker for Commands {
-    fn name(&self) -> &'static str {
+/// The outcomes that every game has, in the order of [`Spec::outcomes`].
+fn outcomes(objective: &str, instances: Option<Kind>) -> Vec<Outcome> {
+    let mut outcomes = vec![Outcome::new(objective, "", Kind::Real), Outcome::failed()];
+    if let Some(kind) = instances {
+        outcomes.push(Outcome::instance("", kind));
+    }
+    outcomes
+}
+
+impl GameFactory for CommandFactory {
+    fn name(&self) -> &str {
         "command"
     }
 
-    fn about(&self) -> &'static str {
+    fn about(&self) -> &str {
         "Your own simulator, in any language"
     }
 
-    fn help(&self) -> &'static str {
+    fn help(&self) -> &str {
         include_str!("help.txt")
     }
 
-    fn make(&self, mut order: Order) -> Result<Made, Mistake> {
-        if let Some(it) = order.settings.iter().find(|it| words::OTHER_HOLES.contains(&&*it.name)) {
-            let why =
-                format_args!("a setting cannot be called `{}`: each game has its own", it.name);
-            return Err(order.table.bad_key(why));
+    fn build(&self, mut config: GameConfig) -> Result<BuiltGame, Mistake> {
+        let (key, objective) = (config.options.key().clone(), config.objective);
+        let mut names = config.settings.iter().map(|setting| &*setting.name);
+        if let Some(name) = names.find(|name| words::OTHER_PLACEHOLDERS.contains(name)) {
+            return Err(key.bad_key(format_args!(
+                "a setting cannot be called `{name}`: each game has its own"
+            )));
         }
-        let (spec, table) = read::read(&mut order)?;
-        let instance = spec.instances.kind().map(|kind| (INSTANCE, kind));
-        let outcomes =
-            [(order.objective, Kind::Real), (FAILED, Kind::Bool)].into_iter().chain(instance);
-        let outcome =
-            |(name, kind): (&str, _)| Outcome { name: name.into(), about: String::new(), kind };
-        if [FAILED, INSTANCE, "id"].contains(&order.objective) {
-            let why = format_args!("the outcome to tune cannot be called `{}`", order.objective);
-            return Err(order.table.bad_key(why));
+        let (spec, options) = read::read(&mut config)?;
+        if ["failed", "instance", "id"].contains(&objective) {
+            return Err(
+                key.bad_key(format_args!("the outcome to tune cannot be called `{objective}`"))
+            );
         }
         let schema = Schema {
             name: self.name().into(),
             about: self.about().into(),
             rules: RULES,
-            outcomes: outcomes.map(outcome).collect(),
-            settings: order.settings,
+            outcomes: outcomes(objective, config.instances),
+            settings: config.settings.into(),
         };
-        let game = Command { schema, spec: Arc::new(spec), depot: OnceLock::new() };
-        Ok(Made { game: Arc::new(game), table })
+        let game = Command { schema, spec: Arc::new(spec), cache: OnceLock::new() };
+        Ok(BuiltGame { game: Arc::new(game), options })
+    }
+
+    fn impact(&self, key: &str) -> Impact {
+        match key {
+            "deterministic" | "timeout" | "on_failure" | "cpus" => Impact::None,
+            "run" | "serve" | "folder" | "files" => Impact::Simulator,
+            _ => Impact::Study,
+        }
     }
 }
 
@@ -79,54 +110,51 @@ impl Game for Command {
     }
 
     fn engine(&self) -> Box<dyn Engine> {
-        engine::new(&self.spec, self.depot.get().and_then(|depot| depot.as_ref().ok()))
+        engine::new(&self.spec, self.cache.get().and_then(|cache| cache.as_ref().ok()))
     }
 
-    fn engine_name(&self) -> &str {
-        match self.spec.mode {
-            Mode::Run => "run",
-            Mode::Serve => "serve",
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            deterministic: self.spec.deterministic,
+            seeded: true,
+            fallible: true,
+            costly: true,
+            open_outcomes: true,
+            needs_trust: true,
+            seed_bits: SEED_BITS,
+            cpus: self.spec.cpus,
         }
-    }
-
-    fn program(&self) -> Option<&dyn Program> {
-        Some(self)
-    }
-}
-
-impl Program for Command {
-    fn terms(&self) -> Terms {
-        let Spec { deterministic, cpus, on_failure, ref instances, .. } = *self.spec;
-        let [instances, holdout_instances] =
-            [&instances.training, &instances.holdout].map(|list| list.len() as u64);
-        Terms { deterministic, cpus, on_failure, instances, holdout_instances }
     }
 
     fn install(&self, fetch: Fetch) -> Result<(), Failure> {
-        self.depot.get_or_init(|| Depot::install(&self.spec, fetch).map(Arc::new)).clone().map(drop)
+        let cache = self.cache.get_or_init(|| FileCache::install(&self.spec, fetch).map(Arc::new));
+        cache.clone().map(drop)
     }
 
-    fn forfeit(&self, seed: u64) -> Option<Outcomes> {
-        Some(self.spec.outcomes(self.spec.on_failure?.into(), true, seed))
+    fn engine_name(&self) -> &str {
+        self.spec.mode.name()
     }
 
-    fn command_line(&self, settings: &Settings, seed: u64) -> String {
-        let spec = &self.spec;
-        let (name, is_shipped) =
-            (spec.words.program(), spec.shipped.contains_key(spec.words.program()));
-        let program = if is_shipped { format!("./{name}") } else { name.to_owned() };
-        let words = [program].into_iter().chain(spec.arguments(settings, seed));
-        let line = words.map(|word| uphill_study::shell_word(&word)).collect::<Vec<_>>().join(" ");
-        match spec.mode {
-            Mode::Run => line,
-            Mode::Serve => {
-                let instance = spec.instances.at(seed).map(|instance| &instance.value);
-                let mut request = Vec::new();
-                spec::write_request(&mut request, 1, seed, instance, &spec.json(settings));
-                let request =
-                    uphill_study::shell_word(String::from_utf8_lossy(&request).trim_end());
-                format!("printf '%s\\n' {request} | {line}")
-            }
+    fn mismatch_advice(&self) -> &str {
+        "If any outcome can vary, a time included, remove `deterministic = true`"
+    }
+
+    fn stand_in(&self, job: &Job) -> Option<Outcomes> {
+        Some(self.spec.outcomes(self.spec.on_failure?.into(), true, job))
+    }
+
+    fn command_line(&self, job: &Job) -> Option<String> {
+        let (spec, name) = (&self.spec, self.spec.words.program());
+        let program =
+            if spec.shipped.contains_key(name) { format!("./{name}") } else { name.to_owned() };
+        let words = [program].into_iter().chain(spec.arguments(job));
+        let line = words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ");
+        if spec.mode == Mode::Run {
+            return Some(line);
         }
+        let (mut request, instance) = (Vec::new(), job.instance.as_ref().map(|it| &it.name));
+        spec::write_request(&mut request, 1, job.seed, instance, &spec::json(&job.settings));
+        let request = shell_word(String::from_utf8_lossy(&request).trim_end());
+        Some(format!("printf '%s\\n' {request} | {line}"))
     }
 }

@@ -5,13 +5,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use toml::Value as Toml;
-use uphill_game::{Domain, Setting, Unknown, Value};
-use uphill_study::{Entry, Files, GameTable, Mistake, Order, Weight, tidy_path, to_toml};
+use uphill_game::{Domain, Setting, Unknown};
+use uphill_study::{Entry, GameConfig, InputFiles, Mistake, tidy_path};
 
-use crate::instances::{self, Instances};
 use crate::reply::LARGEST_SCORE;
 use crate::spec::{Mode, Spec};
-use crate::words::{OTHER_HOLES, Word, Words};
+use crate::words::{OTHER_PLACEHOLDERS, Word, Words};
 
 const DEFAULT_TIMEOUT: f64 = 3600.0;
 const LONGEST_TIMEOUT: f64 = 1e9;
@@ -20,86 +19,99 @@ const MOST_CPUS: u64 = 4096;
 /// What irace's `Inf` counts as.
 pub const DEFAULT_INFINITY: f64 = 1e12;
 
+/// The study reads the instances itself. They are here to be suggested for a slip.
 #[rustfmt::skip]
 const KEYS: [&str; 12] = [
     "run", "serve", "convention", "infinity", "folder", "files", "instances", "holdout_instances",
     "deterministic", "timeout", "on_failure", "cpus",
 ];
 
-pub fn read(order: &mut Order) -> Result<(Spec, GameTable), Mistake> {
-    let [run, serve, convention, infinity, folder, files, instances, holdout, rest @ ..] =
-        order.table.table()?.keys(KEYS)?;
-    let [deterministic, timeout, on_failure, cpus] = rest;
-    let (mode, key, command) = match (run, serve) {
-        (Some(run), None) => (Mode::Run, "run", run),
-        (None, Some(serve)) => (Mode::Serve, "serve", serve),
+pub fn read(config: &mut GameConfig) -> Result<(Spec, toml::Table), Mistake> {
+    let table = config.options.clone();
+    table.allow_only(&KEYS)?;
+    let (mode, command) = match (table.get("run"), table.get("serve")) {
+        (Some(run), None) => (Mode::Run, run),
+        (None, Some(serve)) => (Mode::Serve, serve),
         (Some(_), Some(serve)) => return Err(serve.bad_key("give `run` or `serve`, not both")),
-        (None, None) => return Err(order.table.bad_key("this needs `run` or `serve`")),
+        (None, None) => {
+            let why =
+                "this needs a [command] table with `run` or `serve`: see `uphill games command`";
+            return Err(table.key().bad_key(why));
+        }
     };
-    let mut shipped = ship(files.as_ref(), order)?;
-    let (words, spelled) = words(&command, mode, convention.is_some(), order, &mut shipped)?;
-    let [training, held_out] = instance_sets(instances.as_ref(), holdout.as_ref(), order.files)?;
+    let convention = table.get("convention");
+    let mut shipped = ship(table.get("files").as_ref(), config)?;
+    let (words, spelled) = words(&command, mode, convention.is_some(), config, &mut shipped)?;
     if mode == Mode::Run {
-        check_holes(&words, &order.settings, !training.is_empty())
-            .map_err(|e| command.bad_key(e))?;
+        check_placeholders(&words, &config.settings, config.instances.is_some())
+            .map_err(|why| command.bad_key(why))?;
     }
-    let timeout = timeout.map_or(Ok(DEFAULT_TIMEOUT), |entry| match entry.real()? {
-        seconds @ 0.001..=LONGEST_TIMEOUT => Ok(seconds),
-        _ => Err(entry.expected("a number of seconds above 0")),
-    })?;
-
+    let timeout = table.read("timeout", seconds)?.unwrap_or(DEFAULT_TIMEOUT);
     let spec = Spec {
         mode,
         words,
-        names: order.settings.iter().map(|setting| setting.name.clone()).collect(),
-        objective: order.objective.to_owned(),
-        instances: Instances::new(&training, &held_out),
-        shipped: order.files.stamps.clone(),
+        objective: config.objective.to_owned(),
+        shipped: config.files.digests.clone(),
         files: shipped,
-        folder: folder.as_ref().map(working_folder).transpose()?,
+        folder: table.read("folder", working_folder)?,
         timeout: Duration::from_secs_f64(timeout),
-        on_failure: on_failure.as_ref().map(score).transpose()?,
-        cpus: cpus.map_or(Ok(1), |entry| entry.count(1..=MOST_CPUS))? as usize,
-        deterministic: deterministic.map_or(Ok(false), |entry| entry.flag())?,
-        irace: irace(convention, infinity, mode, order.objective)?,
+        on_failure: table.read("on_failure", score)?,
+        cpus: table.read("cpus", |entry| entry.count(1..=MOST_CPUS))?.unwrap_or(1) as usize,
+        deterministic: table.read("deterministic", Entry::flag)?.unwrap_or(false),
+        irace: irace(convention, table.get("infinity"), mode, config.objective)?,
     };
-    let list = |values: Vec<Toml>| (!values.is_empty()).then_some(Toml::Array(values));
-    let table = [
-        (key, Some(spelled), Weight::Simulator),
-        ("convention", spec.irace.map(|_| "irace".into()), Weight::Study),
-        ("infinity", spec.irace.map(Toml::Float), Weight::Study),
-        ("folder", spec.folder.as_deref().map(Toml::from), Weight::Simulator),
-        (
-            "files",
-            list(spec.files.iter().map(|it| it.as_str().into()).collect()),
-            Weight::Simulator,
-        ),
-        ("instances", list(training.iter().map(to_toml).collect()), Weight::Study),
-        ("holdout_instances", list(held_out.iter().map(to_toml).collect()), Weight::Study),
-        ("deterministic", Some(spec.deterministic.into()), Weight::Free),
-        ("timeout", Some(timeout.into()), Weight::Free),
-        ("on_failure", spec.on_failure.map(Toml::Float), Weight::Free),
-        ("cpus", Some(Toml::Integer(spec.cpus as i64)), Weight::Free),
-    ];
-    let table = table.into_iter().filter_map(|(key, value, weight)| Some((key, value?, weight)));
-    Ok((spec, table.collect()))
+    let options = as_run(&spec, spelled, timeout);
+    Ok((spec, options))
+}
+
+/// The table with its defaults filled in.
+fn as_run(spec: &Spec, command: Toml, timeout: f64) -> toml::Table {
+    let mut table = toml::Table::new();
+    let mut put = |key: &str, value: Toml| table.insert(key.to_owned(), value);
+    put(spec.mode.name(), command);
+    if let Some(infinity) = spec.irace {
+        put("convention", "irace".into());
+        put("infinity", infinity.into());
+    }
+    if let Some(folder) = &spec.folder {
+        put("folder", folder.as_str().into());
+    }
+    if !spec.files.is_empty() {
+        put("files", Vec::from_iter(spec.files.iter().cloned()).into());
+    }
+    put("deterministic", spec.deterministic.into());
+    put("timeout", timeout.into());
+    if let Some(score) = spec.on_failure {
+        put("on_failure", score.into());
+    }
+    put("cpus", (spec.cpus as i64).into());
+    table
+}
+
+fn seconds(entry: &Entry) -> Result<f64, Mistake> {
+    match entry.real()? {
+        seconds @ 0.001..=LONGEST_TIMEOUT => Ok(seconds),
+        _ => Err(entry.expected("a number of seconds above 0")),
+    }
 }
 
 /// Ships `files`, and any file that a setting's value names.
-fn ship(files: Option<&Entry>, order: &mut Order) -> Result<BTreeSet<String>, Mistake> {
+fn ship(files: Option<&Entry>, config: &mut GameConfig) -> Result<BTreeSet<String>, Mistake> {
     let mut shipped = BTreeSet::new();
     for item in files.map_or(Ok(Vec::new()), Entry::items)? {
-        for name in order.files.find(item.text()?).map_err(|why| item.bad_value(why))? {
-            let name = order.files.offer(&name).map_err(|why| item.bad_value(why))?;
+        for name in config.files.find(item.text()?).map_err(|why| item.bad_value(why))? {
+            let name = config.files.offer(&name).map_err(|why| item.bad_value(why))?;
             let outside =
                 || item.bad_value("give its path from the study file, with `..` if need be");
             shipped.insert(name.ok_or_else(outside)?);
         }
     }
-    for setting in &order.settings {
+    for setting in &config.settings {
         let Domain::Choice(choices) = &setting.domain else { continue };
         for choice in choices {
-            shipped.extend(order.files.offer(choice).map_err(|why| order.table.bad_key(why))?);
+            shipped.extend(
+                config.files.offer(choice).map_err(|why| config.options.key().bad_key(why))?,
+            );
         }
     }
     Ok(shipped)
@@ -110,18 +122,20 @@ fn words(
     command: &Entry,
     mode: Mode,
     is_split: bool,
-    order: &mut Order,
+    config: &mut GameConfig,
     shipped: &mut BTreeSet<String>,
 ) -> Result<(Words, Toml), Mistake> {
     let form = r#"a list of words, such as ["python3", "sim.py"]"#;
     let items = command.items().map_err(|_| command.expected(form))?;
     let (first, arguments) =
         items.split_first().ok_or_else(|| command.bad_value("the list is empty"))?;
-    let program = program(first, order.files)?;
-    shipped.extend(Some(program.clone()).filter(|name| order.files.stamps.contains_key(name)));
+    let program = program(first, config.files)?;
+    if config.files.digests.contains_key(&program) {
+        shipped.insert(program.clone());
+    }
 
-    let settings = order.settings.iter().map(|setting| setting.name.as_str());
-    let names: Vec<_> = settings.chain(OTHER_HOLES).collect();
+    let settings = config.settings.iter().map(|setting| setting.name.as_str());
+    let names: Vec<_> = settings.chain(OTHER_PLACEHOLDERS).collect();
     let (mut groups, mut spelled) = (Vec::new(), vec![Toml::from(first.text()?)]);
     if Path::new(first.text()?).is_absolute() {
         spelled[0] = program.as_str().into();
@@ -131,9 +145,9 @@ fn words(
         let (mut group, mut texts) = (Vec::new(), Vec::new());
         for item in grouped.as_deref().unwrap_or(std::slice::from_ref(argument)) {
             let text =
-                ship_named(item.text()?, order.files, shipped).map_err(|e| item.bad_value(e))?;
+                ship_named(item.text()?, config.files, shipped).map_err(|e| item.bad_value(e))?;
             let word = match (mode, Word::parse(&text, &names)) {
-                (Mode::Serve, Ok(word)) if word.holes().next().is_some() => {
+                (Mode::Serve, Ok(word)) if word.placeholders().next().is_some() => {
                     return Err(item.bad_value("`serve` gets each game's values on its input"));
                 }
                 (Mode::Serve, _) => Word::plain(&text),
@@ -141,7 +155,8 @@ fn words(
                     item.bad_value(format_args!("{why} (double the braces to keep them as text)"))
                 })?,
             };
-            let is_optional = word.holes().any(|hole| order.conditional.contains(&hole));
+            let is_optional =
+                word.placeholders().any(|placeholder| config.conditional.contains(&placeholder));
             if is_optional && grouped.is_none() && !word.is_switch() && !is_split {
                 return Err(item.bad_value(
                     "this is left out when its setting does not apply: put it in a list with the \
@@ -158,10 +173,10 @@ fn words(
 }
 
 /// A shipped file's name, or what each machine is to look for.
-fn program(entry: &Entry, files: &mut Files) -> Result<String, Mistake> {
+fn program(entry: &Entry, files: &mut InputFiles) -> Result<String, Mistake> {
     let text = entry.text()?;
     match files.offer(text).map_err(|why| entry.bad_value(why))? {
-        Some(name) if files.stamps[&name].executable => Ok(name),
+        Some(name) if files.digests[&name].executable => Ok(name),
         Some(name) => Err(entry.bad_value(format_args!(
             "{name} is not executable: use `chmod +x`, or put its interpreter first"
         ))),
@@ -178,7 +193,7 @@ fn program(entry: &Entry, files: &mut Files) -> Result<String, Mistake> {
 /// Ships the files in a word: itself, or a part as in `--config=a.ini` and `./sim <in | tail -1`.
 fn ship_named(
     word: &str,
-    files: &mut Files,
+    files: &mut InputFiles,
     shipped: &mut BTreeSet<String>,
 ) -> Result<String, String> {
     if let Some(name) = files.offer(word)? {
@@ -193,33 +208,23 @@ fn ship_named(
 }
 
 /// A value that never reaches the program would be tuned to no effect.
-fn check_holes(words: &Words, settings: &[Setting], has_instances: bool) -> Result<(), String> {
-    let used: BTreeSet<_> = words.holes().collect();
+fn check_placeholders(
+    words: &Words,
+    settings: &[Setting],
+    has_instances: bool,
+) -> Result<(), String> {
+    let used: BTreeSet<_> = words.placeholders().collect();
     if let Some(place) = (0..settings.len()).find(|place| !used.contains(place)) {
         let name = &settings[place].name;
         return Err(format!("the setting `{name}` is never passed: put {{{name}}} in a word"));
     }
-    let is_of_instance = |hole: &usize| OTHER_HOLES[hole - settings.len()].starts_with("instance");
+    let is_of_instance = |placeholder: &usize| {
+        OTHER_PLACEHOLDERS[placeholder - settings.len()].starts_with("instance")
+    };
     match (used.range(settings.len()..).any(is_of_instance), has_instances) {
         (true, false) => Err("it has {instance}, but there are no `instances`".into()),
         (false, true) => Err("the instance is never passed: put {instance} in a word".into()),
         _ => Ok(()),
-    }
-}
-
-fn instance_sets(
-    training: Option<&Entry>,
-    holdout: Option<&Entry>,
-    files: &mut Files,
-) -> Result<[BTreeSet<Value>; 2], Mistake> {
-    let mut read = |entry: Option<&Entry>| entry.map(|it| instances::read(it, files)).transpose();
-    let sets = [read(training)?, read(holdout)?].map(Option::unwrap_or_default);
-    match (holdout, sets[0].intersection(&sets[1]).next()) {
-        (Some(entry), Some(both)) => {
-            Err(entry.bad_value(format_args!("`{both}` is among the `instances` too")))
-        }
-        (Some(entry), _) if training.is_none() => Err(entry.bad_key("this needs `instances` too")),
-        _ => Ok(sets),
     }
 }
 

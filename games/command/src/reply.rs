@@ -1,7 +1,7 @@
 //! What a simulator answers, and the outcomes that it makes of a game.
 
 use serde_json::{Map, Value as Json};
-use uphill_game::{Outcomes, Unknown, Value};
+use uphill_game::{Job, Outcomes, Unknown, Value};
 
 use crate::engine::{LINE_BYTES, quote};
 use crate::spec::Spec;
@@ -63,14 +63,14 @@ impl Reply {
     }
 
     /// The outcomes of the schema, and then the others by name.
-    pub fn outcomes(self, spec: &Spec, seed: u64) -> Result<Outcomes, String> {
+    pub fn outcomes(self, spec: &Spec, job: &Job) -> Result<Outcomes, String> {
         let mut object = match self {
             Self::Named(object) if object.len() > MOST_OUTCOMES => {
                 return Err(format!("its reply has more than {MOST_OUTCOMES} outcomes"));
             }
             Self::Named(object) => object,
             Self::Rejected => {
-                return Ok(spec.outcomes(spec.irace.unwrap_or_default().into(), true, seed));
+                return Ok(spec.outcomes(spec.irace.unwrap_or_default().into(), true, job));
             }
         };
         let name = &spec.objective;
@@ -87,12 +87,11 @@ impl Reply {
             None => return Err(format!("its `{name}` is NaN, infinite or null")),
         };
 
-        let mut outcomes = spec.outcomes(score, false, seed);
-        object.sort_keys();
+        let mut outcomes = spec.outcomes(score, false, job);
         for (name, json) in object {
-            outcomes.extend(
-                value(json).map(|value| [name.as_str().into(), value]).into_iter().flatten(),
-            );
+            if let Some(value) = value(json) {
+                outcomes.extra.insert(name.into(), value);
+            }
         }
         Ok(outcomes)
     }

@@ -5,10 +5,9 @@ use std::io::Write;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use uphill_game::{Outcomes, Settings, Value};
-use uphill_study::Stamp;
+use uphill_game::{Job, Outcomes, Settings, Value};
+use uphill_study::FileDigest;
 
-use crate::instances::Instances;
 use crate::words::Words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,17 +16,24 @@ pub enum Mode {
     Serve,
 }
 
+impl Mode {
+    /// Its key in `[command]`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::Serve => "serve",
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Spec {
     pub mode: Mode,
     pub words: Words,
-    /// The settings' names, in order.
-    pub names: Vec<String>,
     /// The outcome that the study tunes, which a bare number stands for.
     pub objective: String,
-    pub instances: Instances,
     /// Every file that travels, and those of them that every process gets.
-    pub shipped: BTreeMap<String, Stamp>,
+    pub shipped: BTreeMap<String, FileDigest>,
     pub files: BTreeSet<String>,
     /// Where processes start, if not beside the study file.
     pub folder: Option<String>,
@@ -41,16 +47,15 @@ pub struct Spec {
 
 impl Spec {
     /// The arguments of the process for one game.
-    pub fn arguments(&self, settings: &Settings, seed: u64) -> Vec<String> {
-        let instance = self.instances.at(seed);
-        let hash = Sha256::digest(self.json(settings));
+    pub fn arguments(&self, job: &Job) -> Vec<String> {
+        let hash = Sha256::digest(json(&job.settings));
         let others = [
-            Value::Int(seed as i64),
-            instance.map_or(Value::Absent, |instance| instance.value.clone()),
-            instance.map_or(Value::Absent, |instance| Value::Int(instance.id as i64)),
+            Value::Int(job.seed as i64),
+            job.instance_name(),
+            job.instance.as_ref().map_or(Value::Absent, |it| Value::Int(it.number as i64)),
             Value::Int(i64::from(u32::from_le_bytes([hash[0], hash[1], hash[2], hash[3]]) >> 1)),
         ];
-        let words = self.words.fill(&[settings, &others[..]].concat());
+        let words = self.words.fill(&[&job.settings[..], &others[..]].concat());
         if self.irace.is_none() {
             return words;
         }
@@ -62,20 +67,17 @@ impl Spec {
         words.into_iter().flat_map(split).collect()
     }
 
-    /// The settings that apply, as a JSON object.
-    pub fn json(&self, settings: &Settings) -> String {
-        let pairs = self.names.iter().zip(settings.iter());
-        let pairs = pairs.filter(|(_, value)| **value != Value::Absent).map(|(name, value)| {
-            format!("{}: {}", serde_json::json!(name), serde_json::json!(value))
-        });
-        format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
-    }
-
     /// The outcomes that every game has.
-    pub fn outcomes(&self, score: Value, failed: bool, seed: u64) -> Outcomes {
-        let instance = self.instances.at(seed).map(|instance| instance.value.clone());
+    pub fn outcomes(&self, score: Value, failed: bool, job: &Job) -> Outcomes {
+        let instance = job.instance.as_ref().map(|instance| instance.name.clone());
         [score, failed.into()].into_iter().chain(instance).collect()
     }
+}
+
+/// The settings that apply, as a JSON object.
+pub fn json(settings: &Settings) -> String {
+    let pair = |(name, value)| format!("{}: {}", serde_json::json!(name), serde_json::json!(value));
+    format!("{{{}}}", settings.named().map(pair).collect::<Vec<_>>().join(", "))
 }
 
 /// Appends the line that asks a long-lived process for a game. `settings` is their JSON.

@@ -1,9 +1,9 @@
-//! A command's words, and the `{name}` holes in them that each game fills.
+//! A command's words, and the `{name}` placeholders in them that each game fills.
 
 use uphill_game::{Unknown, Value};
 
-/// The holes that are not settings, which come after those in a game's values.
-pub const OTHER_HOLES: [&str; 4] = ["seed", "instance", "instance_id", "settings_id"];
+/// The placeholders that are not settings, which come after those in a game's values.
+pub const OTHER_PLACEHOLDERS: [&str; 4] = ["seed", "instance", "instance_id", "settings_id"];
 
 #[derive(Clone, Debug)]
 pub struct Words {
@@ -19,7 +19,7 @@ pub struct Word(Vec<Part>);
 enum Part {
     Text(String),
     /// A place among the names that the word was read with.
-    Hole(usize),
+    Placeholder(usize),
 }
 
 impl Words {
@@ -33,13 +33,13 @@ impl Words {
         self.groups.iter().filter_map::<Vec<_>, _>(fill).flatten().collect()
     }
 
-    /// The arguments of a command that has no holes.
+    /// The arguments of a command that has no placeholders.
     pub fn literal(&self) -> Vec<String> {
         self.fill(&[])
     }
 
-    pub fn holes(&self) -> impl Iterator<Item = usize> {
-        self.groups.iter().flatten().flat_map(Word::holes)
+    pub fn placeholders(&self) -> impl Iterator<Item = usize> {
+        self.groups.iter().flatten().flat_map(Word::placeholders)
     }
 }
 
@@ -60,15 +60,15 @@ impl Word {
         let mut parts = Vec::new();
         while let Some((before, after)) = text.split_once('}') {
             text = after;
-            let hole =
+            let placeholder =
                 before.rsplit_once('{').filter(|(lead, it)| is_name(it) && !lead.ends_with('$'));
-            match hole {
+            match placeholder {
                 Some((lead, name)) if lead.ends_with('{') && after.starts_with('}') => {
                     parts.push(Part::Text(format!("{lead}{name}")));
                 }
                 Some((lead, name)) => {
-                    let hole = Unknown::position("setting", name, names.iter().copied())?;
-                    parts.extend([Part::Text(lead.to_owned()), Part::Hole(hole)]);
+                    let placeholder = Unknown::position("setting", name, names.iter().copied())?;
+                    parts.extend([Part::Text(lead.to_owned()), Part::Placeholder(placeholder)]);
                 }
                 None => parts.push(Part::Text(format!("{before}}}"))),
             }
@@ -78,9 +78,9 @@ impl Word {
         Ok(Self(parts))
     }
 
-    pub fn holes(&self) -> impl Iterator<Item = usize> {
+    pub fn placeholders(&self) -> impl Iterator<Item = usize> {
         self.0.iter().filter_map(|part| match part {
-            Part::Hole(hole) => Some(*hole),
+            Part::Placeholder(placeholder) => Some(*placeholder),
             Part::Text(_) => None,
         })
     }
@@ -88,18 +88,18 @@ impl Word {
     /// Whether it is a switch with one value, such as `--depth={depth}`, which can go by itself.
     pub fn is_switch(&self) -> bool {
         match &self.0[..] {
-            [Part::Text(switch), Part::Hole(_)] => !switch.contains(char::is_whitespace),
+            [Part::Text(switch), Part::Placeholder(_)] => !switch.contains(char::is_whitespace),
             _ => false,
         }
     }
 
-    /// Its text with each hole's value, unless one has none.
+    /// Its text with each placeholder's value, unless one has none.
     pub fn fill(&self, values: &[Value]) -> Option<String> {
         let text = |part: &Part| match part {
             Part::Text(text) => Some(text.clone()),
-            Part::Hole(hole) => {
-                Some(&values[*hole]).filter(|value| **value != Value::Absent).map(Value::to_string)
-            }
+            Part::Placeholder(placeholder) => Some(&values[*placeholder])
+                .filter(|value| **value != Value::Absent)
+                .map(Value::to_string),
         };
         self.0.iter().map(text).collect()
     }
@@ -115,7 +115,7 @@ mod tests {
     }
 
     #[test]
-    fn only_names_in_braces_are_holes() {
+    fn only_names_in_braces_are_placeholders() {
         for (text, expected) in [
             ("--x={x},{a.b}", "--x=0.5,{x}"),
             ("BEGIN { if (1) { print {x} }}", "BEGIN { if (1) { print 0.5 }}"),

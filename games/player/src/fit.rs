@@ -1,11 +1,11 @@
-//! Fits the look-ahead agent's weights to moves, with `race`.
+//! Fits the look-ahead agent's weights to moves, with the default search method.
 
 use std::sync::Arc;
 
-use uphill_game::{Direction, Value};
+use uphill_game::{Direction, Outcomes, Value};
 use uphill_pacman::agent::lookahead::{Feature, Features, Weights};
 use uphill_search::{
-    Context, Dimension, Driver, MethodKind, Point, Range, Search, Seeds, Space, Step,
+    Context, Dimension, Driver, MethodKind, Point, Range, SearchSetup, Seeds, Space, Step,
 };
 
 use crate::{Move, Style};
@@ -53,27 +53,30 @@ pub fn fit<'a>(moves: impl Iterator<Item = &'a Move> + Clone) -> Weights {
     let mut driver = Driver::new(search(&style));
     while let Some(games) = driver.take(u64::MAX) {
         let score = right(&weights(&games.point)) as f64;
-        (0..games.count).for_each(|game| driver.score(games.number + game, score));
+        for game in 0..games.count {
+            driver.report(games.number + game, score, Outcomes::default());
+        }
     }
     let summary = driver.take_pieces().pop().and_then(|piece| piece.summary);
     let found = weights(&summary.expect("the search is over").best);
     if right(&found) > right(&style) { found } else { style }
 }
 
-fn search(from: &Weights) -> Search {
+fn search(from: &Weights) -> SearchSetup {
     let space = Arc::new(Space::new(Feature::ALL.map(dimension).into()));
     let start = space.nearest(&from.0.0.map(|weight| Value::Real(weight.into())));
-    let seeds = Seeds::new(0).search("", "race", 0);
+    let method = MethodKind::usual();
+    let seeds = Seeds::new(0).search("", &method.info.name, 0);
     let context =
         Context { budget: Some(BUDGET), parallel: 8, ..Context::new(&space, start, seeds.rng) };
-    Search {
-        method: (MethodKind::find("race").expect("it is built in").build)(context),
-        space,
+    SearchSetup {
+        method,
+        context,
         direction: Direction::Maximize,
-        budget: Some(BUDGET),
         seed: seeds.search,
         holdout_seed: seeds.holdout,
         holdout_games: 1,
+        earlier: Vec::new(),
     }
 }
 

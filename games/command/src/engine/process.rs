@@ -1,6 +1,5 @@
 //! One running simulator, in a process group of its own, and the three pipes to it.
 
-use std::fmt::Display;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -8,7 +7,7 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
-use uphill_game::Failure;
+use uphill_game::{Failure, FailureKind};
 
 use super::output::{Lines, Tail};
 use super::scratch::Scratch;
@@ -17,7 +16,7 @@ use super::scratch::Scratch;
 const FLOOD_BYTES: u64 = 256 << 20;
 
 /// The longest that an engine keeps its thread waiting.
-pub const MOMENT: Duration = Duration::from_millis(20);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct Process {
     child: Child,
@@ -94,14 +93,20 @@ impl Process {
         self.child.stdin = None;
     }
 
-    pub fn flood(&self) -> Option<String> {
+    pub fn flood(&self) -> Option<Failure> {
+        if self.written <= FLOOD_BYTES {
+            return None;
+        }
         let limit = FLOOD_BYTES >> 20;
-        (self.written > FLOOD_BYTES).then(|| format!("it wrote more than {limit} MiB in one game"))
+        Some(Failure::new(
+            FailureKind::Crash,
+            format_args!("it wrote more than {limit} MiB in one game"),
+        ))
     }
 
-    /// A failure that leaves it running.
-    pub fn explain(&self, why: &str) -> Failure {
-        explain(why, &self.errors)
+    /// Adds the end of its standard error to a failure that leaves it running.
+    pub fn explain(&self, failure: &mut Failure) {
+        explain(failure, &self.errors);
     }
 
     /// Sends what it can, waits at most `wait` for something to happen, and passes on any lines of
@@ -128,9 +133,10 @@ impl Process {
     }
 
     pub fn send(&mut self) {
-        let Some(input) = self.child.stdin.as_mut().filter(|_| !self.unsent.is_empty()) else {
+        if self.unsent.is_empty() {
             return;
-        };
+        }
+        let Some(input) = &mut self.child.stdin else { return };
         match input.write(&self.unsent) {
             Ok(sent) => drop(self.unsent.drain(..sent)),
             Err(error) if is_passing(&error) => {}
@@ -141,7 +147,7 @@ impl Process {
     /// Which of its output, its errors and its exit are ready.
     fn wait_for(&self, mut wait: Duration) -> [bool; 3] {
         let Child { stdin, stdout, stderr, .. } = &self.child;
-        let input = stdin.as_ref().filter(|_| !self.unsent.is_empty());
+        let input = if self.unsent.is_empty() { None } else { stdin.as_ref() };
         let watched = [
             (stdout.as_ref().map(AsFd::as_fd), PollFlags::IN),
             (stderr.as_ref().map(AsFd::as_fd), PollFlags::IN),
@@ -183,8 +189,10 @@ impl Process {
 }
 
 impl Ended {
-    pub fn failure(&self, why: impl Display) -> Failure {
-        explain(why, &self.errors)
+    /// `failure`, with the end of its standard error.
+    pub fn explain(&self, mut failure: Failure) -> Failure {
+        explain(&mut failure, &self.errors);
+        failure
     }
 
     pub fn exit(&self) -> String {
@@ -195,11 +203,11 @@ impl Ended {
     }
 }
 
-fn explain(why: impl Display, errors: &Tail) -> Failure {
-    Failure(match errors.show() {
-        tail if tail.is_empty() => why.to_string(),
-        tail => format!("{why}\n  The end of its standard error:{tail}"),
-    })
+fn explain(failure: &mut Failure, errors: &Tail) {
+    let tail = errors.show();
+    if !tail.is_empty() {
+        failure.message += &format!("\n  The end of its standard error:{tail}");
+    }
 }
 
 /// Reads from a pipe that is ready, and closes it at its end.

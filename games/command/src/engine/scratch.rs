@@ -11,7 +11,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::depot::Depot;
+use super::cache::FileCache;
 use super::janitor::{self, GROUP_FILE, SCRATCH_VARIABLE};
 use crate::spec::Spec;
 
@@ -20,7 +20,7 @@ const LARGEST_COPY: u64 = 1 << 20;
 
 pub struct Scratch {
     spec: Arc<Spec>,
-    depot: Arc<Depot>,
+    cache: Arc<FileCache>,
     /// Holds the record of the process group, and `top`.
     dir: PathBuf,
     top: PathBuf,
@@ -38,12 +38,12 @@ enum Kept {
 }
 
 impl Scratch {
-    pub fn new(spec: Arc<Spec>, depot: Arc<Depot>) -> io::Result<Self> {
-        let dir = depot.folder()?;
+    pub fn new(spec: Arc<Spec>, cache: Arc<FileCache>) -> io::Result<Self> {
+        let dir = cache.folder()?;
         let top = dir.join("work");
-        let work = top.join(depot.place(spec.folder.as_deref().unwrap_or_default()));
+        let work = top.join(cache.place(spec.folder.as_deref().unwrap_or_default()));
         let group = File::create(dir.join(GROUP_FILE))?;
-        Ok(Self { spec, depot, dir, top, work, group, kept: BTreeMap::new() })
+        Ok(Self { spec, cache, dir, top, work, group, kept: BTreeMap::new() })
     }
 
     /// Undoes whatever the last process did here. Most leave nothing, so that is only a look.
@@ -53,7 +53,7 @@ impl Scratch {
         }
         if fs::remove_dir_all(&self.top).is_err() && self.top.exists() {
             // What cannot be removed now, such as a read-only folder, is left to the janitor.
-            fs::rename(&self.top, self.depot.folder()?)?;
+            fs::rename(&self.top, self.cache.folder()?)?;
         }
         fs::create_dir_all(&self.work)?;
         let mut kept = BTreeMap::new();
@@ -85,7 +85,7 @@ impl Scratch {
     }
 
     fn lay(&self, name: &str) -> io::Result<Kept> {
-        let (from, to) = (self.depot.file(name), self.path(name));
+        let (from, to) = (self.cache.file(name), self.path(name));
         fs::create_dir_all(to.parent().unwrap_or(&self.top))?;
         if self.spec.shipped[name].executable || from.metadata()?.len() > LARGEST_COPY {
             return symlink(from, to).map(|()| Kept::Link);
@@ -106,7 +106,7 @@ impl Scratch {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.top.join(self.depot.place(name))
+        self.top.join(self.cache.place(name))
     }
 
     /// A word as a process must be told it. A file needs its whole path from another `folder`, and
@@ -114,14 +114,15 @@ impl Scratch {
     pub fn locate(&self, word: String) -> String {
         let name = word.strip_prefix("./").unwrap_or(&word);
         let is_whole = self.spec.folder.is_some() || self.spec.irace.is_some();
-        match is_whole && self.spec.shipped.contains_key(name) {
-            true => self.path(name).to_string_lossy().into_owned(),
-            false => word,
+        if is_whole && self.spec.shipped.contains_key(name) {
+            self.path(name).to_string_lossy().into_owned()
+        } else {
+            word
         }
     }
 
     pub fn command(&self, arguments: Vec<String>) -> Command {
-        let program = self.depot.program.clone();
+        let program = self.cache.program.clone();
         let mut command =
             Command::new(program.unwrap_or_else(|| self.path(self.spec.words.program())));
         let cpus = self.spec.cpus.to_string();

@@ -6,15 +6,15 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use uphill_game::{Engine, Finished, Job, JobId, Settings, Value};
+use uphill_game::{Engine, Failure, FailureKind, Finished, Job, JobId, Settings, Value};
 
+use super::idle::is_waiting_for_input;
 use super::output::quote;
-use super::process::{MOMENT, Process};
+use super::process::{POLL_INTERVAL, Process};
 use super::scratch::Scratch;
-use super::starved::is_waiting_for_input;
 use super::{cannot_start, timed_out};
 use crate::reply::Reply;
-use crate::spec::{Spec, write_request};
+use crate::spec::{Spec, json, write_request};
 
 /// As many games are sent ahead as take this long, up to [`MOST_AHEAD`].
 const PIPELINE: Duration = Duration::from_millis(5);
@@ -30,18 +30,18 @@ const LEAST_START_UP: Duration = Duration::from_secs(10);
 const LOOK_INTERVAL: Duration = Duration::from_millis(500);
 
 /// How long a process has to end by itself once its input is closed.
-const FAREWELL: Duration = Duration::from_millis(500);
+const EXIT_GRACE: Duration = Duration::from_millis(500);
 
 const FLUSH: &str = "Each reply must be one line of JSON with the game's `id`, and must be \
                      flushed, as with print(..., flush=True) in Python";
 
-pub struct Server {
+pub struct ServeEngine {
     spec: Arc<Spec>,
     scratch: Scratch,
     process: Option<Process>,
-    unsent: VecDeque<Job>,
-    /// With the ids that the process knows them by, oldest first.
-    sent: VecDeque<(u64, Job)>,
+    unsent: VecDeque<(JobId, Job)>,
+    /// Oldest first.
+    sent: VecDeque<Sent>,
     next_id: u64,
     /// How many games are still to be sent singly, to find the one that ended a process.
     suspects: usize,
@@ -51,6 +51,13 @@ pub struct Server {
     silence: Silence,
     /// The last settings that were sent, and their JSON.
     spelled: Option<(Arc<Settings>, String)>,
+}
+
+struct Sent {
+    /// The id that the process knows it by.
+    number: u64,
+    id: JobId,
+    job: Job,
 }
 
 /// The wait for a process's next reply.
@@ -69,7 +76,7 @@ impl Silence {
     }
 }
 
-impl Server {
+impl ServeEngine {
     pub fn new(spec: Arc<Spec>, scratch: Scratch) -> Self {
         Self {
             spec,
@@ -95,26 +102,26 @@ impl Server {
 
     fn send(&mut self, process: &mut Process) -> io::Result<()> {
         while self.sent.len() < self.window
-            && let Some(job) = self.unsent.pop_front()
+            && let Some((id, job)) = self.unsent.pop_front()
         {
             if self.sent.is_empty() {
                 self.silence = Silence::begin(self.silence.starting);
             }
             self.spelled.take_if(|(settings, _)| !Arc::ptr_eq(settings, &job.settings));
-            let spell = || (Arc::clone(&job.settings), self.spec.json(&job.settings));
+            let spell = || (Arc::clone(&job.settings), json(&job.settings));
             let (_, settings) = self.spelled.get_or_insert_with(spell);
-            let (id, seed, line) = (self.next_id, job.seed, &mut process.unsent);
+            let (number, seed, instance) = (self.next_id, job.seed, job.instance.clone());
             self.next_id += 1;
-            self.sent.push_back((id, job));
+            self.sent.push_back(Sent { number, id, job });
 
-            let instance = match self.spec.instances.at(seed).map(|instance| &instance.value) {
+            let instance = match instance.as_ref().map(|instance| &instance.name) {
                 Some(Value::Text(name)) => {
                     self.scratch.bring(name)?;
                     Some(self.scratch.locate(name.to_string()).as_str().into())
                 }
                 other => other.cloned(),
             };
-            write_request(line, id, seed, instance.as_ref(), settings);
+            write_request(&mut process.unsent, number, seed, instance.as_ref(), settings);
         }
         process.send();
         Ok(())
@@ -131,7 +138,7 @@ impl Server {
     }
 
     /// Why a process that has not exited must be stopped, if it must.
-    fn trouble(&mut self, process: &mut Process) -> Option<String> {
+    fn trouble(&mut self, process: &mut Process) -> Option<Failure> {
         let silence = &mut self.silence;
         if silence.starting && process.has_read_all() {
             *silence = Silence::begin(false);
@@ -144,19 +151,25 @@ impl Server {
         }
         let limit = self.spec.timeout.max(LEAST_START_UP * u32::from(silence.starting));
         if silence.idle_looks >= 3 {
-            Some(format!("it is waiting for another game, but has not answered this one. {FLUSH}"))
+            let why =
+                format!("it is waiting for another game, but has not answered this one. {FLUSH}");
+            Some(Failure::new(FailureKind::BadResult, why))
         } else if waited <= limit {
             process.flood()
         } else if silence.starting {
-            Some(format!("it did not read its first game in {} s", limit.as_secs_f64()))
+            let why = format!("it did not read its first game in {} s", limit.as_secs_f64());
+            Some(Failure::new(FailureKind::Timeout, why))
         } else {
-            Some(format!("{}. {FLUSH}", timed_out(&self.spec)))
+            Some(Failure::new(
+                FailureKind::Timeout,
+                format_args!("{}. {FLUSH}", timed_out(&self.spec)),
+            ))
         }
     }
 
     /// Ends a process that has exited or is in `trouble`. A game fails only if it had the process to
     /// itself: otherwise those that were sent are sent again, singly.
-    fn give_up(&mut self, process: Process, trouble: Option<String>, done: &mut Vec<Finished>) {
+    fn give_up(&mut self, process: Process, trouble: Option<Failure>, done: &mut Vec<Finished>) {
         let before = done.len();
         let ended = process.end(&self.scratch, |line| take(line, &self.spec, &mut self.sent, done));
         self.scratch.end_strays();
@@ -165,24 +178,29 @@ impl Server {
         let has_left = ended.status.as_ref().is_ok_and(|status| status.success());
         let is_excused = has_left && !self.each_game.is_zero();
         self.each_game = Duration::ZERO;
-        match (was_alone && !is_excused).then(|| self.sent.pop_front()).flatten() {
-            Some((_, job)) => {
-                let mut why = trouble.unwrap_or_else(|| format!("{} and no reply", ended.exit()));
-                if !ended.last_line.is_empty() {
-                    why += &format!("\n  Its last line of output: {}", quote(&ended.last_line));
-                }
-                self.suspects = 0;
-                done.push((job.id, Err(ended.failure(why))));
+        if was_alone
+            && !is_excused
+            && let Some(Sent { id, .. }) = self.sent.pop_front()
+        {
+            let crash =
+                || Failure::new(FailureKind::Crash, format_args!("{} and no reply", ended.exit()));
+            let mut failure = trouble.unwrap_or_else(crash);
+            if !ended.last_line.is_empty() {
+                failure.message +=
+                    &format!("\n  Its last line of output: {}", quote(&ended.last_line));
             }
-            None => {
-                self.suspects = self.sent.len();
-                self.take_back();
-            }
+            self.suspects = 0;
+            done.push((id, Err(ended.explain(failure))));
+        } else {
+            self.suspects = self.sent.len();
+            self.take_back();
         }
     }
 
     fn take_back(&mut self) {
-        self.sent.drain(..).rev().for_each(|(_, job)| self.unsent.push_front(job));
+        for Sent { id, job, .. } in self.sent.drain(..).rev() {
+            self.unsent.push_front((id, job));
+        }
     }
 
     fn stop(&mut self) {
@@ -196,34 +214,37 @@ impl Server {
 }
 
 /// Finishes the game that a line answers. Any other line is the simulator's log.
-fn take(line: &[u8], spec: &Spec, sent: &mut VecDeque<(u64, Job)>, done: &mut Vec<Finished>) {
-    let Some((id, reply)) = Reply::with_id(line) else { return };
-    let place = sent.binary_search_by_key(&id, |(id, _)| *id);
-    if let Some((_, job)) = place.ok().and_then(|place| sent.remove(place)) {
-        let failure = |why| uphill_game::Failure(format!("{why}: {}", quote(line)));
-        done.push((job.id, reply.outcomes(spec, job.seed).map_err(failure)));
+fn take(line: &[u8], spec: &Spec, sent: &mut VecDeque<Sent>, done: &mut Vec<Finished>) {
+    let Some((number, reply)) = Reply::with_id(line) else { return };
+    let place = sent.binary_search_by_key(&number, |sent| sent.number);
+    if let Some(Sent { id, job, .. }) = place.ok().and_then(|place| sent.remove(place)) {
+        let failure =
+            |why| Failure::new(FailureKind::BadResult, format_args!("{why}: {}", quote(line)));
+        done.push((id, reply.outcomes(spec, &job).map_err(failure)));
     }
 }
 
-impl Engine for Server {
+impl Engine for ServeEngine {
     fn room(&self) -> usize {
         self.window.saturating_sub(self.sent.len() + self.unsent.len())
     }
 
-    fn submit(&mut self, job: Job) {
-        self.unsent.push_back(job);
+    fn submit(&mut self, id: JobId, job: Job) {
+        self.unsent.push_back((id, job));
     }
 
     fn advance(&mut self, finished: &mut Vec<Finished>) {
         let mut process = match self.process.take().map_or_else(|| self.start(), Ok) {
             Ok(process) => process,
             Err(cause) => {
-                let failed = |job: Job| (job.id, Err(cannot_start(&self.spec, &cause)));
-                return finished.extend(self.unsent.drain(..).map(failed));
+                let failure = cannot_start(&self.spec, cause);
+                return finished
+                    .extend(self.unsent.drain(..).map(|(id, _)| (id, Err(failure.clone()))));
             }
         };
         if let Err(cause) = self.send(&mut process) {
-            let trouble = format!("its instance could not be copied: {cause}");
+            let trouble =
+                Failure::caused_by(FailureKind::Setup, "its instance could not be copied", cause);
             return self.give_up(process, Some(trouble), finished);
         }
         if self.sent.len() >= GATHER_FROM && process.written == 0 {
@@ -231,13 +252,13 @@ impl Engine for Server {
         }
 
         let before = finished.len();
-        process.pump(MOMENT, |line| take(line, &self.spec, &mut self.sent, finished));
+        process.pump(POLL_INTERVAL, |line| take(line, &self.spec, &mut self.sent, finished));
         if finished.len() > before {
             process.written = 0;
             self.on_replies(finished.len() - before);
         }
         for failure in finished[before..].iter_mut().filter_map(|it| it.1.as_mut().err()) {
-            *failure = process.explain(&failure.0);
+            process.explain(failure);
         }
         let trouble = if process.has_exited() { None } else { self.trouble(&mut process) };
         if trouble.is_some() || process.has_exited() {
@@ -250,21 +271,23 @@ impl Engine for Server {
     fn cancel(&mut self, id: JobId) -> bool {
         // Only its end stops a process from playing a game that it has been sent. For a quick one
         // that is not worth a new start.
-        if self.window == 1 && self.sent.iter().any(|(_, job)| job.id == id) {
+        if self.window == 1 && self.sent.iter().any(|sent| sent.id == id) {
             self.stop();
         }
-        let place = self.unsent.iter().position(|job| job.id == id);
+        let place = self.unsent.iter().position(|(unsent, _)| *unsent == id);
         place.and_then(|place| self.unsent.remove(place)).is_some()
     }
 }
 
-impl Drop for Server {
+impl Drop for ServeEngine {
     fn drop(&mut self) {
-        if let Some(process) = self.process.as_mut().filter(|_| self.sent.is_empty()) {
+        if self.sent.is_empty()
+            && let Some(process) = &mut self.process
+        {
             process.close_input();
             let began = Instant::now();
-            while !process.has_exited() && began.elapsed() < FAREWELL {
-                process.pump(MOMENT, |_| {});
+            while !process.has_exited() && began.elapsed() < EXIT_GRACE {
+                process.pump(POLL_INTERVAL, |_| {});
             }
         }
         self.stop();

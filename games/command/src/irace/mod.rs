@@ -22,7 +22,9 @@ pub struct Error(String);
 
 type Result<T> = std::result::Result<T, Error>;
 
+/// A study that was made from a scenario.
 pub struct Import {
+    /// The text of its file.
     pub study: String,
     /// What the user should know about it.
     pub notes: Vec<String>,

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use toml::Value as Toml;
-use uphill_game::{Domain, Setting, Unknown, Value};
+use uphill_game::{Domain, Kind, Setting, Unknown, Value};
 use uphill_search::Condition;
-use uphill_study::{to_toml, would_collide};
+use uphill_study::to_toml;
+use uphill_tables::{Column, Layout};
 
 use super::{Error, Line, Result};
-use crate::words::OTHER_HOLES;
+use crate::words::OTHER_PLACEHOLDERS;
 
 pub struct Parameter {
     /// Its name in the study: its own, unless that is taken.
@@ -83,8 +84,8 @@ impl Parameters {
     fn free_name(&self, mut name: String) -> String {
         let is_taken = |name: &str| {
             self.all.iter().any(|other| other.name.eq_ignore_ascii_case(name))
-                || OTHER_HOLES.contains(&name)
-                || would_collide(name, "cost")
+                || OTHER_PLACEHOLDERS.contains(&name)
+                || would_collide(name)
         };
         while is_taken(&name) {
             name.push('_');
@@ -255,4 +256,17 @@ fn number(text: &str) -> Option<f64> {
 fn quoted(text: &str) -> Option<(&str, &str)> {
     let quote = text.chars().next().filter(|first| "\"'".contains(*first))?;
     text[1..].split_once(quote)
+}
+
+/// Whether tuning a setting of this name would give some table two columns of one name.
+fn would_collide(setting: &str) -> bool {
+    let column = |name: &str| Column { name: name.to_owned(), kind: Kind::Real };
+    let outcomes = crate::outcomes("cost", Some(Kind::Text));
+    let layout = Layout {
+        tuned: vec![column(setting)],
+        outcomes: outcomes.iter().map(|outcome| column(&outcome.name)).collect(),
+        has_trials: true,
+        ..Layout::default()
+    };
+    layout.collision().is_some()
 }

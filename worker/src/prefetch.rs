@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 pub const LEAST_HORIZON: Duration = Duration::from_millis(150);
 const ROUND_TRIPS: u32 = 3;
 
-pub struct Appetite {
+pub struct Prefetch {
     /// Tasks started, each fading away over the horizon.
     recent: f64,
     updated: Instant,
@@ -18,7 +18,7 @@ pub struct Appetite {
     in_flight: VecDeque<(Instant, u64)>,
 }
 
-impl Appetite {
+impl Prefetch {
     pub fn new(round_trip: Duration) -> Self {
         let updated = Instant::now();
         Self { recent: 0.0, updated, round_trip, results_sent: 0, in_flight: VecDeque::new() }

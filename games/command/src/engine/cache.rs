@@ -7,12 +7,12 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use uphill_game::{Failure, Fetch};
+use uphill_game::{Failure, FailureKind, Fetch};
 
 use super::janitor::Janitor;
 use crate::spec::Spec;
 
-pub struct Depot {
+pub struct FileCache {
     janitor: Janitor,
     /// Leads from the top of a copy of the files down to the study file's place among them, so that
     /// names which begin with `..` stay inside.
@@ -22,31 +22,36 @@ pub struct Depot {
     folders: AtomicU32,
 }
 
-impl Depot {
+impl FileCache {
     pub fn install(spec: &Spec, fetch: Fetch) -> Result<Self, Failure> {
-        let janitor = Janitor::new()
-            .map_err(|cause| Failure(format!("cannot set up a temporary folder: {cause}")))?;
+        let janitor = Janitor::new().map_err(|cause| {
+            Failure::caused_by(FailureKind::Setup, "cannot set up a temporary folder", cause)
+        })?;
         let names = spec.shipped.keys().chain(&spec.folder);
         let depth = names.map(|name| name.split('/').take_while(|part| *part == "..").count());
         let inset = std::iter::repeat_n("_", depth.max().unwrap_or(0)).collect();
         let name = spec.words.program();
-        let program = (!spec.shipped.contains_key(name)).then(|| find(name)).transpose()?;
-        let depot = Self { janitor, inset, program, folders: 0.into() };
+        let program = if spec.shipped.contains_key(name) { None } else { Some(find(name)?) };
+        let cache = Self { janitor, inset, program, folders: 0.into() };
 
-        for (name, stamp) in &spec.shipped {
-            let path = depot.file(name);
-            let mode = if stamp.executable { 0o500 } else { 0o400 };
+        for (name, digest) in &spec.shipped {
+            let path = cache.file(name);
+            let mode = if digest.executable { 0o500 } else { 0o400 };
             let mut receive = || {
                 fs::create_dir_all(path.parent().unwrap_or(&path))?;
                 let mut file = File::create(&path)?;
                 fetch(name, &mut file)?;
                 file.set_permissions(Permissions::from_mode(mode))
             };
-            receive().map_err(|cause| Failure(format!("cannot get `{name}`: {cause}")))?;
+            receive().map_err(|cause| {
+                Failure::caused_by(FailureKind::Setup, format_args!("cannot get `{name}`"), cause)
+            })?;
         }
-        let script = depot.program.clone().unwrap_or_else(|| depot.file(name));
-        interpreter(&script).map_or(Ok(()), |name| find(&name).map(drop))?;
-        Ok(depot)
+        let script = cache.program.clone().unwrap_or_else(|| cache.file(name));
+        if let Some(interpreter) = interpreter(&script) {
+            find(&interpreter)?;
+        }
+        Ok(cache)
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
@@ -77,7 +82,10 @@ fn find(name: &str) -> Result<PathBuf, Failure> {
         env::split_paths(&dirs).map(|dir| dir.join(name)).find(runs)
     };
     let found = found.and_then(|path| std::path::absolute(path).ok());
-    found.ok_or_else(|| Failure(format!("this machine has no program `{}`", name.escape_debug())))
+    let name = name.escape_debug();
+    found.ok_or_else(|| {
+        Failure::new(FailureKind::Setup, format_args!("this machine has no program `{name}`"))
+    })
 }
 
 /// The program that a script's first line asks for.

@@ -13,47 +13,48 @@ use uphill_game::{Engine, Failure, Finished, Job, JobId, catch_panic, play_caugh
 use uphill_proto::wire::{self, task_result::Result as Answer};
 use uphill_study::Plan;
 
-use crate::appetite::LEAST_HORIZON;
-use crate::assignment::{Assignment, Wanted};
-use crate::crew::{Delivery, Gauges};
+use crate::assignment::{Assignment, TaggedJob};
+use crate::pool::{Delivery, Gauges};
+use crate::prefetch::LEAST_HORIZON;
 
 /// A thread's ties to the rest of the worker.
-pub struct Post {
+pub struct ThreadContext {
     pub plan: Arc<Plan>,
     pub tasks: Receiver<Assignment>,
     pub deliveries: mpsc::Sender<Delivery>,
     pub gauges: Arc<Gauges>,
 }
 
-struct Player<'a> {
-    post: &'a Post,
+/// Keeps one engine full.
+struct Feeder<'a> {
+    context: &'a ThreadContext,
     engine: Box<dyn Engine>,
     /// By number, so that the oldest task is served first.
     in_hand: BTreeMap<u64, Assignment>,
     /// The games in the engine by their job ids, each with its task's number.
-    playing: Slab<(u64, Wanted)>,
+    playing: Slab<(u64, TaggedJob)>,
     finished: Vec<Finished>,
-    hungry: bool,
-    /// Whether its games are dear enough to be ended as soon as nobody wants them.
-    is_program: bool,
+    has_room: bool,
+    /// Whether its games are to be ended as soon as nobody wants them.
+    is_costly: bool,
 }
 
-impl Post {
-    /// Plays until the crew is dropped.
-    pub fn man(self) {
-        let mut player = Player::new(&self);
+impl ThreadContext {
+    /// Plays until the pool is dropped.
+    pub fn run(self) {
+        let mut feeder = Feeder::new(&self);
         while !self.deliveries.is_closed() {
-            if let Err(panic) = catch_panic(|| player.turn()) {
-                player.report_panic(panic);
-                player.set_hungry(false);
-                player = Player::new(&self);
+            if let Err(panic) = catch_panic(|| feeder.turn()) {
+                feeder.report_panic(panic);
+                feeder.set_has_room(false);
+                feeder = Feeder::new(&self);
             }
         }
     }
 
     fn deliver(&self, task: &Assignment, answer: Answer, last: bool) {
         let took = task.began.elapsed();
-        if last && took < LEAST_HORIZON && self.plan.terms().is_some() {
+        if last && took < LEAST_HORIZON && self.plan.capabilities().costly {
             self.gauges.started.fetch_add(1, Relaxed);
         }
         let result = wire::TaskResult {
@@ -65,31 +66,34 @@ impl Post {
         let _ = self.deliveries.blocking_send(Delivery { result, last });
     }
 
-    fn deliver_failure(&self, task: &Assignment, Failure(message): Failure, game: Option<&Wanted>) {
-        let game = game.map(|game| wire::Game::new(&game.settings, game.seed));
-        self.deliver(
-            task,
-            Answer::Failure(wire::Failure { message, game, finished: task.salvage() }),
-            true,
-        );
+    fn deliver_failure(&self, task: &Assignment, failure: Failure, job: Option<&Job>) {
+        let seed = job.map(|job| job.seed);
+        tracing::debug!(task = task.number, seed, kind = ?failure.kind, "a game failed: {failure}");
+        let failure = wire::Failure {
+            kind: wire::FailureKind::from(failure.kind).into(),
+            message: failure.message,
+            game: job.map(|job| wire::Game::new(&job.settings, job.seed)),
+            finished: task.salvage(),
+        };
+        self.deliver(task, Answer::Failure(failure), true);
     }
 }
 
-impl<'a> Player<'a> {
-    fn new(post: &'a Post) -> Self {
+impl<'a> Feeder<'a> {
+    fn new(context: &'a ThreadContext) -> Self {
         Self {
-            post,
-            engine: post.plan.game.engine(),
+            context,
+            engine: context.plan.game.engine(),
             in_hand: BTreeMap::new(),
             playing: Slab::new(),
             finished: Vec::new(),
-            hungry: false,
-            is_program: post.plan.terms().is_some(),
+            has_room: false,
+            is_costly: context.plan.capabilities().costly,
         }
     }
 
     fn turn(&mut self) {
-        if self.is_program {
+        if self.is_costly {
             self.in_hand.retain(|_, assignment| !assignment.cancelled.is_cancelled());
             let Self { in_hand, playing, engine, .. } = self;
             playing.retain(|id, (task, _)| {
@@ -105,22 +109,22 @@ impl<'a> Player<'a> {
 
     fn fill(&mut self) {
         if self.engine.room() == 0 {
-            return self.set_hungry(false);
+            return self.set_has_room(false);
         }
         self.in_hand.retain(|_, assignment| !assignment.cancelled.is_cancelled());
         let mut from = 0;
         loop {
             for (&number, assignment) in self.in_hand.range_mut(from..) {
                 while self.engine.room() > 0
-                    && let Some(game) = assignment.next_game(&self.post.plan)
+                    && let Some(game) = assignment.next_job(&self.context.plan)
                 {
-                    let (settings, seed) = (Arc::clone(&game.settings), game.seed);
+                    let job = game.job.clone();
                     let id = JobId(self.playing.insert((number, game)) as u64);
-                    self.engine.submit(Job { id, settings, seed });
+                    self.engine.submit(id, job);
                 }
             }
             if self.engine.room() == 0 {
-                return self.set_hungry(false);
+                return self.set_has_room(false);
             }
             // The older tasks have just given all that they have.
             let Some(newest) = self.take_task() else { return };
@@ -130,12 +134,12 @@ impl<'a> Player<'a> {
 
     /// Gives the new task's number.
     fn take_task(&mut self) -> Option<u64> {
-        let Post { tasks, gauges, .. } = self.post;
+        let ThreadContext { tasks, gauges, .. } = self.context;
         // A busy thread leaves tasks to idle ones, so that few tasks still use every core.
         let yielding = !self.playing.is_empty() && gauges.idle.load(Relaxed) > 0;
         let mut task = if yielding { None } else { tasks.try_recv().ok() };
         if task.is_none() {
-            self.set_hungry(true);
+            self.set_has_room(true);
             if self.playing.is_empty() {
                 gauges.idle.fetch_add(1, Relaxed);
                 task = tasks.recv().ok();
@@ -144,7 +148,9 @@ impl<'a> Player<'a> {
         }
         let mut assignment = task?;
         assignment.began = Instant::now();
-        gauges.started.fetch_add(u64::from(!self.is_program), Relaxed);
+        if !self.is_costly {
+            gauges.started.fetch_add(1, Relaxed);
+        }
         gauges.changed.notify_one();
         let number = assignment.number;
         if !assignment.cancelled.is_cancelled() {
@@ -155,31 +161,30 @@ impl<'a> Player<'a> {
         Some(number)
     }
 
-    fn set_hungry(&mut self, hungry: bool) {
-        let gauges = &self.post.gauges;
-        match (std::mem::replace(&mut self.hungry, hungry), hungry) {
-            (false, true) => {
-                gauges.hungry.fetch_add(1, Relaxed);
-                gauges.changed.notify_one();
-            }
-            (true, false) => drop(gauges.hungry.fetch_sub(1, Relaxed)),
-            _ => {}
+    fn set_has_room(&mut self, has_room: bool) {
+        let gauges = &self.context.gauges;
+        if has_room && !self.has_room {
+            gauges.with_room.fetch_add(1, Relaxed);
+            gauges.changed.notify_one();
+        } else if !has_room && self.has_room {
+            gauges.with_room.fetch_sub(1, Relaxed);
         }
+        self.has_room = has_room;
     }
 
     fn collect(&mut self) {
-        self.post.gauges.games.fetch_add(self.finished.len() as u64, Relaxed);
+        self.context.gauges.games.fetch_add(self.finished.len() as u64, Relaxed);
         // In order, so that a failure finds the games before it counted.
         self.finished.reverse();
         while let Some((JobId(id), result)) = self.finished.pop() {
             let (number, game) = self.playing.remove(id as usize);
             let Some(assignment) = self.in_hand.get_mut(&number) else { continue };
             match result
-                .and_then(|outcomes| assignment.on_outcomes(&self.post.plan, game.tag, outcomes))
+                .and_then(|outcomes| assignment.on_outcomes(&self.context.plan, game.tag, outcomes))
             {
                 Ok(()) => self.report(number),
                 Err(failure) => {
-                    self.post.deliver_failure(assignment, failure, Some(&game));
+                    self.context.deliver_failure(assignment, failure, Some(&game.job));
                     self.in_hand.remove(&number);
                 }
             }
@@ -191,7 +196,7 @@ impl<'a> Player<'a> {
         let (answers, finished) = assignment.answers();
         let count = answers.len();
         for (sent, answer) in (1..).zip(answers) {
-            self.post.deliver(assignment, answer, finished && sent == count);
+            self.context.deliver(assignment, answer, finished && sent == count);
         }
         if finished {
             self.in_hand.remove(&number);
@@ -200,15 +205,13 @@ impl<'a> Player<'a> {
 
     /// Looks for the game that panics by itself, then gives up every task in hand.
     fn report_panic(&mut self, panic: Failure) {
-        let playing: Vec<_> = self.playing.drain().collect();
-        let games: Vec<_> =
-            playing.iter().map(|(_, it)| (Arc::clone(&it.settings), it.seed)).collect();
-        let (failure, culprit) = match play_caught(|| self.post.plan.game.engine(), &games) {
-            Err((place, failure)) => (failure, Some(&playing[place].1)),
+        let jobs: Vec<_> = self.playing.drain().map(|(_, game)| game.job).collect();
+        let (failure, culprit) = match play_caught(|| self.context.plan.game.engine(), &jobs) {
+            Err((place, failure)) => (failure, Some(&jobs[place])),
             Ok(_) => (panic, None),
         };
         for assignment in self.in_hand.values() {
-            self.post.deliver_failure(assignment, failure.clone(), culprit);
+            self.context.deliver_failure(assignment, failure.clone(), culprit);
         }
     }
 }

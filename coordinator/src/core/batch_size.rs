@@ -5,17 +5,19 @@ const TASK_SECONDS: f64 = 0.05;
 const MOST_GAMES: f64 = 2048.0;
 
 #[derive(Default)]
-pub struct Portion(f64);
+pub struct BatchSizer(f64);
 
-impl Portion {
+impl BatchSizer {
     pub fn games(&self) -> u64 {
         (self.0 as u64).max(1)
     }
 
     /// Notes a task that took `seconds` for `games`, and whether the worker cut it short.
     pub fn on_result(&mut self, games: u64, seconds: f64, is_short: bool) {
-        let fitting = games as f64
-            * if is_short { 1.0_f64.min(TASK_SECONDS / seconds) } else { TASK_SECONDS / seconds };
+        let mut fitting = games as f64 * (TASK_SECONDS / seconds);
+        if is_short {
+            fitting = fitting.min(games as f64);
+        }
         // It shrinks at once, and grows by degrees.
         self.0 = fitting.min(self.0.max(1.0) * 2.0).min(MOST_GAMES);
     }
@@ -27,12 +29,12 @@ mod tests {
 
     #[test]
     fn it_follows_the_time_of_a_game() {
-        let mut portion = Portion::default();
+        let mut sizer = BatchSizer::default();
         for (each, games) in [(1.0, 1), (1e-6, 2048), (0.0049, 10), (0.0, 2048), (0.3, 1)] {
             for _ in 0..20 {
-                portion.on_result(portion.games(), portion.games() as f64 * each, false);
+                sizer.on_result(sizer.games(), sizer.games() as f64 * each, false);
             }
-            assert_eq!(portion.games(), games, "at {each} s");
+            assert_eq!(sizer.games(), games, "at {each} s");
         }
     }
 }

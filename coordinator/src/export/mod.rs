@@ -1,0 +1,219 @@
+//! Streams the journal into the Parquet tables, in the order of their keys.
+
+mod columns;
+mod layout;
+mod trials;
+
+use std::path::Path;
+
+use tokio_util::sync::CancellationToken;
+use uphill_game::{Outcomes, Role, Value};
+use uphill_search::{Moments, Run, SearchId, SearchSummary};
+use uphill_store::SearchKey;
+use uphill_tables::{EvaluationRow, GameRow, Layout, PlayoffRow, Row, StartRow, TrialRow, Writer};
+
+use self::columns::OutcomeColumns;
+pub use self::layout::layout;
+use self::trials::{GameRange, each_range};
+use crate::validation::{Finalist, RoundResult, Validation};
+use crate::{Error, Result, StudyStore};
+
+/// Writes all that the journal holds for the plan into `dir`. `partial` marks the tables as those
+/// of an unfinished study.
+pub fn export(
+    store: &StudyStore,
+    dir: &Path,
+    partial: bool,
+    stop: &CancellationToken,
+) -> Result<()> {
+    let (layout, columns) = survey(store)?;
+    let layout = Layout { partial, ..layout };
+    let mut export = Export { store, writer: Writer::create(dir, &layout)?, columns, stop };
+    for arm in 0..store.plan.design.arms.len() {
+        let validated = Validation::replay(store, arm)?;
+        if layout.has_trials {
+            each_range(store, arm, &validated, &mut |range| export.trials(arm, range))?;
+        }
+        for id in store.plan.search_ids(arm) {
+            if let Some((key, summary)) = store.finished(id)? {
+                export.search(id, key, &summary)?;
+            }
+        }
+        validated.playoff.iter().try_for_each(|result| export.playoff(arm, result))?;
+        validated.finalists.iter().try_for_each(|finalist| export.final_games(arm, finalist))?;
+    }
+    Ok(export.writer.finish()?)
+}
+
+/// The whole layout, and the columns if the games decide those.
+fn survey(store: &StudyStore) -> Result<(Layout, Option<OutcomeColumns<'_>>)> {
+    let StudyStore { plan, journal, .. } = store;
+    let mut layout = layout(plan, store.sheet.as_deref());
+    layout.study = store.study_text()?;
+    layout.rules = journal.versions()?.rules;
+    layout.accepted_changes = journal.accepted_changes()?;
+    layout.nullable_outcomes |= journal.has_late_outcomes()?;
+
+    let flag = plan.game.schema().outcome_with(Role::Failed);
+    let mut columns = layout.open_outcomes.then(|| OutcomeColumns::new(plan));
+    if flag.is_some() || columns.is_some() {
+        for arm in 0..plan.design.arms.len() {
+            each_range(store, arm, &Validation::replay(store, arm)?, &mut |range| {
+                for game in journal.games(&plan.design.settings(arm, &range.point), range.seeds) {
+                    let game = game?;
+                    let has_failed =
+                        flag.is_some_and(|flag| game.values[flag] == Value::Bool(true));
+                    layout.failed_games += u64::from(has_failed);
+                    if let Some(columns) = &mut columns {
+                        columns.add(&game, has_failed);
+                    }
+                }
+                Ok(())
+            })?;
+        }
+    }
+    if let Some(columns) = &mut columns {
+        layout = columns.finish(layout);
+    }
+    Ok((layout, columns))
+}
+
+struct Export<'a> {
+    store: &'a StudyStore,
+    writer: Writer,
+    columns: Option<OutcomeColumns<'a>>,
+    stop: &'a CancellationToken,
+}
+
+impl<'a> Export<'a> {
+    fn push(&mut self, row: &impl Row) -> Result<()> {
+        if self.stop.is_cancelled() {
+            return Err(Error::Interrupted);
+        }
+        Ok(self.writer.push(row)?)
+    }
+
+    fn arm(&self, arm: usize) -> &'a [Value] {
+        &self.store.plan.design.arms[arm].values
+    }
+
+    fn method(&self, method: usize) -> &'a str {
+        self.store.plan.searches.methods[method].name()
+    }
+
+    fn cells(&self, game: Outcomes) -> Vec<Value> {
+        match &self.columns {
+            Some(columns) => columns.row(&game),
+            None => game.values,
+        }
+    }
+
+    fn search(&mut self, id: SearchId, key: SearchKey, summary: &SearchSummary) -> Result<()> {
+        // An evaluation may go on in the next piece, so its row waits for a run of another.
+        let mut open: Option<(Run, Moments)> = None;
+        let mut index = 0;
+        while let Some(stored) = self.store.journal.piece(key, index)? {
+            for run in stored.piece.runs {
+                match &mut open {
+                    Some((first, scores)) if first.evaluation == run.evaluation => {
+                        scores.extend(run.scores())
+                    }
+                    _ => {
+                        let mut scores = Moments::default();
+                        scores.extend(run.scores());
+                        if let Some((first, scores)) = open.replace((run, scores)) {
+                            self.evaluation(id, &first, &scores)?;
+                        }
+                    }
+                }
+            }
+            // The last piece ends with held-out games, which have no row.
+            if stored.piece.summary.is_some() {
+                break;
+            }
+            index += 1;
+        }
+        self.push(&StartRow {
+            arm: self.arm(id.arm),
+            method: self.method(id.method),
+            start: id.start,
+            iterations: summary.iterations,
+            evaluations: summary.evaluations,
+            games: summary.games,
+            start_settings: &summary.start,
+            best_settings: &summary.best,
+            start_score: summary.start_score,
+            best_score: summary.best_score,
+            start_holdout: summary.start_holdout,
+            best_holdout: summary.best_holdout,
+        })
+    }
+
+    fn evaluation(&mut self, id: SearchId, first: &Run, scores: &Moments) -> Result<()> {
+        let Some(evaluation) = first.evaluation else { return Ok(()) };
+        let reads_table = self.store.plan.searches.methods[id.method].kind.info.supports.table;
+        self.push(&EvaluationRow {
+            arm: self.arm(id.arm),
+            method: self.method(id.method),
+            start: id.start,
+            evaluation,
+            iteration: first.iteration,
+            settings: &first.point,
+            seed: first.seed,
+            games: scores.count(),
+            score: scores.mean(),
+            sd: scores.sd(),
+            sheet: if reads_table { self.store.sheet.as_deref() } else { None },
+        })
+    }
+
+    fn playoff(&mut self, arm: usize, result: &RoundResult) -> Result<()> {
+        let RoundResult { entrant, round, seeds, scores } = result;
+        self.push(&PlayoffRow {
+            arm: self.arm(arm),
+            method: self.method(entrant.method),
+            start: entrant.start,
+            round: (*round).into(),
+            settings: &entrant.point,
+            seed: seeds.start,
+            games: scores.count(),
+            score: scores.mean(),
+            sd: scores.sd(),
+        })
+    }
+
+    fn trials(&mut self, arm: usize, range: GameRange) -> Result<()> {
+        let StudyStore { plan, journal, .. } = self.store;
+        let games = journal.games(&plan.design.settings(arm, &range.point), range.seeds.clone());
+        for (seed, game) in range.seeds.zip(games) {
+            self.push(&TrialRow {
+                arm: self.arm(arm),
+                phase: range.phase,
+                method: range.method.map(|method| self.method(method)),
+                start: range.start,
+                evaluation: range.evaluation,
+                round: range.round,
+                settings: &range.point,
+                seed,
+                outcomes: &self.cells(game?),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn final_games(&mut self, arm: usize, finalist: &Finalist) -> Result<()> {
+        let StudyStore { plan, journal, .. } = self.store;
+        let games = journal.games(&plan.design.settings(arm, &finalist.point), plan.final_seeds());
+        for (seed, game) in plan.final_seeds().zip(games) {
+            self.push(&GameRow {
+                arm: self.arm(arm),
+                method: finalist.method.map(|method| self.method(method)),
+                pick: finalist.pick,
+                settings: &finalist.point,
+                seed,
+                outcomes: &self.cells(game?),
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! The checks of a study that need the tables: its user's own table, and the names of its columns.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use uphill_game::Value;
+use uphill_search::Point;
+use uphill_study::{Catalog, Key, Plan, Rows, Source, Study, admit_to_range};
+use uphill_tables::{Sheet, Wanted};
+
+use crate::export::layout;
+use crate::{Error, Result};
+
+/// How much of a table's hash is in the name of its copy.
+const NAME_BYTES: usize = 12;
+
+/// A study that has been checked in full, with its table read.
+#[derive(Clone)]
+pub struct LoadedStudy {
+    /// What it resolves to.
+    pub plan: Plan,
+    /// The user's table of settings, if it has one.
+    pub(crate) sheet: Option<Arc<Sheet>>,
+    pub(crate) written: Study,
+    pub(crate) catalog: Catalog,
+}
+
+#[derive(Debug)]
+struct SheetRows(Arc<Sheet>);
+
+impl Rows for SheetRows {
+    fn count(&self) -> usize {
+        self.0.rows()
+    }
+
+    fn point(&self, row: usize) -> Point {
+        self.0.settings(row).collect()
+    }
+}
+
+impl LoadedStudy {
+    /// Checks all of a study, before any game is played or any file is written.
+    pub fn new(study: &Study, catalog: &Catalog) -> Result<Self> {
+        let mut plan = Plan::new(study, catalog)?;
+        if let Some(name) = layout(&plan, None).collision() {
+            let section = if study.tune.contains_key(name) { "tune" } else { "compare" };
+            let why = "this name would collide with a column of the tables";
+            return Err(Key::new([section, name]).bad_key(why).locate(&study.source).into());
+        }
+        let mut sheet = None;
+        if let Some(name) = &study.search.table {
+            let path = match &study.source {
+                Source::File { path, .. } => path.parent().unwrap_or(path).join(name),
+                Source::Code | Source::Stored => PathBuf::from(name),
+            };
+            let read = Arc::new(read_sheet(&path, &plan)?);
+            let hash: String =
+                read.digest()[..NAME_BYTES].iter().map(|it| format!("{it:02x}")).collect();
+            plan.set_table(format!("table-{hash}.parquet"), Arc::new(SheetRows(Arc::clone(&read))));
+            sheet = Some(read);
+        }
+        Ok(Self { plan, sheet, written: study.clone(), catalog: catalog.clone() })
+    }
+}
+
+fn read_sheet(path: &Path, plan: &Plan) -> Result<Sheet> {
+    let design = &plan.design;
+    let settings = plan.game.schema().settings.iter().enumerate();
+    let untuned = settings.filter(|(place, _)| !design.tuned().contains(place));
+    let admit = |index: usize, value: &Value| {
+        let dimension = &design.space.dimensions[index];
+        admit_to_range(&dimension.range, value).map_err(|why| format!("`{}` {why}", dimension.name))
+    };
+    let wanted = Wanted {
+        settings: &layout(plan, None).tuned,
+        untuned: &untuned.map(|(_, setting)| &*setting.name).collect::<Vec<_>>(),
+        admit: &admit,
+    };
+    let sheet = Sheet::read(path, &wanted)?;
+
+    let unsuited = |why| Err(Error::UnsuitedTable { path: path.to_owned(), why });
+    if !design.space.rules.forbid.is_empty() {
+        for space in (0..design.arms.len()).map(|arm| design.space_of(arm)) {
+            for row in 0..sheet.rows() {
+                if let Err(rule) = space.admit(&sheet.settings(row).collect()) {
+                    let row = row + 1;
+                    return unsuited(format!(
+                        "its set of settings number {row} is ruled out by `forbid`: {rule}"
+                    ));
+                }
+            }
+        }
+    }
+    let games = sheet.rows() as u64 * plan.searches.games;
+    if let Some(budget) = plan.searches.budget.filter(|budget| *budget < games) {
+        return unsuited(format!(
+            "its rows take {games} games, which is over the `budget` of {budget}"
+        ));
+    }
+    Ok(sheet)
+}

@@ -1,0 +1,207 @@
+//! Decides whether a study may go on in a folder that holds one, and readies the journal if so.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use uphill_proto::wire::{Phase, Progress};
+use uphill_search::Versions;
+use uphill_store::{Journal, StudyText};
+use uphill_study::{Change, Impact, Key, Plan, StoredStudy, Study, changes};
+
+use crate::{Error, LoadedStudy, Result, StudyStore, probes, retire};
+
+/// The note of accepted changes names this many.
+const MOST_LISTED: usize = 5;
+
+/// A study that may go on from the one in its journal. Nothing is committed until it is applied.
+pub struct Resumption {
+    store: StudyStore,
+    earlier: StoredStudy,
+    later: StoredStudy,
+    /// Each is one that the study may make, or that the user has accepted.
+    changes: Vec<Change>,
+    /// The places of the methods that are not as they were.
+    changed_methods: BTreeSet<usize>,
+    is_played: bool,
+}
+
+impl Resumption {
+    /// A study may differ from the stored one only in ways that keep its finished games good.
+    pub fn check(
+        dir: &Path,
+        study: LoadedStudy,
+        journal: Journal,
+        stored: StudyText,
+        accept_changes: bool,
+    ) -> Result<Self> {
+        let (study, earlier) = keep_defaults(dir, study, stored)?;
+        let later = StoredStudy::new(&study.plan, &study.written, Some(&earlier));
+        let changes = changes(&earlier, &later, &study.plan, &study.catalog);
+        refuse_other_study(dir, &changes)?;
+
+        let (versions, is_played) =
+            (journal.versions()?, journal.progress()?.phase() >= Phase::Tables);
+        let store = StudyStore::new(study, journal)?;
+        let changed_methods = changed_methods(&store, &versions);
+        let mut resumption = Self { store, earlier, later, changes, changed_methods, is_played };
+
+        let raised = raised_versions(&versions, &resumption.plan().versions());
+        if resumption.is_finished() && !raised.is_empty() {
+            for change in raised {
+                tracing::warn!(
+                    "{change}. The results stand as they were played: to play the study anew, choose another folder with --out"
+                );
+            }
+            return Ok(resumption);
+        }
+        resumption.changes.extend(raised);
+        if resumption.changes.iter().all(|change| change.impact == Impact::None) {
+            let found = probes::changed_code(
+                &resumption.store,
+                is_played,
+                &resumption.checkable_methods(),
+            )?;
+            resumption.changes.extend(found);
+        }
+        refuse_other_study(dir, &resumption.changes)?;
+        let differences = texts(&resumption.changes, Impact::Simulator);
+        if !differences.is_empty() && !accept_changes {
+            return Err(Error::OtherSimulator { dir: dir.to_owned(), differences });
+        }
+        Ok(resumption)
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.store.plan
+    }
+
+    /// Whether the folder's results are no longer this study's.
+    pub fn has_changed(&self) -> bool {
+        !self.changes.is_empty()
+    }
+
+    /// Whether nothing is left to play, so that it does not matter what the code would do now.
+    fn is_finished(&self) -> bool {
+        self.is_played && !self.has_changed()
+    }
+
+    fn has_other_holdout(&self) -> bool {
+        self.earlier.study.validate.holdout_games != self.later.study.validate.holdout_games
+    }
+
+    /// The methods that should still make just the moves that are stored.
+    fn checkable_methods(&self) -> BTreeSet<usize> {
+        if self.has_other_holdout() {
+            return BTreeSet::new();
+        }
+        let all = 0..self.plan().searches.methods.len();
+        all.filter(|method| !self.changed_methods.contains(method)).collect()
+    }
+
+    /// Readies the journal for the later study, in one transaction. That of a finished study is
+    /// left as it is, in whichever format.
+    pub fn apply(self) -> Result<StudyStore> {
+        if self.is_finished() {
+            return Ok(self.store);
+        }
+        let StudyStore { plan, journal, .. } = &self.store;
+        for change in texts(&self.changes, Impact::None) {
+            tracing::info!("the study has changed: {change}");
+        }
+        self.note_accepted()?;
+        retire::searches(&self.store, &self.earlier.study, &self.changed_methods)?;
+        if self.earlier.study.search.parallel != self.later.study.search.parallel {
+            journal.retire_pieces()?;
+        }
+        if self.has_changed() {
+            journal.set_progress(&Progress::default())?;
+            let stand_in = |settings, seed| plan.game.stand_in(&plan.template(settings).job(seed));
+            // Either can happen only in a study whose games are all stored singly.
+            if journal.renew_stand_ins(stand_in)? || self.has_other_holdout() {
+                journal.forget_searches()?;
+            }
+        }
+        self.store.record(&self.later)?;
+        Ok(self.store)
+    }
+
+    /// Keeps the games of an earlier simulator, and notes that for the summary.
+    fn note_accepted(&self) -> Result<()> {
+        let accepted = texts(&self.changes, Impact::Simulator);
+        if accepted.is_empty() {
+            return Ok(());
+        }
+        let kept = self.store.journal.retire_games()?;
+        if kept > 0 {
+            let more = if accepted.len() > MOST_LISTED { ", and more" } else { "" };
+            let listed = accepted[..accepted.len().min(MOST_LISTED)].join("; ");
+            let note = format!("{kept} games were kept from before this change: {listed}{more}");
+            self.store.journal.add_accepted_change(&note)?;
+        }
+        Ok(())
+    }
+}
+
+/// The study with the defaults that the folder began with, and the stored one as it reads today.
+fn keep_defaults(
+    dir: &Path,
+    study: LoadedStudy,
+    stored: StudyText,
+) -> Result<(LoadedStudy, StoredStudy)> {
+    let unsuited = |why: uphill_study::Error| Error::OtherStudy {
+        dir: dir.to_owned(),
+        differences: vec![format!("its study does not suit this program: {why}")],
+    };
+    let defaults = stored.defaults.iter().map(|names| Key::new(names.iter().map(String::as_str)));
+    let stored = StoredStudy {
+        study: Study::parse_stored(&stored.text).map_err(unsuited)?,
+        defaults: defaults.collect(),
+    };
+    let resumed = stored.resume(&study.plan, &study.written, &study.catalog).map_err(unsuited)?;
+    if resumed.kept.is_empty() {
+        return Ok((study, resumed.earlier));
+    }
+    for (key, value) in &resumed.kept {
+        tracing::info!("{key} stays at {value}, which was its default when the study began");
+    }
+    Ok((LoadedStudy::new(&resumed.written, &study.catalog)?, resumed.earlier))
+}
+
+fn raised_versions(was: &Versions, now: &Versions) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for (name, was, now, impact) in [
+        (&*now.game, was.rules, now.rules, Impact::Simulator),
+        ("seeds", was.seeds, now.seeds, Impact::Study),
+    ] {
+        if was != now {
+            let text = format_args!("it was run with {name} {was}, and this is {name} {now}");
+            changes.push(Change::new(impact, text));
+        }
+    }
+    changes
+}
+
+fn changed_methods(store: &StudyStore, was: &Versions) -> BTreeSet<usize> {
+    let mut changed = BTreeSet::new();
+    for (place, method) in store.plan.searches.methods.iter().enumerate() {
+        let info = &method.kind.info;
+        let Some(&version) = was.methods.get(&info.name) else { continue };
+        // One that is told a new outcome is as good as a new method.
+        if version != info.version || info.supports.outcomes && store.has_new_outcomes {
+            changed.insert(place);
+        }
+    }
+    changed
+}
+
+fn refuse_other_study(dir: &Path, changes: &[Change]) -> Result<()> {
+    let differences = texts(changes, Impact::Study);
+    if differences.is_empty() {
+        return Ok(());
+    }
+    Err(Error::OtherStudy { dir: dir.to_owned(), differences })
+}
+
+fn texts(changes: &[Change], impact: Impact) -> Vec<String> {
+    changes.iter().filter(|change| change.impact == impact).map(Change::to_string).collect()
+}

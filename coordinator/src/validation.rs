@@ -1,0 +1,186 @@
+//! One arm's validation, as a machine of rounds: those of its playoff, and then its final.
+//!
+//! Nothing of it is stored but the games. The schedule steps through the rounds as their games come
+//! in, and the tables are written by stepping through them again.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use uphill_game::Phase;
+use uphill_search::{Moments, Playoff, Point};
+use uphill_store::{Ranking, Result};
+use uphill_tables::Pick;
+
+use crate::StudyStore;
+
+/// A search's result in a playoff.
+#[derive(Clone, Debug)]
+pub struct Entrant {
+    pub method: usize,
+    pub start: u64,
+    pub point: Point,
+}
+
+/// Some settings that play the final, and why.
+#[derive(Clone, Debug)]
+pub struct Finalist {
+    pub method: Option<usize>,
+    pub pick: Pick,
+    pub point: Point,
+}
+
+/// Games that must all be played before the next round is known.
+pub struct Round {
+    pub phase: Phase,
+    /// No two are alike, and each plays all the seeds.
+    pub points: Vec<Point>,
+    pub seeds: Range<u64>,
+}
+
+/// One entrant's games in one round of a playoff.
+pub struct RoundResult {
+    pub entrant: Entrant,
+    pub round: u32,
+    pub seeds: Range<u64>,
+    pub scores: Moments,
+}
+
+pub struct Validation {
+    arm: usize,
+    stage: Stage,
+}
+
+enum Stage {
+    Playoff(Playoff<Entrant>),
+    Final(Vec<Finalist>),
+}
+
+/// As much of an arm's validation as the journal decides, in the tables' order.
+#[derive(Default)]
+pub struct Validated {
+    pub playoff: Vec<RoundResult>,
+    /// None until the playoff is decided. Their games may not all have been played.
+    pub finalists: Vec<Finalist>,
+}
+
+impl Validation {
+    /// All the arm's searches must have finished.
+    pub fn new(store: &StudyStore, arm: usize) -> Result<Self> {
+        let (plan, direction) = (&store.plan, store.plan.objective.direction);
+        let places = Playoff::<Entrant>::most_entrants(plan.validation.final_games);
+        let mut ranked = Vec::new();
+        for method in 0..plan.searches.methods.len() {
+            let series = store.series(arm, method);
+            let best = store.journal.best_searches(series, Ranking::Holdout, direction, places)?;
+            ranked.extend(best.into_iter().map(|(start, summary)| {
+                (summary.best_holdout, Entrant { method, start, point: summary.best })
+            }));
+        }
+        ranked.sort_by(|a, b| direction.best_first(a.0, b.0));
+        let mut field: Vec<_> = ranked.into_iter().take(places as usize).map(|it| it.1).collect();
+        field.sort_by_key(|entrant| (entrant.method, entrant.start));
+        let playoff = Playoff::new(field, plan.validation.final_games, direction);
+        let mut validation = Self { arm, stage: Stage::Playoff(playoff) };
+        validation.end_playoff_if_decided(store)?;
+        Ok(validation)
+    }
+
+    /// Steps through every round whose games are all there. It gives nothing while some of the
+    /// arm's searches are unfinished.
+    pub fn replay(store: &StudyStore, arm: usize) -> Result<Validated> {
+        let mut validated = Validated::default();
+        for id in store.plan.search_ids(arm) {
+            if store.finished(id)?.is_none() {
+                return Ok(validated);
+            }
+        }
+        let mut validation = Self::new(store, arm)?;
+        while let Some(results) = validation.advance(store)? {
+            validated.playoff.extend(results);
+        }
+        validated.playoff.sort_by_key(|it| (it.entrant.method, it.entrant.start, it.round));
+        if let Stage::Final(finalists) = validation.stage {
+            validated.finalists = finalists;
+        }
+        Ok(validated)
+    }
+
+    /// The round that is to be played now.
+    pub fn round(&self, store: &StudyStore) -> Round {
+        let plan = &store.plan;
+        let (phase, points, seeds): (_, BTreeSet<_>, _) = match &self.stage {
+            Stage::Playoff(playoff) => {
+                let first = plan.seeds.playoff(&plan.design.arms[self.arm].key, playoff.round());
+                let points = playoff.field().iter().map(|entrant| entrant.point.clone());
+                (Phase::Playoff, points.collect(), first..first + playoff.games())
+            }
+            Stage::Final(finalists) => {
+                let points = finalists.iter().map(|finalist| finalist.point.clone());
+                (Phase::Final, points.collect(), plan.final_seeds())
+            }
+        };
+        Round { phase, points: Vec::from_iter(points), seeds }
+    }
+
+    /// Moves on to the next round, unless this is the last or some of its games are missing.
+    pub fn advance(&mut self, store: &StudyStore) -> Result<Option<Vec<RoundResult>>> {
+        let seeds = self.round(store).seeds;
+        let Stage::Playoff(playoff) = &mut self.stage else { return Ok(None) };
+        let mut results = Vec::new();
+        for entrant in playoff.field().iter().cloned() {
+            let (settings, mut scores) =
+                (store.plan.design.settings(self.arm, &entrant.point), Moments::default());
+            for game in store.scored_games(&settings, seeds.clone()) {
+                scores.add(game?.0);
+            }
+            if scores.count() < playoff.games() {
+                return Ok(None);
+            }
+            results.push(RoundResult {
+                entrant,
+                round: playoff.round(),
+                seeds: seeds.clone(),
+                scores,
+            });
+        }
+        playoff.advance(&results.iter().map(|it| it.scores.mean()).collect::<Vec<_>>());
+        self.end_playoff_if_decided(store)?;
+        Ok(Some(results))
+    }
+
+    fn end_playoff_if_decided(&mut self, store: &StudyStore) -> Result<()> {
+        if let Stage::Playoff(playoff) = &self.stage
+            && playoff.field().len() <= 1
+        {
+            self.stage = Stage::Final(finalists(store, self.arm, playoff.winner())?);
+        }
+        Ok(())
+    }
+}
+
+/// With nothing tuned there is no `winner`, and the arm is its own champion.
+fn finalists(store: &StudyStore, arm: usize, winner: Option<&Entrant>) -> Result<Vec<Finalist>> {
+    let (plan, direction) = (&store.plan, store.plan.objective.direction);
+    let mut finalists = vec![Finalist {
+        method: winner.map(|winner| winner.method),
+        pick: Pick::Champion,
+        point: winner.map(|winner| winner.point.clone()).unwrap_or_default(),
+    }];
+    if let Some(point) = plan.design.baseline_of(arm) {
+        finalists.push(Finalist { method: None, pick: Pick::Baseline, point });
+    }
+    for method in 0..plan.searches.methods.len() {
+        let series = store.series(arm, method);
+        for (_, summary) in
+            store.journal.best_searches(series, Ranking::SearchScore, direction, 1)?
+        {
+            finalists.push(Finalist {
+                method: Some(method),
+                pick: Pick::TopScore,
+                point: summary.best,
+            });
+        }
+    }
+    finalists.sort_by_key(|finalist| (finalist.method, finalist.pick));
+    Ok(finalists)
+}
