@@ -1,77 +1,86 @@
-//! The command line, which both binaries share.
+//! Tunes and compares the settings of noisy simulators, on a laptop or a cluster.
+//!
+//! This is the library behind the `uphill` command.
+//!
+//! | to | use |
+//! | --- | --- |
+//! | say what to tune or compare | [`Study`] |
+//! | run it, with events and cancellation | [`Runner`] |
+//! | read its results | [`RunFolder`] |
+//! | tune in your own loop, by ask and tell | [`Search`] |
+//! | play games at fixed settings | [`Simulator`] |
+//! | estimate a study, or look at one that is under way | [`check()`], [`status()`] |
+//! | add a game or a search method | [`game`], [`method`], [`Catalog`] |
+//! | give those the whole command line | [`cli::main`] |
+//!
+//! ```
+//! use uphill::{Runner, Study, Tune};
+//!
+//! let mut study = Study::new("pacman");
+//! study.tune.insert("pill".into(), Tune::range(1, 40));
+//! study.search.budget = Some(100);
+//! study.validate.final_games = Some(50);
+//!
+//! # let dir = tempfile::tempdir()?;
+//! # let dir = dir.path();
+//! let run = Runner::new(uphill::catalog()).run(&study, dir)?;
+//! let champion = &run.summary().champions[0];
+//! println!("{:?} scores {:.0}", champion.settings, champion.scores.mean());
+//! assert_eq!(champion.games(), 50);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! It logs through [`tracing`], and prints nothing.
 
-mod commands;
+mod catalog;
+mod check;
+pub mod cli;
 mod error;
-mod games;
-mod interrupt;
-mod progress;
-mod terminal;
+mod folder;
+mod runner;
+mod runtime;
+mod search;
+mod simulator;
+mod status;
+mod stream;
 
-use std::process::ExitCode;
+pub use catalog::catalog;
+pub use check::{Check, Repeatability, check};
+pub use error::{Error, ErrorKind, Result};
+pub use folder::{Row, RunFolder};
+pub use runner::{Event, Runner};
+pub use search::{Search, SearchResult, Trial};
+pub use simulator::Simulator;
+pub use status::{Progress, Stage, State, Status, WorkerStatus, status};
+/// Stops a [`Runner`] or a [`Worker`] from another thread. Clones stand for the same token.
+pub use tokio_util::sync::CancellationToken;
+/// The library of [`Study::game_options`].
+pub use toml;
+pub use uphill_analysis::Summary;
+pub use uphill_game::{Direction, Value};
+pub use uphill_study::{
+    Catalog, InstanceSource, Sampling, SearchSection, Study, Tune, ValidateSection,
+};
+pub use uphill_tables::Table;
+pub use uphill_worker::{TicketSource, Worker};
 
-use clap::Parser;
-
-use crate::commands::{
-    analyze, check, example, launch, list_games, model, play, replay, run, status, worker,
+#[doc(inline)]
+pub use {
+    uphill_analysis as analysis, uphill_game as game, uphill_study as study,
+    uphill_tables as tables,
 };
 
-/// Tunes and compares the settings of a noisy simulator, on a laptop or a cluster.
-#[derive(Parser)]
-#[command(
-    version,
-    after_help = "To begin: uphill example quick > study.toml; uphill run study.toml"
-)]
-enum Command {
-    /// Run a whole study on this machine, or resume it
-    Run(run::Run),
-    /// Run a study without playing, and let workers join it
-    Coordinator(run::Coordinator),
-    /// Play for the coordinator that a ticket names, until its study is done
-    Worker(worker::Worker),
-    /// Start workers on other machines
-    #[command(subcommand)]
-    Launch(launch::Launch),
-    /// Show a study's progress and its workers
-    Status(status::Status),
-    Analyze(analyze::Analyze),
-    /// Play games at fixed settings
-    Play(play::Play),
-    /// Watch or play one game in the terminal, or save it as a GIF or as replay text
-    Replay(replay::Replay),
-    /// Predict the moves in recorded games, fit weights to their player and name a style
-    Model(model::Model),
-    /// Check a study file, and estimate its games, time and disk
-    Check(check::Check),
-    /// Write a study from another tuner's files
-    #[cfg(unix)]
-    Import(commands::import::Import),
-    /// List the built-in study files, or print one
-    Example(example::Example),
-    /// List the games, or one game's settings and outcomes
-    Games(list_games::Games),
+/// What it takes to write a search method: a [`MethodFactory`](method::MethodFactory) that describes
+/// it, and the [`Method`](method::Method) that each of its searches is. Add it with
+/// [`Catalog::with_method`].
+pub mod method {
+    pub use uphill_search::{
+        Ask, Context, Dimension, Evaluation, Length, Method, MethodFactory, MethodInfo, Moments,
+        Point, Range, Request, Results, SearchSize, Space, Step, Supports, rand,
+    };
 }
 
-pub fn main() -> ExitCode {
-    terminal::start_logging();
-    error::exit_code(match Command::parse() {
-        Command::Run(command) => command.execute(),
-        Command::Coordinator(command) => command.execute(),
-        Command::Worker(command) => command.execute(),
-        Command::Launch(command) => command.execute(),
-        Command::Status(command) => command.execute(),
-        Command::Analyze(command) => command.execute(),
-        Command::Play(command) => command.execute(),
-        Command::Replay(command) => command.execute(),
-        Command::Model(command) => command.execute(),
-        Command::Check(command) => command.execute(),
-        #[cfg(unix)]
-        Command::Import(command) => command.execute(),
-        Command::Example(command) => command.execute(),
-        Command::Games(command) => command.execute(),
-    })
-}
-
-pub fn analysis_main() -> ExitCode {
-    terminal::start_logging();
-    error::exit_code(analyze::Analyze::parse().execute())
-}
+/// The guide's examples are compiled and run with the tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;

@@ -16,6 +16,11 @@ pub struct Assignment(Arc<[(Arc<str>, Value)]>);
 pub type Arm = Assignment;
 
 impl Assignment {
+    /// The value of the setting with this name.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.iter().find(|(found, _)| **found == *name).map(|(_, value)| value)
+    }
+
     pub(crate) fn new(names: &[Arc<str>], values: impl IntoIterator<Item = Value>) -> Self {
         Self(names.iter().cloned().zip(values).collect())
     }

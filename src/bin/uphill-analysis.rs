@@ -1,3 +1,5 @@
+//! `uphill analyze`, as a program of its own.
+
 fn main() -> std::process::ExitCode {
-    uphill::analysis_main()
+    uphill::cli::analysis_main(uphill::catalog())
 }

@@ -1,3 +1,5 @@
+//! The command line.
+
 fn main() -> std::process::ExitCode {
-    uphill::main()
+    uphill::cli::main(uphill::catalog())
 }

@@ -89,16 +89,6 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the ticket or the options are at fault.
-    pub fn is_bad_input(&self) -> bool {
-        match self {
-            Self::Connect(ConnectError::Unreachable(_)) => false,
-            Self::Ticket(_) | Self::Connect(_) | Self::WrongToken(_) | Self::NotAllowed => true,
-            Self::GaveUp(_, last) => last.is_bad_input(),
-            _ => false,
-        }
-    }
-
     fn may_pass(&self, has_joined: bool) -> bool {
         match self {
             // Another study may have taken the port while this one's coordinator is away.

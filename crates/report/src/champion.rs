@@ -3,52 +3,52 @@
 use std::ops::Range;
 
 use uphill_analysis::Finalist;
-use uphill_game::{Game, Job, Outcomes, Settings, Value, play_caught};
+use uphill_game::{Job, Outcomes, Settings, Value, play_caught};
+use uphill_study::Plan;
 use uphill_tables::{Field, RowBatch, Table, Tables};
 
-use crate::study::Study;
 use crate::{Error, Result};
 
 /// A finalist joined to its game, so that its final games can be played again.
 pub struct Champion<'a> {
     /// All the game's settings: the defaults, then the study's, the arm's and the tuned ones.
     pub settings: Settings,
-    game: &'a dyn Game,
+    plan: &'a Plan,
     tables: &'a Tables,
     rows: Range<u64>,
 }
 
 impl<'a> Champion<'a> {
-    /// Fails if `game` has other rules or settings than the one that the tables came from.
-    pub fn new(finalist: &Finalist, tables: &'a Tables, game: &'a dyn Game) -> Result<Self> {
-        let (schema, rules) = (game.schema(), tables.layout().rules);
+    /// Fails if the plan's game has other rules or settings than the one that the tables came from.
+    pub fn new(finalist: &Finalist, tables: &'a Tables, plan: &'a Plan) -> Result<Self> {
+        let (schema, rules) = (plan.game.schema(), tables.layout().rules);
         if schema.rules != rules {
             return Err(Error::GameChanged(format!(
                 "its rules were {rules}, not {}",
                 schema.rules
             )));
         }
-        let Study { set, .. } = Study::of(tables)?;
         let chosen = finalist.arm.iter().chain(&*finalist.settings).map(|(k, v)| (&**k, v));
         let chosen = chosen.filter(|(_, value)| **value != Value::Absent);
-        let mut settings = schema.defaults();
-        for (name, value) in set.iter().map(|(name, value)| (&**name, value)).chain(chosen) {
+        let mut settings = plan.design.base.clone();
+        for (name, value) in chosen {
             settings = schema.assign(settings, [(name, &*value.to_string())])?;
         }
-        Ok(Self { settings, game, tables, rows: finalist.rows.clone() })
+        Ok(Self { settings, plan, tables, rows: finalist.rows.clone() })
     }
 
-    /// The seed and the score of the first final game with the median score, which is the lower of
+    /// The job and the score of the first final game with the median score, which is the lower of
     /// two. It is played again, so that what is shown of it is the game in the table.
-    pub fn median_game(&self) -> Result<(u64, f64)> {
+    pub fn median_game(&self) -> Result<(Job, f64)> {
         let (seed, score) = self.first_with(self.median_key()?)?;
-        let jobs = [Job::new(self.settings.clone(), seed)];
-        let played = play_caught(|| self.game.reference_engine(), &jobs).ok();
+        let job = self.plan.template(self.settings.clone()).job(seed);
+        let played =
+            play_caught(|| self.plan.game.reference_engine(), std::slice::from_ref(&job)).ok();
         let objective = self.tables.layout().objective;
         if played.and_then(|played| objective.score(&played[0])) != Some(score) {
             return Err(Error::GameChanged(format!("seed {seed} no longer scores {score}")));
         }
-        Ok((seed, score))
+        Ok((job, score))
     }
 
     /// Hands `read` the outcomes of the final games.
@@ -66,7 +66,7 @@ impl<'a> Champion<'a> {
             }
         });
         let result = read(&mut batches.flat_map(|batch| {
-            let rows = 0..batch.scores(self.score()).count();
+            let rows = 0..batch.row_count();
             let value = move |field, row| batch.value(field, row).unwrap_or(Value::Absent);
             rows.map(move |row| fields.iter().map(|&field| value(field, row)).collect())
         }));

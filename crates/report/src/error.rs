@@ -13,12 +13,12 @@ pub enum Error {
     #[error(transparent)]
     Tables(#[from] uphill_tables::Error),
     /// A file could not be written or removed.
-    #[error("{}: cannot write: {cause}", path.display())]
+    #[error("{}: cannot write: {source}", path.display())]
     Write {
         /// The file.
         path: PathBuf,
         /// What the system said.
-        cause: io::Error,
+        source: io::Error,
     },
     /// The game no longer fits the tables, in the way that this says.
     #[error("the game has changed since this study was run: {0}")]
@@ -36,7 +36,7 @@ impl Error {
     }
 
     pub(crate) fn write(path: &Path) -> impl Fn(io::Error) -> Self {
-        |cause| Self::Write { path: path.to_owned(), cause }
+        |source| Self::Write { path: path.to_owned(), source }
     }
 }
 

@@ -22,7 +22,6 @@ mod figures;
 mod files;
 mod page;
 mod pictures;
-mod study;
 mod subject;
 
 use std::path::Path;

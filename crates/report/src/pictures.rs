@@ -6,8 +6,9 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 use uphill_analysis::{Summary, numbers};
-use uphill_game::{Film, Game, Job, Viewer};
+use uphill_game::Film;
 use uphill_replay::Clip;
+use uphill_study::Plan;
 use uphill_tables::{Layout, Tables};
 
 use crate::files::{Folder, digest};
@@ -40,7 +41,7 @@ pub struct SavedPicture {
 }
 
 /// Has the game draw the leading champion of the tables in `dir`, if it can.
-pub fn draw_pictures(dir: &Path, summary: &Summary, game: &dyn Game) -> Result {
+pub fn draw_pictures(dir: &Path, summary: &Summary, plan: &Plan) -> Result {
     let (tables, folder) = (Tables::open(dir)?, Folder::at(dir.join(DIR)));
     let is_whole =
         |entries: Vec<SavedPicture>| entries.iter().all(|it| folder.get(&it.file).is_some());
@@ -48,12 +49,13 @@ pub fn draw_pictures(dir: &Path, summary: &Summary, game: &dyn Game) -> Result {
     if !summary.partial && listed(&folder, tables.layout()).is_some_and(is_whole) {
         return Ok(());
     }
-    let Some((viewer, leader)) = game.viewer().zip(summary.champions.first()) else {
+    let Some((viewer, leader)) = plan.game.viewer().zip(summary.champions.first()) else {
         return folder.replace_all([]);
     };
-    let champion = Champion::new(leader, &tables, game)?;
-    let mut drawn = vec![animation(viewer, &champion, summary, dir)?];
-    for picture in champion.with_games(|games| viewer.pictures(&champion.settings, games))? {
+    let champion = Champion::new(leader, &tables, plan)?;
+    let (job, score) = champion.median_game()?;
+    let mut drawn = vec![animation(&*viewer.film(&job)?, score, summary, dir)?];
+    for picture in champion.with_games(|games| viewer.pictures(&job.settings, games))? {
         let (file, svg) = (format!("{}.svg", picture.name), uphill_replay::svg(&picture));
         let entry =
             SavedPicture { file, title: picture.title, caption: picture.caption, url: None };
@@ -68,14 +70,12 @@ pub fn draw_pictures(dir: &Path, summary: &Summary, game: &dyn Game) -> Result {
 }
 
 fn animation(
-    viewer: &dyn Viewer,
-    champion: &Champion,
+    film: &dyn Film,
+    score: f64,
     summary: &Summary,
     dir: &Path,
 ) -> Result<(SavedPicture, Vec<u8>)> {
-    let (seed, score) = champion.median_game()?;
-    let film = viewer.film(&Job::new(champion.settings.clone(), seed))?;
-    let (speed, gif) = fitted(&*film).map_err(Error::write(&dir.join(DIR).join(ANIMATION)))?;
+    let (speed, gif) = fitted(film).map_err(Error::write(&dir.join(DIR).join(ANIMATION)))?;
     let pace = if speed > 1.0 { format!(", at {speed} times its speed") } else { String::new() };
     let (outcome, score) = (&summary.objective.outcome, numbers::amount(score));
     let caption = format!("The final game with the median {outcome} ({score}){pace}.");

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use uphill_analysis::{Arm, Searches, Summary, Wording, words};
 use uphill_game::Direction;
-use uphill_tables::{Error, Group, Table, Tables};
+use uphill_study::Study;
+use uphill_tables::{Error, Group, Problem, Table, Tables};
 
 use crate::chart::{ARM_STYLES, METHOD_STYLES, Style};
-use crate::study::Study;
 
 /// This many of the leading arms get a panel or a line of their own.
 pub const MOST_SHOWN: usize = ARM_STYLES.len();
@@ -28,7 +28,9 @@ impl<'a> Subject<'a> {
         let wording = Wording::new(summary);
         let methods: BTreeSet<_> = summary.searches.iter().map(|it| it.method.as_str()).collect();
         let (arms, methods) = (wording.arms(), methods.into_iter().collect());
-        Ok(Self { tables, summary, wording, study: Study::of(tables)?, arms, methods })
+        let study = Study::parse_stored(&tables.layout().study)
+            .map_err(|_| Problem::Foreign.at(tables.path(Table::Games)))?;
+        Ok(Self { tables, summary, wording, study, arms, methods })
     }
 
     pub fn shown(&self) -> &[&'a Arm] {

@@ -44,6 +44,16 @@ pub enum Error {
     Other(#[source] rusqlite::Error),
 }
 
+impl Error {
+    /// Whether the journal is sound, and is for another process, version or program to use.
+    pub fn is_for_another(&self) -> bool {
+        matches!(
+            self,
+            Self::Locked | Self::NewerFormat(_) | Self::UnreleasedFormat(_) | Self::UnknownGame(_)
+        )
+    }
+}
+
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error().map(|cause| (cause.code, cause.extended_code.get())) {

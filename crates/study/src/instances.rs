@@ -80,6 +80,11 @@ impl InstanceSet {
         Self { tuning: members(tuning, 1, false), held_out: members(held_out, after, true) }
     }
 
+    /// Held-out instances that are asked for by name, and so are played in every phase.
+    pub fn held_out_only(names: Vec<Value>) -> Self {
+        Self { tuning: Self::new(Vec::new(), names).held_out, held_out: Vec::new() }
+    }
+
     /// Names that sort together are often alike, and a short run must not meet only one kind.
     pub fn shuffled(mut self) -> Self {
         for members in [&mut self.tuning, &mut self.held_out] {
@@ -124,6 +129,11 @@ impl Instances {
         if let Some(setting) = self.settings.get_mut(&place) {
             setting.sets.insert(path.to_owned(), Arc::new(set));
         }
+    }
+
+    /// Whether the study names `path` for the setting at `place`.
+    pub fn has(&self, place: usize, path: &str) -> bool {
+        self.settings.get(&place).is_some_and(|setting| setting.sets.contains_key(path))
     }
 
     /// Reads the files that a path from the working directory stands for, as the value of the

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use uphill_game::{
-    Capabilities, Failure, FailureKind, Fetch, Game, Job, Objective, Outcome, Outcomes, Phase, Schema, Settings, Value,
+    Capabilities, Failure, FailureKind, Fetch, Game, Job, Objective, Outcome, Outcomes, Phase,
+    Schema, Settings, Value,
 };
 use uphill_search::{Context, Driver, EarlierGames, SearchId, SearchSetup, Seeds, Versions};
 
@@ -123,9 +124,16 @@ impl Plan {
         let bad = |why: String| Err(Failure::new(FailureKind::BadResult, why));
         let (declared, given) = (&self.schema.outcomes, &outcomes.values);
         if declared.len() != given.len() {
-            return bad(format!("it gave {} outcomes, and declares {}", given.len(), declared.len()));
+            return bad(format!(
+                "it gave {} outcomes, and declares {}",
+                given.len(),
+                declared.len()
+            ));
         }
-        let misfit = declared.iter().zip(given).find(|(it, value)| **value == Value::Absent || value.kind() != it.kind);
+        let misfit = declared
+            .iter()
+            .zip(given)
+            .find(|(it, value)| **value == Value::Absent || value.kind() != it.kind);
         if (misfit.is_some() || !outcomes.extra.is_empty()) && !self.capabilities().open_outcomes {
             return bad(match misfit {
                 Some((Outcome { name, kind, .. }, value)) => {

@@ -226,6 +226,11 @@ impl Tune {
         Self { min: Some(min.into()), max: Some(max.into()), ..Self::default() }
     }
 
+    /// Its `min` and its `max`, if it has both and they are numbers.
+    pub fn ends(&self) -> Option<[f64; 2]> {
+        Some([self.min.as_ref()?.as_real()?, self.max.as_ref()?.as_real()?])
+    }
+
     /// One of these values.
     pub fn choices(values: impl IntoIterator<Item: Into<Value>>) -> Self {
         Self { choices: Some(values.into_iter().map(Into::into).collect()), ..Self::default() }

@@ -25,6 +25,11 @@ pub struct RowBatch {
 }
 
 impl RowBatch {
+    /// How many rows it has, which is never 0.
+    pub fn row_count(&self) -> usize {
+        self.rows.num_rows()
+    }
+
     /// A column of whole numbers without nulls.
     pub fn ints(&self, field: Field) -> &[i64] {
         self.array(field).as_primitive::<Int64Type>().values()

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use uphill_analysis::{numbers, words};
 use uphill_game::{Kind, Value};
+use uphill_study::Tune;
 
 use crate::chart::{Axis, span};
-use crate::study::Range;
 
 /// Of more choices than this, the rest are left out.
 const MOST_CHOICES: usize = 12;
@@ -22,17 +22,17 @@ impl Scale {
     /// Follows the study's range, and where that says nothing, the values `seen`.
     pub fn new<'a>(
         kind: Kind,
-        range: Option<&'a Range>,
+        range: Option<&'a Tune>,
         seen: impl Iterator<Item = &'a Value>,
     ) -> Self {
         match (kind, range) {
-            (_, Some(Range { choices, .. })) if !choices.is_empty() => {
-                Self::choices(choices.iter())
-            }
+            (_, Some(Tune { choices: Some(choices), .. })) => Self::choices(choices.iter()),
             (Kind::Bool | Kind::Text, _) => {
                 Self::choices(seen.collect::<BTreeSet<_>>().into_iter())
             }
-            (_, Some(&Range { min: Some(min), max: Some(max), log, .. })) => {
+            (_, Some(Tune { min: Some(min), max: Some(max), log, .. })) => {
+                let [min, max] = [min, max].map(|end| end.as_real().unwrap_or_default());
+                let log = *log == Some(true);
                 let ends = if log { [min, max].map(libm::log10) } else { [min, max] };
                 Self::Numbers { ends, log, whole: kind == Kind::Int }
             }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use uphill_analysis::{Family, numbers, words};
 use uphill_game::Direction;
+use uphill_study::Tune;
 use uphill_tables::{Column, MethodNote, Table};
 
 use super::clipped;
-use crate::study::Range;
 use crate::subject::Subject;
 
 /// A longer list is cut short.
@@ -32,7 +32,7 @@ fn aim(subject: &Subject) -> String {
     let (game, version) = (subject.game(), env!("CARGO_PKG_VERSION"));
     let rules =
         if layout.open_outcomes { "" } else { &format!("rules version {}, ", layout.rules) };
-    let tool = format!("uphill {version} ({rules}seed {})", subject.study.seed);
+    let tool = format!("uphill {version} ({rules}seed {})", subject.study.seed.unwrap_or(0));
     if layout.tuned.is_empty() {
         return format!("We measured the mean {outcome} in {game} with {tool}.");
     }
@@ -47,12 +47,12 @@ fn aim(subject: &Subject) -> String {
 }
 
 /// The values that a tuned setting could take, if the study gives them.
-fn values(range: &Range) -> Option<String> {
-    if let (Some(min), Some(max)) = (range.min, range.max) {
-        let log = if range.log { ", on a log scale" } else { "" };
+fn values(range: &Tune) -> Option<String> {
+    if let Some([min, max]) = range.ends() {
+        let log = if range.log == Some(true) { ", on a log scale" } else { "" };
         return Some(format!("{} to {}{log}", numbers::round(min), numbers::round(max)));
     }
-    let choices = list(range.choices.iter().map(|it| clipped(&it.to_string())), "or");
+    let choices = list(range.choices.iter().flatten().map(|it| clipped(&it.to_string())), "or");
     if choices.is_empty() { None } else { Some(choices) }
 }
 

@@ -124,6 +124,7 @@ pub fn resolve(
     }
     for Mention { place, path: held_out, .. } in &finals {
         let path = own.iter().find(|it| it.place == *place).map_or("", |it| it.path);
+        instances.insert(*place, held_out, InstanceSet::held_out_only(names(held_out)));
         instances.insert(*place, path, InstanceSet::new(names(path), names(held_out)));
     }
 

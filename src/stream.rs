@@ -1,0 +1,73 @@
+//! Plays a range of seeds on several threads, in order and in constant memory.
+
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+use std::sync::mpsc;
+use std::thread;
+
+use uphill_game::{Failure, FailureKind, Game, Outcomes, catch_panic, play_all};
+use uphill_study::JobTemplate;
+
+use crate::Result;
+
+/// Threads take turns at chunks that fill an engine's lanes this many times.
+const CHUNK_FILLS: u64 = 4;
+const CHUNKS_AHEAD: usize = 8;
+
+pub fn play<T>(
+    game: &dyn Game,
+    template: &JobTemplate,
+    seeds: RangeInclusive<u64>,
+    threads: NonZeroUsize,
+    consume: impl FnOnce(&mut dyn Iterator<Item = Result<(u64, Outcomes)>>) -> Result<T>,
+) -> Result<T> {
+    if seeds.is_empty() {
+        return consume(&mut std::iter::empty());
+    }
+    let (first, count) = (*seeds.start(), (seeds.end() - seeds.start()).saturating_add(1));
+    let lanes = game.lanes(template.settings()) as u64;
+    let most = if game.capabilities().costly { 1 } else { CHUNK_FILLS * lanes };
+    let chunk = count.div_ceil(threads.get() as u64).min(most);
+    let chunks = count.div_ceil(chunk);
+    let threads = chunks.min(threads.get() as u64);
+
+    thread::scope(|scope| {
+        let start = |thread| {
+            let (sender, receiver) = mpsc::sync_channel(CHUNKS_AHEAD);
+            // One engine plays all of a thread's chunks, so its lanes never drain between them.
+            let own = (thread..chunks).step_by(threads as usize);
+            let own = own.flat_map(move |index| (index * chunk..count).take(chunk as usize));
+            let play = move || {
+                let mut played = play_all(game.engine(), own.map(|i| template.job(first + i)));
+                loop {
+                    let results: Vec<_> = played.by_ref().take(chunk as usize).collect();
+                    if results.is_empty() || sender.send(results).is_err() {
+                        break;
+                    }
+                }
+            };
+            // A panic shows as the end of the thread's results.
+            scope.spawn(|| catch_panic(play));
+            receiver
+        };
+        let receivers: Vec<_> = (0..threads).map(start).collect();
+        let mut results =
+            receivers.iter().cycle().map_while(|receiver| receiver.recv().ok()).flatten();
+        consume(&mut seeds.map(|seed| {
+            match results.next() {
+                Some(Ok(outcomes)) => Ok((seed, outcomes)),
+                Some(Err(failure)) => Err(Failure::caused_by(
+                    failure.kind,
+                    format_args!("seed {seed} failed"),
+                    failure,
+                )
+                .into()),
+                None => Err(Failure::new(
+                    FailureKind::Crash,
+                    format_args!("a game from seed {seed} on panicked"),
+                )
+                .into()),
+            }
+        }))
+    })
+}
