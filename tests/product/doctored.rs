@@ -55,7 +55,7 @@ impl Doctored {
     pub fn lying(from: u64) -> Self {
         Self::new(move |job, outcomes| {
             if job.seed >= from {
-                outcomes[0] = Value::Int(outcomes[0].as_int().unwrap() + 10);
+                outcomes.values[0] = Value::Int(outcomes.values[0].as_int().unwrap() + 10);
             }
             true
         })
@@ -77,7 +77,7 @@ impl Doctored {
         let (played, stop) = (Arc::clone(&self.played), CancellationToken::new());
         let (source, stopping) =
             (TicketSource::File(sandbox.path(dir).join("ticket")), stop.clone());
-        let worker = Worker::new(Catalog::new(vec![Arc::new(self)]), NonZeroUsize::MIN);
+        let worker = Worker::new(Catalog::default().with_game(self), NonZeroUsize::MIN);
         let work = move || block_on(worker.run(&source, Duration::MAX, &stopping));
         Running { played, stop, thread: Some(thread::spawn(work)) }
     }
@@ -138,9 +138,9 @@ impl Engine for DoctoredEngine {
         self.inner.room()
     }
 
-    fn submit(&mut self, job: Job) {
-        self.jobs.insert(job.id, job.clone());
-        self.inner.submit(job);
+    fn submit(&mut self, id: JobId, job: Job) {
+        self.jobs.insert(id, job.clone());
+        self.inner.submit(id, job);
     }
 
     fn advance(&mut self, finished: &mut Vec<Finished>) {

@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
-use uphill_game::{Game, play_all};
+use uphill_game::{Game, Job, play_all};
 use uphill_pacman::Pacman;
 use uphill_proto::wire::coordinator_client::CoordinatorClient;
 use uphill_proto::wire::{self, from_worker, task_result, to_worker};
@@ -33,9 +33,13 @@ async fn refusal_of(access: &Access, task: u64, result: Option<task_result::Resu
     loop {
         match inbox.message().await.map(|message| message.unwrap().message.unwrap()) {
             Ok(to_worker::Message::Welcome(welcome)) => {
-                let games = welcome.probes.into_iter().map(|probe| probe.into_parts().unwrap());
+                let pacman = Pacman::new();
+                let jobs = welcome.probes.into_iter().map(|probe| {
+                    let (settings, seed) = probe.into_parts(pacman.schema()).unwrap();
+                    Job::new(settings, seed)
+                });
                 let outcomes: Vec<_> =
-                    play_all(Pacman::new().engine(), games).map(Result::unwrap).collect();
+                    play_all(pacman.engine(), jobs).map(Result::unwrap).collect();
                 let probes = Some(outcomes.as_slice().into());
                 send(from_worker::Message::Hello(wire::Hello {
                     worker: 1,

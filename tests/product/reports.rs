@@ -90,12 +90,7 @@ impl MadeUp {
             tuned: (0..self.settings).map(|it| column(&format!("x{it}"), Kind::Int)).collect(),
             outcomes: vec![column("cost", Kind::Real)],
             objective: Objective { outcome: 0, direction: self.direction },
-            partial: false,
-            passed: Vec::new(),
-            compared: Vec::new(),
-            final_files: Vec::new(),
-            conditional: false,
-            trials: None,
+            ..Layout::default()
         }
     }
 }
