@@ -13,8 +13,8 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use problems::Problem;
-use uphill_game::{Kind, Value};
-use uphill_search::{Context, Driver, MethodKind, Moments, Point, Search, Seeds};
+use uphill_game::{Kind, Outcomes, Value};
+use uphill_search::{Context, Driver, MethodKind, Methods, Moments, Point, SearchSetup, Seeds};
 
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
@@ -30,7 +30,8 @@ fn main() {
         let error = values.sd().unwrap_or(f64::NAN) / (count as f64).sqrt();
         println!("{name} {searcher} {games} games, {count} searches: {mean:.3} ± {error:.3}");
     };
-    let Ok(method) = MethodKind::find(searcher) else {
+    let methods = Methods::default();
+    let Ok(method) = methods.find(searcher) else {
         return rival(&mut problem, searcher, [games, searches], judge);
     };
     for start in 0..searches {
@@ -42,24 +43,25 @@ fn main() {
 /// One search, with a study's defaults.
 fn ours(problem: &mut Problem, method: &MethodKind, games: u64, start: u64) -> Point {
     let (space, budget) = (Arc::new(problem.space()), Some(games));
-    let mut seeds = Seeds::new(0).search("", method.name, start);
+    let mut seeds = Seeds::new(0).search("", &method.info.name, start);
     let plain = Context::new(&space, space.draw(&mut seeds.rng), seeds.rng);
-    let context = Context { games: 10, budget, parallel: 64, ..plain };
-    let mut driver = Driver::new(Search {
-        method: (method.build)(context),
-        space,
+    let options = method.default_options();
+    let context = Context { games: 10, budget, parallel: 64, options, ..plain };
+    let mut driver = Driver::new(SearchSetup {
+        method: method.clone(),
+        context,
         direction: problem.direction(),
-        budget,
         seed: seeds.search,
         holdout_seed: seeds.holdout,
         holdout_games: 1,
+        earlier: Vec::new(),
     });
     while !driver.is_finished() {
         let (numbers, games): (Vec<_>, Vec<_>) = std::iter::from_fn(|| driver.take(1))
             .map(|it| (it.number, (it.point, it.seed)))
             .unzip();
         for (number, score) in numbers.into_iter().zip(problem.play(&games)) {
-            driver.score(number, score);
+            driver.report(number, score, Outcomes::default());
         }
     }
     driver.take_pieces().pop().and_then(|piece| piece.summary).expect("a summary").best

@@ -1,7 +1,6 @@
 //! The problems that the searchers are compared on.
 
 use std::f64::consts::{PI, TAU};
-use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -93,19 +92,22 @@ impl Problem {
                     for ((name, ..), weight) in WEIGHTS.iter().zip(reals(point)) {
                         settings.set(game.schema().setting_index(name).unwrap(), weight.into());
                     }
-                    Job { id: JobId(id), settings: Arc::new(settings), seed: *seed }
+                    (JobId(id), Job::new(settings, *seed))
                 });
                 let mut finished = Vec::new();
                 while finished.len() < games.len() {
                     while engine.room() > 0
-                        && let Some(job) = jobs.next()
+                        && let Some((id, job)) = jobs.next()
                     {
-                        engine.submit(job);
+                        engine.submit(id, job);
                     }
                     engine.advance(&mut finished);
                 }
                 finished.sort_by_key(|(id, _)| *id);
-                finished.into_iter().map(|(_, it)| it.unwrap()[0].as_real().unwrap()).collect()
+                finished
+                    .into_iter()
+                    .map(|(_, it)| it.unwrap().values[0].as_real().unwrap())
+                    .collect()
             }
         }
     }

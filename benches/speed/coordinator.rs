@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::{Barrier, mpsc};
 use tokio::task::JoinSet;
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use uphill_game::play_all;
+use uphill_game::{Job, Outcomes, play_all};
 use uphill_proto::wire::{self, from_worker, task, task_result, to_worker};
 use uphill_proto::{Access, Ticket};
 use uphill_study::Plan;
@@ -76,7 +76,10 @@ async fn work(id: i64, access: Access, plan: Arc<Plan>, joined: Arc<Barrier>) {
     loop {
         match inbox.message().await.unwrap().and_then(|message| message.message).unwrap() {
             to_worker::Message::Welcome(welcome) => {
-                let games = welcome.probes.into_iter().map(|probe| probe.into_parts().unwrap());
+                let games = welcome.probes.into_iter().map(|probe| {
+                    let (settings, seed) = probe.into_parts(plan.game.schema()).unwrap();
+                    Job::new(settings, seed)
+                });
                 let outcomes: Vec<_> =
                     play_all(plan.game.engine(), games).map(Result::unwrap).collect();
                 let probes = Some(outcomes.as_slice().into());
@@ -106,17 +109,20 @@ async fn work(id: i64, access: Access, plan: Arc<Plan>, joined: Arc<Barrier>) {
 fn answer(plan: &Plan, task: wire::Task) -> wire::TaskResult {
     let result = match task.work.unwrap() {
         task::Work::Search(search) => {
-            let mut driver = plan.driver(search.id.unwrap().into(), search.budget);
+            let mut driver = plan.driver(search.id.unwrap().into(), search.budget, Vec::new());
             while let Some(games) = driver.take(u64::MAX) {
                 (0..games.count).for_each(|game| {
-                    driver.score(games.number + game, ((games.seed + game) % 997) as f64)
+                    let score = ((games.seed + game) % 997) as f64;
+                    driver.report(games.number + game, score, Outcomes::default());
                 });
             }
             task_result::Result::Piece((&driver.take_pieces()[0]).into())
         }
         task::Work::Batch(batch) => {
-            let (settings, first) = batch.first.unwrap().into_parts().unwrap();
-            let games = (first..first + batch.games).map(|seed| (Arc::clone(&settings), seed));
+            let (settings, first) = batch.first.unwrap().into_parts(plan.game.schema()).unwrap();
+            let settings = Arc::new(settings);
+            let games =
+                (first..first + batch.games).map(|seed| Job::new(Arc::clone(&settings), seed));
             let outcomes: Vec<_> =
                 play_all(plan.game.engine(), games).map(Result::unwrap).collect();
             task_result::Result::Batch(outcomes.as_slice().into())

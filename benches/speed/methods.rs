@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::time::Instant;
 
+use uphill_game::Outcomes;
 use uphill_search::SearchId;
 
 use crate::support::{Study, header};
@@ -27,10 +28,13 @@ fn microseconds(method: &str, (settings, budget): (usize, u64)) -> f64 {
     let (plan, mut rng) = (Study::new(&text).plan(), fastrand::Rng::with_seed(0));
 
     let (began, mut played) = (Instant::now(), 0);
-    let mut driver = plan.driver(SearchId { arm: 0, method: 0, start: 0 }, Some(budget));
+    let mut driver =
+        plan.driver(SearchId { arm: 0, method: 0, start: 0 }, Some(budget), Vec::new());
     while let Some(games) = driver.take(u64::MAX) {
         let depth: f64 = games.point.iter().filter_map(|it| it.as_real()).map(|x| x * x).sum();
-        (0..games.count).for_each(|game| driver.score(games.number + game, rng.f64() - depth));
+        for game in 0..games.count {
+            driver.report(games.number + game, rng.f64() - depth, Outcomes::default());
+        }
         played += games.count;
         driver.take_pieces();
     }

@@ -4,12 +4,10 @@ use std::fs;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
-use uphill_pacman::Pacman;
-use uphill_study::{Catalog, Plan};
+use uphill_study::Plan;
 
 pub fn uphill() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_uphill"));
@@ -40,8 +38,8 @@ impl Study {
     }
 
     pub fn plan(&self) -> Plan {
-        let catalog = Catalog::new(vec![Arc::new(Pacman::new())]).with(uphill_command::Commands);
-        Plan::load(&self.path("s.toml"), &catalog).unwrap()
+        let study = uphill::Study::load(self.path("s.toml")).unwrap();
+        Plan::new(&study, &uphill::catalog()).unwrap()
     }
 
     /// `uphill` with these words, in the study's folder.

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use uphill_game::{Settings, Value, play_all};
+use uphill_game::{Job, Value, play_all};
 use uphill_study::Plan;
-use uphill_tables::{Batch, Field, Table, Tables};
+use uphill_tables::{Field, RowBatch, Table, Tables};
 
 use crate::support::{Study, cores, header, play_rate};
 use crate::ticks::METRICS;
@@ -16,7 +16,7 @@ const SAMPLED_GAMES: f64 = 200_000.0;
 
 const THESIS: &str = include_str!("../../examples/thesis.toml");
 
-type Games = Vec<(Arc<Settings>, u64)>;
+type Games = Vec<Job>;
 
 pub fn report() {
     header("study | games | time | peak memory | ticks a second | of `play` | of the bare engine");
@@ -35,7 +35,7 @@ fn row(label: &str, text: &str) {
 
     // Arms play about as many games each, but not as many ticks.
     let (mut sampled, mut ticks, mut engine_seconds, mut play_seconds) = (0.0, 0.0, 0.0, 0.0);
-    for (arm, arm_games) in plan.arms.iter().zip(sample(&plan, &study.out(), games)) {
+    for (arm, arm_games) in plan.design.arms.iter().zip(sample(&plan, &study.out(), games)) {
         let (arm_ticks, took) = replay(&plan, &arm_games);
         let metric = format!("metric={}", arm.values[0]);
         let (_, weights) = METRICS.iter().find(|it| it.1.starts_with(&metric)).unwrap();
@@ -58,32 +58,33 @@ fn row(label: &str, text: &str) {
 /// longer games, and the later phases have more of them.
 fn sample(plan: &Plan, out: &Path, games: f64) -> Vec<Games> {
     let tables = Tables::open(out).unwrap();
-    let (mut arms, mut seeds) = (vec![Games::new(); plan.arms.len()], 0..);
-    let mut add = |table, setting: fn(usize) -> Field, count: &dyn Fn(&Batch) -> u64| {
+    let (mut arms, mut seeds) = (vec![Games::new(); plan.design.arms.len()], 0..);
+    let mut add = |table, setting: fn(usize) -> Field, count: &dyn Fn(&RowBatch) -> u64| {
         let mut cursor = tables.cursor(table, &table.fields(tables.layout()));
         for row in (0..tables.rows(table)).step_by((games / SAMPLED_GAMES).ceil() as usize) {
             let batch = cursor.read(row..row + 1).next().unwrap().unwrap();
             let value = batch.value(Field::Compare(0), 0).unwrap();
-            let arm = plan.arms.iter().position(|arm| arm.values[0] == value).unwrap();
-            let settings = Arc::new(plan.settings(arm, &point(plan, &batch, setting)));
+            let arm = plan.design.arms.iter().position(|arm| arm.values[0] == value).unwrap();
+            let settings = Arc::new(plan.design.settings(arm, &point(plan, &batch, setting)));
             let seeds = seeds.by_ref().take(count(&batch) as usize);
-            arms[arm].extend(seeds.map(|seed| (Arc::clone(&settings), seed)));
+            arms[arm].extend(seeds.map(|seed| Job::new(Arc::clone(&settings), seed)));
         }
     };
     for table in [Table::Evaluations, Table::Playoff] {
         add(table, Field::Setting, &|row| row.ints(Field::Games)[0] as u64);
     }
-    let held_out = plan.searches.holdout_games;
-    let moved =
-        |row: &Batch| point(plan, row, Field::StartSetting) != point(plan, row, Field::BestSetting);
+    let held_out = plan.validation.holdout_games;
+    let moved = |row: &RowBatch| {
+        point(plan, row, Field::StartSetting) != point(plan, row, Field::BestSetting)
+    };
     add(Table::Starts, Field::StartSetting, &|_| held_out);
     add(Table::Starts, Field::BestSetting, &|row| held_out * u64::from(moved(row)));
     add(Table::Games, Field::Setting, &|_| 1);
     arms
 }
 
-fn point(plan: &Plan, row: &Batch, setting: fn(usize) -> Field) -> Vec<Value> {
-    (0..plan.tuned.len()).map(|place| row.value(setting(place), 0).unwrap()).collect()
+fn point(plan: &Plan, row: &RowBatch, setting: fn(usize) -> Field) -> Vec<Value> {
+    (0..plan.design.tuned().len()).map(|place| row.value(setting(place), 0).unwrap()).collect()
 }
 
 /// The ticks in some games, and the seconds that engines on every core take for them.
@@ -91,7 +92,7 @@ fn replay(plan: &Plan, games: &Games) -> (f64, f64) {
     let column = plan.game.schema().outcome_index("ticks").unwrap();
     let ticks = |games: &[_]| -> f64 {
         let played = play_all(plan.game.engine(), games.iter().cloned());
-        played.map(|outcomes| outcomes.unwrap()[column].as_real().unwrap()).sum()
+        played.map(|outcomes| outcomes.unwrap().values[column].as_real().unwrap()).sum()
     };
     // The engine builds its tables on first use.
     ticks(&games[..games.len().min(2000)]);

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use uphill_game::{Game, Schema, Settings, play_all};
+use uphill_game::{Game, Job, Schema, play_all};
 use uphill_pacman::Pacman;
 
 use crate::support::{gigahertz, header, or_missing, play_rate};
@@ -102,7 +102,7 @@ fn rows() -> Vec<Row> {
     rows
 }
 
-fn games(schema: &Schema, weights: &str, (_, count, changes): Case) -> Vec<(Arc<Settings>, u64)> {
+fn games(schema: &Schema, weights: &str, (_, count, changes): Case) -> Vec<Job> {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let mut games = Vec::new();
     for first in (0..count).step_by(GAMES_PER_SETTING as usize) {
@@ -116,15 +116,16 @@ fn games(schema: &Schema, weights: &str, (_, count, changes): Case) -> Vec<(Arc<
         }
         let settings = Arc::new(settings);
         let seeds = first..count.min(first + GAMES_PER_SETTING);
-        games.extend(seeds.map(|seed| (Arc::clone(&settings), seed)));
+        games.extend(seeds.map(|seed| Job::new(Arc::clone(&settings), seed)));
     }
     games
 }
 
-fn time_ours(pacman: &Pacman, games: Vec<(Arc<Settings>, u64)>) -> f64 {
+fn time_ours(pacman: &Pacman, games: Vec<Job>) -> f64 {
     let (column, start) = (pacman.schema().outcome_index("ticks").unwrap(), Instant::now());
-    let ticks: f64 =
-        play_all(pacman.engine(), games).map(|it| it.unwrap()[column].as_real().unwrap()).sum();
+    let ticks: f64 = play_all(pacman.engine(), games)
+        .map(|it| it.unwrap().values[column].as_real().unwrap())
+        .sum();
     start.elapsed().as_secs_f64() * 1e9 / ticks
 }
 
