@@ -85,7 +85,7 @@ fn a_changed_file_is_another_study_and_a_new_arm_is_not() {
     let sandbox = with_maps(&compared("'maps'"));
     sandbox.ok("run s.toml --out out");
     sandbox.write("s.toml", compared("'maps', 'far.map'"));
-    sandbox.uphill("run s.toml --out out").expect(0, "growing");
+    sandbox.uphill("run s.toml --out out").expect(0, "the study has changed: compare.map was");
     sandbox.assert_as_undisturbed("out");
 
     sandbox.write("maps/c.map", hall(30));

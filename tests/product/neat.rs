@@ -87,9 +87,15 @@ fn neat_and_a_network_need_each_other() {
     let numbers = "game = 'pacman'\ntune.pill = { min = 1, max = 9 }\n[search]\nbudget = 90\n";
     for (study, why) in [
         (format!("{STUDY}methods = ['race']"), "`race` cannot evolve a network: use `neat`"),
-        (format!("{STUDY}table = 'a.csv'"), "`table` cannot evolve a network"),
+        (
+            format!("{STUDY}table = 'a.csv'"),
+            "s.toml:8: search.table: no method can evolve a network from a table",
+        ),
         (format!("{STUDY}budget = 900"), "`neat` takes `generations` in place of this"),
-        (format!("{STUDY}elitism = 1.5"), "expected a number from 0 to 1, not 1.5"),
+        (
+            format!("{STUDY}elitism = 1.5"),
+            "search.elitism: `elitism` must be a number from 0 to 1, not 1.5",
+        ),
         (format!("tune.pill.choices = [1]\n{STUDY}"), "`network` is evolved alone"),
         (STUDY.replace("{}", "{ min = 1 }"), "a network to evolve takes no keys"),
         (STUDY.replace("games = 2\n", "games = 90000"), "a generation has 1080000 games"),

@@ -292,7 +292,10 @@ fn a_mistake_in_the_table_is_named_before_any_game() {
     let tune = "[search]\nbudget = 90\n[tune]\nspeed = { min = 0, max = 1 }";
     let when = "x = { min = 0, max = 1, when = 'speed > 0.5' }";
     for (rest, complaint) in [
-        ("timeout = 1".to_owned(), "needs `run` or `serve`"),
+        (
+            "timeout = 1".to_owned(),
+            "s.toml:2: command: this needs a [command] table with `run` or `serve`",
+        ),
         ("run = 'sh sim.sh'".into(), "a list of words"),
         ("run = ['sh sim.sh']".into(), "no shell splits this"),
         ("run = ['./sim.sh']".into(), "chmod +x"),

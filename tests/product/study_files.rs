@@ -28,11 +28,13 @@ fn a_mistake_is_named_with_its_line_and_nothing_is_written() {
     let ints = |count| (0..count).map(|int: u32| int.to_string()).collect::<Vec<_>>().join(",");
     let many_arms = format!("[compare]\npower = [{}]\npill = [{}]", ints(101), ints(100));
     let tuned = |rest: &str| format!("tune.pill = {{ min = 1, max = 9 }}\n{rest}");
-    let cases: [(&str, &str); 27] = [
+    let cases: [(&str, &str); 29] = [
         ("sead = 1", "s.toml:2: sead: unknown key `sead`: did you mean `seed`?"),
-        ("seed = -1", "s.toml:2: seed: expected a whole number from 0"),
+        ("seed = -1", "s.toml:2: seed: expected a whole number that is not negative"),
         ("seed = 1\nseed = 2", "s.toml:3: duplicate key"),
         ("seed = 99999999999999999999", "fits in 64 bits"),
+        ("seed = 9223372036854775808", "s.toml:2: expected a finite number that fits in 64 bits"),
+        ("set.pill = 1e999", "s.toml:2: expected a finite number that fits in 64 bits, not 1e999"),
         (
             "[set]\n\npwoer = 1",
             "s.toml:4: set.pwoer: unknown setting `pwoer`: did you mean `power`?",

@@ -81,6 +81,10 @@ impl Error {
         let line = &text[before.rfind('\n').map_or(0, |at| at + 1)..];
         let code = line.split(['\n', '#']).next().unwrap_or_default();
         let mut why = error.message().trim_end().to_owned();
+        let marked = text.get(span.clone()).unwrap_or_default();
+        if DeTable::parse(text).is_ok() && is_outsize_number(marked) {
+            why = format!("expected a finite number that fits in 64 bits, not {marked}");
+        }
         if let Some(odd) = code.chars().find(|c| !c.is_ascii() && !c.is_alphanumeric()) {
             let odd = odd as u32;
             why +=
@@ -94,6 +98,15 @@ impl Error {
             why = format!("line {}: {why}", before.matches('\n').count() + 1);
         }
         Self::Mistake { mistake: Key::default().bad_key(why), location }
+    }
+}
+
+/// TOML's grammar allows such a number, and its reader then complains in terms of Rust's types.
+fn is_outsize_number(text: &str) -> bool {
+    match DeValue::parse(text).map(|value| value.into_inner()) {
+        Ok(DeValue::Integer(int)) => i64::from_str_radix(int.as_str(), int.radix()).is_err(),
+        Ok(DeValue::Float(real)) => real.as_str().parse().is_ok_and(f64::is_infinite),
+        _ => false,
     }
 }
 
