@@ -35,8 +35,9 @@ pub fn start(Verbosity { verbose }: Verbosity) {
         1 => filter = filter.with_target(OUR_CRATES, LevelFilter::DEBUG),
         _ => filter = filter.with_target(OUR_CRATES, LevelFilter::TRACE),
     }
+    let ours = filter.iter().filter(|(target, _)| target.starts_with(OUR_CRATES));
     let is_detailed =
-        filter.iter().map(|it| it.1).chain(filter.default_level()).any(|it| it > LevelFilter::INFO);
+        ours.map(|it| it.1).chain(filter.default_level()).any(|it| it > LevelFilter::INFO);
     let time: fn(&mut Writer) -> fmt::Result = if is_detailed {
         |out| write!(out, "{}", humantime::format_rfc3339_millis(SystemTime::now()))
     } else {

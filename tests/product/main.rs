@@ -8,6 +8,7 @@ mod faults;
 mod folders;
 mod irace;
 mod launch;
+mod logs;
 mod methods;
 mod misbehaviour;
 mod model;

@@ -12,7 +12,7 @@ use uphill_game::Value;
 use uphill_tables::{Table, Tables};
 
 /// Far longer than anything takes, so that only a hang runs into it.
-const PATIENCE: Duration = Duration::from_secs(300);
+pub const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Every phase, in some 1,500 games.
 pub const SMALL_STUDY: &str = r#"game = "pacman"
@@ -96,6 +96,7 @@ impl Sandbox {
     pub fn command(&self, args: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_uphill"));
         command.args(args.split_whitespace()).current_dir(self.path("")).stdin(Stdio::null());
+        command.env_remove("RUST_LOG");
         command
     }
 
@@ -174,6 +175,10 @@ impl Sandbox {
 }
 
 impl Process {
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// `name` is a signal's, such as `TERM`.
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.id());
