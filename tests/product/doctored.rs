@@ -53,9 +53,13 @@ impl Doctored {
 
     /// Adds 10 to each score from seed `from` up.
     pub fn lying(from: u64) -> Self {
+        Self::lying_by(10, from)
+    }
+
+    pub fn lying_by(points: i64, from: u64) -> Self {
         Self::new(move |job, outcomes| {
             if job.seed >= from {
-                outcomes.values[0] = Value::Int(outcomes.values[0].as_int().unwrap() + 10);
+                outcomes.values[0] = Value::Int(outcomes.values[0].as_int().unwrap() + points);
             }
             true
         })

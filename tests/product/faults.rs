@@ -1,10 +1,11 @@
 //! Processes die, freeze and run out of disk, and the tables come out the same.
 
+use std::net::TcpListener;
 use std::process::Command;
 use std::time::Duration;
 
 use crate::doctored::{Doctored, FINAL_SEEDS, PLAYOFF_SEEDS, PROBE_SEEDS};
-use crate::support::{SMALL_STUDY, Sandbox};
+use crate::support::{SMALL_STUDY, Sandbox, wait_for};
 
 fn longer_study() -> String {
     SMALL_STUDY.replace("starts = 4", "starts = 40")
@@ -131,24 +132,39 @@ fn a_signal_stops_a_run_or_a_worker_gently() {
     }
 }
 
+/// Kills a coordinator, leaves its ticket in `copy`, and gives the address that it had.
+fn leave_a_ticket_out(sandbox: &Sandbox) -> String {
+    // The system hands out only higher ports, so no other test gets this one while it is free.
+    let mut addresses = (0..100).map(|_| format!("127.0.0.1:{}", fastrand::u16(10_000..30_000)));
+    let address = addresses.find(|address| TcpListener::bind(address).is_ok()).unwrap();
+    let _coordinator = sandbox.spawn(&format!("coordinator s.toml --out out --listen {address}"));
+    sandbox.wait_for_status("out", |status| status["state"] == "running");
+    sandbox.write("copy", sandbox.read("out/ticket"));
+    address
+}
+
 #[test]
 fn a_restarted_coordinator_honours_the_tickets_already_out() {
     let sandbox = Sandbox::with_study(SMALL_STUDY);
-    let first = sandbox.coordinator("out");
-    let ticket = sandbox.read("out/ticket");
-    sandbox.write("copy", &ticket);
-    drop(first);
+    leave_a_ticket_out(&sandbox);
     sandbox
         .uphill("worker copy --patience 1")
         .expect(1, "giving up after 1 s: no coordinator answers");
 
     let second = sandbox.coordinator("out");
-    // Another test may have been given the port meanwhile.
-    if !second.stderr().contains("is taken") {
-        assert_eq!(sandbox.read("out/ticket"), ticket);
-        sandbox.ok("worker copy");
-        second.wait().expect(0, "finished");
-    }
+    assert_eq!(sandbox.read("out/ticket"), sandbox.read("copy"));
+    sandbox.ok("worker copy");
+    second.wait().expect(0, "finished");
+}
+
+#[test]
+fn a_restarted_coordinator_whose_port_is_taken_says_so_and_moves() {
+    let sandbox = Sandbox::with_study(SMALL_STUDY);
+    let _squatter = TcpListener::bind(leave_a_ticket_out(&sandbox)).unwrap();
+    let second = sandbox.spawn("coordinator s.toml --out out");
+    wait_for("a new ticket", || (sandbox.read("out/ticket") != sandbox.read("copy")).then_some(()));
+    sandbox.ok("worker out/ticket");
+    second.wait().expect(0, "is taken, so copies of the old ticket are stale");
 }
 
 #[test]

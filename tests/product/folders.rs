@@ -1,20 +1,24 @@
 //! What happens to a folder that already holds something: the same study, less of it, or another.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::num::NonZeroUsize;
+use std::sync::mpsc;
 
+use uphill::{CancellationToken, Catalog, TicketSource, Worker};
 use uphill_tables::Table;
 
-use crate::doctored::{Doctored, PROBE_SEEDS};
-use crate::support::{SMALL_STUDY, Sandbox};
+use crate::doctored::{Doctored, PLAYOFF_SEEDS, PROBE_SEEDS, block_on};
+use crate::support::{PATIENCE, SMALL_STUDY, Sandbox};
 
-/// Runs `s.toml` in `out` on one worker, and counts the games that it plays.
-fn games_to_finish(sandbox: &Sandbox) -> u64 {
+/// Runs `s.toml` in `out` on this worker alone.
+fn finish_on(worker: &Worker, sandbox: &Sandbox) {
     let coordinator = sandbox.spawn("coordinator s.toml --out out");
     sandbox.wait_for_status("out", |status| status["state"] == "running");
-    let mut worker = Doctored::honest().join(sandbox, "out");
-    worker.wait().unwrap();
+    let (ticket, stop) = (TicketSource::File(sandbox.path("out/ticket")), CancellationToken::new());
+    let work = async { tokio::time::timeout(PATIENCE, worker.run(&ticket, PATIENCE, &stop)).await };
+    block_on(work).unwrap().unwrap();
     coordinator.wait().expect(0, "finished");
-    worker.played()
 }
 
 #[test]
@@ -34,8 +38,14 @@ fn a_grown_study_equals_one_from_scratch_and_keeps_its_games() {
                      validate = { holdout_games = 2, final_games = 40 }"
             .to_owned();
     let sandbox = Sandbox::with_study(&study);
-    games_to_finish(&sandbox);
-    for (from, to, new_search_games) in [
+    let (sender, played) = mpsc::channel();
+    let game = Doctored::new(move |job, _| sender.send(job.clone()).is_ok());
+    // One worker plays it all. It never audits itself, so each game is one that the study lacked.
+    let worker = Worker::new(Catalog::default().with_game(game), NonZeroUsize::MIN);
+    let mut validated = BTreeSet::new();
+    // A search plays its budget, and then two held-out games for its start and two for its result.
+    for (from, to, most_search_games) in [
+        ("starts = 20", "starts = 20", 20 * 104),
         ("starts = 20", "starts = 22", 2 * 104),
         ("budget = 100", "budget = 110", 22 * 14),
         ("final_games = 40", "final_games = 50", 0),
@@ -44,9 +54,17 @@ fn a_grown_study_equals_one_from_scratch_and_keeps_its_games() {
     ] {
         study = study.replace(from, to);
         sandbox.write("s.toml", &study);
-        // Validation and audits take a few hundred more, far fewer than the 2,000 to start over.
-        let played = games_to_finish(&sandbox);
-        assert!(played < new_search_games + 1200, "{to}: {played} games");
+        finish_on(&worker, &sandbox);
+        let (searching, validating): (Vec<_>, Vec<_>) = played
+            .try_iter()
+            .filter(|job| job.seed >= PROBE_SEEDS)
+            .partition(|job| job.seed < PLAYOFF_SEEDS);
+        assert!(searching.len() + validating.len() > 0, "{to}: nothing was played");
+        assert!(searching.len() <= most_search_games, "{to}: {} games", searching.len());
+        for job in validating {
+            let is_new = validated.insert((job.settings.assignments(), job.seed));
+            assert!(is_new, "{to}: played again: {job:?}");
+        }
     }
     sandbox.assert_as_undisturbed("out");
 }
