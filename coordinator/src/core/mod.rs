@@ -127,7 +127,7 @@ impl Core {
             self.refuse(connection, Refusal::Barred);
         } else {
             // A worker may be back before its old connection has timed out.
-            let stale = self.connections.iter().find(|(_, connection)| connection.worker == worker);
+            let stale = self.connections.iter().find(|(_, it)| it.worker == worker && !it.leaving);
             if let Some(stale) = stale.map(|(id, _)| *id) {
                 self.on_leave(stale);
             }
@@ -173,9 +173,7 @@ impl Core {
         connection.rate.add(report.games, now);
         connection.results_received += report.results.len() as u64;
         report.results.into_iter().try_for_each(|result| self.on_result(id, result, now))?;
-        let is_suspended =
-            self.connections.get(&id).is_some_and(|connection| connection.record.is_suspended());
-        self.tasks.set_capacity(id, if is_suspended { 0 } else { report.capacity });
+        self.tasks.set_capacity(id, self.allowed_capacity(id, capacity));
         Ok(())
     }
 

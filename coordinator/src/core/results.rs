@@ -76,8 +76,11 @@ impl Core {
             (TaskKind::Play(Work::Batch(batch)), Answer::Failure(failure)) if is_fallible => {
                 self.take_failed_game(delivery, batch, failure)
             }
-            (TaskKind::Replay(_), Answer::Failure(_)) if is_fallible && self.may_retry_replay() => {
+            (TaskKind::Replay(_), Answer::Failure(failure))
+                if is_fallible && self.may_retry_replay(connection) =>
+            {
                 self.tasks.revoke(task, lease);
+                self.on_replay_failed(connection, Failure::from(&failure).message);
                 Ok(())
             }
             (_, Answer::Failure(failure)) => self.take_failure(connection, failure),
@@ -98,6 +101,7 @@ impl Core {
                 };
                 self.tasks.finish(task, lease, now);
                 self.retries.failed_replays = 0;
+                self.on_success(connection);
                 self.on_replay(audit, worker, answer).map_err(Fault::Own)
             }
         }
@@ -127,13 +131,12 @@ impl Core {
         failure: wire::Failure,
     ) -> Result<(), Fault> {
         let cause = Failure::from(&failure);
+        let (first, finished) = (batch.seeds.start, failure.finished.unwrap_or_default());
+        // A failure that names none of its games is put down to the first that did not finish.
+        let unfinished = (first + finished.games.len() as u64).min(batch.seeds.end - 1);
         let seed = failure.game.map(|game| game.seed).filter(|seed| batch.seeds.contains(seed));
-        let (first, seed) = (batch.seeds.start, seed.unwrap_or(batch.seeds.start));
-        let games = messages::batch(
-            &self.store.plan,
-            failure.finished.unwrap_or_default(),
-            0..=seed - first,
-        )?;
+        let seed = seed.unwrap_or(unfinished);
+        let games = messages::batch(&self.store.plan, finished, 0..=seed - first)?;
         self.tasks.finish(from.task, from.lease, from.now);
         self.schedule.want_again(batch.part(seed + 1..batch.seeds.end));
         self.schedule.want_again(batch.part(first + games.len() as u64..seed));

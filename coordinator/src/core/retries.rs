@@ -1,7 +1,7 @@
 //! What becomes of a game that fails, where that is no bug.
 //!
 //! It is tried again alone, elsewhere if possible. A machine that lacks a library fails at every
-//! game, so a failure is final only on a worker that has finished some game, or when none has.
+//! game, so only the failures of workers that have finished some game count, unless none has.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,6 +18,9 @@ use crate::{Error, Result};
 /// A worker that has failed this often and never succeeded gets no new games. Once others have
 /// finished as many of those games, it is set aside.
 const MOST_FAILURES: u32 = 3;
+
+/// A game that fails this often on sound workers has failed for good.
+const TRIES: u32 = 2;
 
 /// Failures that count as scores are logged up to this many.
 const MOST_LOGGED: u64 = 3;
@@ -49,6 +52,15 @@ impl FailureRecord {
     fn is_failing(&self) -> bool {
         !self.has_succeeded && self.failures > 0
     }
+
+    /// Notes that another has finished a game that it failed at, and says if it must go for that.
+    fn blame(&mut self) -> Option<Refusal> {
+        self.own_failures += 1;
+        if self.has_succeeded || self.own_failures < MOST_FAILURES {
+            return None;
+        }
+        Some(Refusal::SetAside(self.last_failure.clone()))
+    }
 }
 
 impl Core {
@@ -68,10 +80,10 @@ impl Core {
         connection.record.last_failure.clone_from(&failure.message);
         tracing::debug!(worker = connection.name, seed = key.1, tries = tried.len(), kind = ?failure.kind, "a game failed: {failure}");
 
-        let (name, is_proven) = (connection.name.clone(), connection.record.has_succeeded);
-        let none_is_better =
-            self.connections.values().all(|connection| connection.record.is_failing());
-        if tried.len() < 2 || !(is_proven || none_is_better) {
+        let (name, plan) = (connection.name.clone(), &self.store.plan);
+        let job = plan.template(Settings::clone(&game.settings)).job(game.seeds.start);
+        let stand_in = plan.game.stand_in(&job);
+        if !self.is_final(id, &tried, stand_in.is_some()) {
             let fitness = |(id, connection): &(&ConnectionId, &Connection)| {
                 (rank(connection, &tried), self.tasks.slack(**id))
             };
@@ -90,13 +102,11 @@ impl Core {
         }
 
         for connection in self.connections.values_mut() {
-            let its_own = tried.iter().filter(|worker| **worker == connection.worker).count();
-            connection.record.failures = connection.record.failures.saturating_sub(its_own as u32);
+            let its_own = tries(connection, &tried);
+            connection.record.failures = connection.record.failures.saturating_sub(its_own);
         }
-        let plan = &self.store.plan;
-        let job = plan.template(Settings::clone(&game.settings)).job(game.seeds.start);
         failure.message += &format!("\n  It failed last on worker {name}");
-        let Some(outcomes) = plan.game.stand_in(&job) else {
+        let Some(outcomes) = stand_in else {
             self.halt = Some(Error::game_failed(plan, failure, &job));
             return Ok(());
         };
@@ -113,40 +123,92 @@ impl Core {
         Ok(self.schedule.on_batch(&self.store, game)?)
     }
 
-    pub(super) fn on_games_played(&mut self, id: ConnectionId, games: &BatchWork) {
+    /// Whether a game that has failed on `tried`, and last on `id`, is itself at fault.
+    fn is_final(&self, id: ConnectionId, tried: &[WorkerId], has_stand_in: bool) -> bool {
+        let present = || self.connections.values().filter(|connection| !connection.leaving);
+        let proven = || present().filter(|connection| connection.record.has_succeeded);
+        if proven().next().is_some() {
+            let telling: u32 = proven().map(|connection| tries(connection, tried)).sum();
+            self.connections[&id].record.has_succeeded && telling >= TRIES
+        } else if has_stand_in {
+            // Any of them may be the only sound one, and a score stays.
+            present().all(|connection| tries(connection, tried) >= TRIES)
+        } else {
+            // A stop can be resumed, and should not wait for a whole cluster to try.
+            tried.len() >= TRIES as usize && present().all(|it| it.record.is_failing())
+        }
+    }
+
+    /// How many tasks a worker may hold, when it asks for this many.
+    pub(super) fn allowed_capacity(&self, id: ConnectionId, asked: u32) -> u32 {
+        let is_suspended = |connection: &Connection| connection.record.is_suspended();
+        if !self.connections.get(&id).is_some_and(is_suspended) {
+            return asked;
+        }
+        // The games that would clear it may have been left by a worker that has gone.
+        if self.tasks.waiting() > 0 && self.connections.values().all(is_suspended) {
+            return asked.min(1);
+        }
+        0
+    }
+
+    /// A worker has finished some game, so its machine is sound.
+    pub(super) fn on_success(&mut self, id: ConnectionId) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.record.has_succeeded = true;
         }
+    }
+
+    pub(super) fn on_games_played(&mut self, id: ConnectionId, games: &BatchWork) {
+        self.on_success(id);
         let key = (Arc::clone(&games.settings), games.seeds.start);
         let Some(tried) = self.retries.failed_on.remove(&key) else { return };
         let mut unfit = Vec::new();
         for (id, connection) in
             self.connections.iter_mut().filter(|(_, connection)| tried.contains(&connection.worker))
         {
-            connection.record.own_failures += 1;
-            if !connection.record.has_succeeded && connection.record.own_failures >= MOST_FAILURES {
-                unfit.push((*id, Refusal::SetAside(connection.record.last_failure.clone())));
-            }
+            // The game counts once, or a worker could stay suspended and never be set aside.
+            let repeats = tries(connection, &tried) - 1;
+            connection.record.failures = connection.record.failures.saturating_sub(repeats);
+            unfit.extend(connection.record.blame().map(|why| (*id, why)));
         }
         for (id, why) in unfit {
             self.refuse(id, why);
         }
     }
 
-    /// Whether an audit whose replay has failed may be tried again.
-    pub(super) fn may_retry_replay(&mut self) -> bool {
+    /// Whether an audit whose replay has failed on `id` may be tried again.
+    pub(super) fn may_retry_replay(&mut self, id: ConnectionId) -> bool {
+        if !self.connections[&id].record.has_succeeded {
+            return true;
+        }
         self.retries.failed_replays += 1;
         self.retries.failed_replays <= MOST_FAILURES * self.connections.len() as u32
     }
+
+    /// A replay's games are ones that another worker has finished.
+    pub(super) fn on_replay_failed(&mut self, id: ConnectionId, message: String) {
+        let Some(connection) = self.connections.get_mut(&id) else { return };
+        connection.record.last_failure = message;
+        if let Some(why) = connection.record.blame() {
+            self.refuse(id, why);
+        }
+    }
+}
+
+/// How many of a game's failures were on this worker.
+fn tries(connection: &Connection, tried: &[WorkerId]) -> u32 {
+    tried.iter().filter(|worker| **worker == connection.worker).count() as u32
 }
 
 /// How much a worker's result would tell about a game that has failed on `tried`.
 fn rank(connection: &Connection, tried: &[WorkerId]) -> u8 {
-    match (connection.record.has_succeeded, tried.contains(&connection.worker)) {
-        (true, false) => 4,
-        (false, _) if !connection.record.is_failing() => 3,
-        (false, false) if tried.len() == 1 => 2,
-        (true, true) => 1,
+    match (connection.record.has_succeeded, tries(connection, tried)) {
+        (true, 0) => 5,
+        (false, _) if !connection.record.is_failing() => 4,
+        (false, 0) if tried.len() == 1 => 3,
+        (true, _) => 2,
+        (false, ..TRIES) => 1,
         (false, _) => 0,
     }
 }
