@@ -1,18 +1,66 @@
-//! A game that costs nothing, and a worker's answers to its tasks.
-
-use std::sync::Arc;
+//! A game that costs nothing, and which of its jobs fail.
 
 use fastrand::Rng;
-use uphill_game::{Domain, Engine, Game, Kind, Outcome, Schema, Setting, Settings, Value};
-use uphill_proto::wire::task::Work;
-use uphill_proto::wire::task_result::Result as Answer;
-use uphill_study::{Catalog, Plan};
+use uphill_coordinator::LoadedStudy;
+use uphill_game::{
+    Capabilities, Engine, FailureKind, Game, Job, Kind, Outcome, Outcomes, Schema, Setting,
+    Settings, Value,
+};
+use uphill_study::{Catalog, Study};
 
-struct Dice(Schema);
+const STAND_IN_SCORE: i64 = -3;
+
+pub struct Dice {
+    schema: Schema,
+    capabilities: Capabilities,
+    has_stand_in: bool,
+}
+
+/// How a job of a fallible game goes on a sound machine.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fate {
+    Succeeds,
+    FailsOnce,
+    AlwaysFails(FailureKind),
+}
+
+impl Dice {
+    pub fn plain() -> Self {
+        let names = ["sides", "lean", "shake", "wobble"];
+        let schema = Schema {
+            name: "dice".into(),
+            about: String::new(),
+            rules: 1,
+            settings: names.map(|name| Setting::int(name, "", 0..=100, 6)).into(),
+            outcomes: vec![Outcome::new("score", "", Kind::Int)],
+        };
+        Self { schema, capabilities: Capabilities::default(), has_stand_in: false }
+    }
+
+    /// Dice that are played on instances, and may fail.
+    pub fn fallible(capabilities: Capabilities, has_stand_in: bool) -> Self {
+        let mut schema = Self::plain().schema;
+        schema.outcomes.extend([Outcome::failed(), Outcome::instance("", Kind::Text)]);
+        Self { schema, capabilities: Capabilities { fallible: true, ..capabilities }, has_stand_in }
+    }
+
+    pub fn study(self, text: &str) -> LoadedStudy {
+        let study = Study::parse(&format!("game = 'dice'\n{text}")).unwrap();
+        LoadedStudy::new(&study, &Catalog::default().with_game(self)).unwrap()
+    }
+}
 
 impl Game for Dice {
     fn schema(&self) -> &Schema {
-        &self.0
+        &self.schema
+    }
+
+    fn engine(&self) -> Box<dyn Engine> {
+        unreachable!("the core plays nothing")
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.capabilities
     }
 
     /// So that workers drive its searches.
@@ -20,25 +68,13 @@ impl Game for Dice {
         2
     }
 
-    fn engine(&self) -> Box<dyn Engine> {
-        unreachable!("the core plays nothing")
+    fn stand_in(&self, job: &Job) -> Option<Outcomes> {
+        if self.has_stand_in { Some(stand_in(job)) } else { None }
     }
 }
 
-pub fn catalog() -> Catalog {
-    let setting = |name: &str| Setting {
-        name: name.into(),
-        about: String::new(),
-        domain: Domain::Int { min: 0, max: 100 },
-        default: Value::Int(6),
-    };
-    Catalog::new(vec![Arc::new(Dice(Schema {
-        name: "dice".into(),
-        about: String::new(),
-        rules: 1,
-        settings: vec![setting("sides"), setting("lean"), setting("shake"), setting("wobble")],
-        outcomes: vec![Outcome { name: "score".into(), about: String::new(), kind: Kind::Int }],
-    }))])
+pub fn stand_in(job: &Job) -> Outcomes {
+    Outcomes::new([STAND_IN_SCORE.into(), true.into(), job.instance_name()])
 }
 
 /// The first draws from neighbouring seeds are related, so a seed is mixed first.
@@ -46,38 +82,21 @@ fn scrambled(seed: u64) -> Rng {
     Rng::with_seed(seed).fork().fork()
 }
 
-/// An honest worker's `bias` is 0.
-pub fn answers(plan: &Plan, work: Work, bias: i64) -> Vec<Answer> {
-    let roll = |settings: &[Value], seed: u64| {
-        let [sides, lean, shake, wobble] = [0, 1, 2, 3].map(|it| settings[it].as_int().unwrap());
-        // The last two settings add noise, and leave the mean alone.
-        let reach = shake + wobble;
-        let noise = scrambled(seed ^ (reach as u64) << 53).i64(-reach..=reach);
-        scrambled(!seed).i64(0..sides + lean) + noise + bias
-    };
-    match work {
-        Work::Batch(batch) => {
-            let (settings, first) = batch.first.unwrap().into_parts().unwrap();
-            let games =
-                (first..first + batch.games).map(|seed| vec![Value::Int(roll(&settings, seed))]);
-            vec![Answer::Batch(games.collect::<Vec<_>>().as_slice().into())]
-        }
-        Work::Search(search) => {
-            let id = search.id.unwrap().into();
-            let mut driver = plan.driver(id, search.budget);
-            for piece in search.history.unwrap().pieces {
-                driver.recall(&piece.try_into().unwrap());
-            }
-            while let Some(games) = driver.take(u64::MAX) {
-                let settings = plan.design.settings(id.arm, &games.point);
-                for game in 0..games.count {
-                    driver.score(games.number + game, roll(&settings, games.seed + game) as f64);
-                }
-            }
-            driver.forget_pieces_before(search.first_piece);
-            let pieces = driver.take_pieces();
-            let count = if search.one_piece { 1 } else { pieces.len() };
-            pieces[..count].iter().map(|piece| Answer::Piece(piece.into())).collect()
-        }
+pub fn roll(settings: &[Value], seed: u64) -> i64 {
+    let [sides, lean, shake, wobble] = [0, 1, 2, 3].map(|it| settings[it].as_int().unwrap());
+    // The last two settings add noise, and leave the mean alone.
+    let reach = shake + wobble;
+    let noise = scrambled(seed ^ (reach as u64) << 53).i64(-reach..=reach);
+    scrambled(!seed).i64(0..sides + lean) + noise
+}
+
+pub fn fate(settings: &Settings, seed: u64) -> Fate {
+    let faces = (settings.int("sides") + settings.int("lean")) as u64;
+    match scrambled(seed ^ faces << 54).u8(..24) {
+        0 => Fate::AlwaysFails(FailureKind::Crash),
+        1 => Fate::AlwaysFails(FailureKind::Timeout),
+        2 => Fate::AlwaysFails(FailureKind::BadResult),
+        3..6 => Fate::FailsOnce,
+        _ => Fate::Succeeds,
     }
 }
