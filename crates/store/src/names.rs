@@ -120,6 +120,11 @@ impl Journal {
             places.push(place);
         }
 
+        // The games from now on lack one that is dropped, which matters if it comes back.
+        for dropped in (0..known).filter(|place| !places.contains(place)) {
+            self.execute("UPDATE outcomes SET is_late = TRUE WHERE place = ?", [dropped])?;
+        }
+
         let is_in_order = places.iter().copied().eq(0..stored.len());
         self.names = Names {
             usual,
@@ -130,8 +135,10 @@ impl Journal {
         Ok(stored.len() > known)
     }
 
-    /// Whether the game has gained an outcome since the study began, which older games then lack.
+    /// Whether the game has an outcome that it has not always had, which some games then lack.
     pub fn has_late_outcomes(&self) -> Result<bool> {
-        Ok(self.one("SELECT 1 FROM outcomes WHERE is_late", [], |_| Ok(()))?.is_some())
+        let late = self.all("SELECT place FROM outcomes WHERE is_late", [], |row| row.get(0))?;
+        let is_kept = |place| self.names.outcomes.as_ref().is_none_or(|kept| kept.contains(place));
+        Ok(late.iter().any(is_kept))
     }
 }
