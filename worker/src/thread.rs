@@ -1,7 +1,7 @@
 //! One playing thread. A search asks for only a few games at a time, so it keeps as many tasks in
 //! hand as it takes to fill its engine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
@@ -33,6 +33,8 @@ struct Feeder<'a> {
     in_hand: BTreeMap<u64, Assignment>,
     /// The games in the engine by their job ids, each with its task's number.
     playing: Slab<(u64, TaggedJob)>,
+    /// Games that were in an engine when another of its games panicked, and are to begin again.
+    interrupted: VecDeque<(u64, TaggedJob)>,
     finished: Vec<Finished>,
     has_room: bool,
     /// Whether its games are to be ended as soon as nobody wants them.
@@ -45,9 +47,7 @@ impl ThreadContext {
         let mut feeder = Feeder::new(&self);
         while !self.deliveries.is_closed() {
             if let Err(panic) = catch_panic(|| feeder.turn()) {
-                feeder.report_panic(panic);
-                feeder.set_has_room(false);
-                feeder = Feeder::new(&self);
+                feeder.recover(panic);
             }
         }
     }
@@ -86,6 +86,7 @@ impl<'a> Feeder<'a> {
             engine: context.plan.game.engine(),
             in_hand: BTreeMap::new(),
             playing: Slab::new(),
+            interrupted: VecDeque::new(),
             finished: Vec::new(),
             has_room: false,
             is_costly: context.plan.capabilities().costly,
@@ -108,6 +109,14 @@ impl<'a> Feeder<'a> {
     }
 
     fn fill(&mut self) {
+        while self.engine.room() > 0
+            && let Some((number, game)) = self.interrupted.pop_front()
+        {
+            if self.in_hand.contains_key(&number) {
+                let job = game.job.clone();
+                self.engine.submit(JobId(self.playing.insert((number, game)) as u64), job);
+            }
+        }
         if self.engine.room() == 0 {
             return self.set_has_room(false);
         }
@@ -203,15 +212,24 @@ impl<'a> Feeder<'a> {
         }
     }
 
-    /// Looks for the game that panics by itself, then gives up every task in hand.
-    fn report_panic(&mut self, panic: Failure) {
-        let jobs: Vec<_> = self.playing.drain().map(|(_, game)| game.job).collect();
-        let (failure, culprit) = match play_caught(|| self.context.plan.game.engine(), &jobs) {
-            Err((place, failure)) => (failure, Some(&jobs[place])),
-            Ok(_) => (panic, None),
-        };
-        for assignment in self.in_hand.values() {
-            self.context.deliver_failure(assignment, failure.clone(), culprit);
+    /// Gives up the task whose game panics by itself, or else every task, and takes a new engine.
+    fn recover(&mut self, panic: Failure) {
+        let (context, games) = (self.context, Vec::from_iter(self.playing.drain()));
+        let jobs: Vec<_> = games.iter().map(|(_, game)| game.job.clone()).collect();
+        match play_caught(|| context.plan.game.engine(), &jobs) {
+            Err((place, failure)) => {
+                if let Some(assignment) = self.in_hand.remove(&games[place].0) {
+                    context.deliver_failure(&assignment, failure, Some(&jobs[place]));
+                }
+            }
+            Ok(_) => {
+                for assignment in std::mem::take(&mut self.in_hand).values() {
+                    context.deliver_failure(assignment, panic.clone(), None);
+                }
+            }
         }
+        self.interrupted.extend(games);
+        self.finished.clear();
+        self.engine = context.plan.game.engine();
     }
 }
