@@ -164,10 +164,15 @@ pub trait Row {
 /// A [`Value`] that is borrowed, and may be absent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
+    /// No value.
     Null,
+    /// True or false.
     Bool(bool),
+    /// A whole number.
     Int(i64),
+    /// Any number.
     Real(f64),
+    /// Text.
     Text(&'a str),
 }
 

@@ -158,9 +158,12 @@ impl Operator {
         let number = |combine: fn(f64, f64) -> f64| {
             Some(Value::Real(combine(left.as_real()?, right.as_real()?)))
         };
-        let logic = |decisive: bool| match sides.contains(&decisive.into()) {
-            true => Some(decisive.into()),
-            false => (!sides.contains(&Value::Absent)).then_some((!decisive).into()),
+        let logic = |decisive: bool| {
+            if sides.contains(&decisive.into()) {
+                Some(decisive.into())
+            } else {
+                (!sides.contains(&Value::Absent)).then_some((!decisive).into())
+            }
         };
         let result = match self {
             Self::Or => logic(true),

@@ -170,9 +170,10 @@ impl Parser<'_> {
     }
 
     fn expect(&mut self, sign: &'static str) -> Result<(), String> {
-        match self.take(sign) {
-            true => Ok(()),
-            false => Err(format!("{}, where `{sign}` should be", unexpected(self.tokens.next()))),
+        if self.take(sign) {
+            Ok(())
+        } else {
+            Err(format!("{}, where `{sign}` should be", unexpected(self.tokens.next())))
         }
     }
 }
@@ -208,9 +209,10 @@ fn as_number(kind: Kind) -> Kind {
 
 fn of_kind(wanted: Kind, (node, kind): Typed) -> Result<Node, String> {
     let what = if wanted == Kind::Bool { "true or false" } else { "a number" };
-    match kind == wanted {
-        true => Ok(node),
-        false => Err(format!("`{}` is not {what}", super::Condition(node))),
+    if kind == wanted {
+        Ok(node)
+    } else {
+        Err(format!("`{}` is not {what}", super::Condition(node)))
     }
 }
 

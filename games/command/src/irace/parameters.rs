@@ -188,18 +188,18 @@ impl<'a> Fields<'a> {
         if min > max || log && min <= 0.0 {
             return Err("a range goes from low to high, and on a log scale lies above 0".into());
         }
-        let (ends, domain) = match integer {
-            true => {
-                let (min, max) = (min.ceil() as i64, max.floor() as i64);
-                ([min, max].map(Toml::Integer), Domain::Int { min, max })
-            }
-            false => ([min, max].map(Toml::Float), Domain::Real { min, max }),
+        let (ends, domain) = if integer {
+            let (min, max) = (min.ceil() as i64, max.floor() as i64);
+            ([min, max].map(Toml::Integer), Domain::Int { min, max })
+        } else {
+            ([min, max].map(Toml::Float), Domain::Real { min, max })
         };
         let mut range: toml::Table =
             ["min", "max"].map(String::from).into_iter().zip(ends).collect();
-        match integer {
-            true => range.insert("integer".into(), true.into()),
-            false => range.insert("digits".into(), Toml::Integer(digits as i64)),
+        if integer {
+            range.insert("integer".into(), true.into())
+        } else {
+            range.insert("digits".into(), Toml::Integer(digits as i64))
         };
         range.extend(log.then(|| ("log".to_owned(), true.into())));
         Ok((range, domain))

@@ -59,10 +59,14 @@ impl Scenario {
                 Some((name.trim(), rest.strip_prefix("<-").or(rest.strip_prefix('='))?))
             });
             let (name, value) = assignment.ok_or_else(|| line.error(R_CODE))?;
-            let value = literal(value).ok_or_else(|| match value.contains("function") {
-                true => line
-                    .error(format_args!("`{name}` is an R function, which cannot be carried over")),
-                false => line.error(R_CODE),
+            let value = literal(value).ok_or_else(|| {
+                if value.contains("function") {
+                    line.error(format_args!(
+                        "`{name}` is an R function, which cannot be carried over"
+                    ))
+                } else {
+                    line.error(R_CODE)
+                }
             })?;
             let known = Unknown::position("option", name, names.iter().copied());
             let name = names[known.map_err(|why| line.error(why))?];

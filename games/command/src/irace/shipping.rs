@@ -56,9 +56,10 @@ pub fn instances(
     let name = |line: Line| {
         let (first, rest) = line.text.split_once(char::is_whitespace).unwrap_or((&line.text, ""));
         let path = tidy_path(&if has_dir { &dir } else { &arena }.join(first));
-        let name = match has_dir || path.is_file() {
-            true => format!("{} {}", home.name(&path), rest.trim()).trim_end().to_owned(),
-            false => line.text.clone(),
+        let name = if has_dir || path.is_file() {
+            format!("{} {}", home.name(&path), rest.trim()).trim_end().to_owned()
+        } else {
+            line.text.clone()
         };
         if seen.insert(name.clone()) { Ok(name) } else { Err(line.error("this is listed twice")) }
     };

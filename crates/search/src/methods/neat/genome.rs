@@ -53,8 +53,9 @@ impl Genome {
 
     /// A child with this, the fitter parent's, links. One that both have takes either's weight.
     pub fn cross(&self, other: &Self, rng: &mut impl Rng) -> Self {
-        let inherit = |(own, twin): (&Gene, Option<&Gene>)| {
-            *twin.filter(|_| rng.random::<bool>()).unwrap_or(own)
+        let inherit = |(own, twin): (&Gene, Option<&Gene>)| match twin {
+            Some(twin) if rng.random() => *twin,
+            _ => *own,
         };
         Self { shape: self.shape, genes: self.line_up(other).map(inherit).collect() }
     }

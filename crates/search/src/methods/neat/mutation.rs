@@ -48,7 +48,10 @@ impl Genome {
 
     /// Puts a node in the middle of a link.
     fn add_node(&mut self, history: &mut History, rng: &mut impl Rng) -> Option<()> {
-        let split = *self.genes.choose(rng).filter(|_| self.genes.len() < MOST_LINKS)?;
+        let split = *self.genes.choose(rng)?;
+        if self.genes.len() >= MOST_LINKS {
+            return None;
+        }
         let node = history.node_splitting(&split);
         self.genes.retain(|gene| gene.innovation != split.innovation);
         self.insert(history.gene(split.from, node, 1.0));

@@ -1,15 +1,15 @@
-//! `race`: scouts with a model of the scores, then races the most promising points to the end.
+//! `race`: explores with a model of the scores, then races the most promising points to the end.
 //!
-//! The scout gives each of many points a few games, and lets the model pool them. The
-//! finish spends the rest of the budget on few points, and trusts their own games.
+//! The exploration gives each of many points a few games, and lets the model pool them. The
+//! elimination spends the rest of the budget on few points, and trusts their own games.
 //! Neither ever waits for a round to end: whenever a score comes in, another game goes out.
 
 mod chain;
-mod finish;
+mod eliminate;
+mod explore;
 mod fit;
 mod model;
-mod scout;
-mod view;
+mod warp;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -18,8 +18,8 @@ use crate::{
     Ask, Context, DEFAULT_PARALLEL, Evaluation, Method, MethodFactory, MethodInfo, Moments, Point,
     Request, Results, SearchSize, Supports,
 };
-use finish::Finish;
-use scout::Scout;
+use eliminate::Elimination;
+use explore::Exploration;
 
 /// The games in play are at most this part of the budget, or most would be chosen blind.
 const PARTS_IN_PLAY: u64 = 8;
@@ -31,9 +31,9 @@ const MOST_FOR_LANES: u64 = 8192;
 
 pub struct RaceFactory;
 
-/// Games to play at one point. A round's entries have the same trials.
+/// Games to play at one point. A round's candidates have the same trials.
 #[derive(Clone)]
-struct Entry {
+struct Candidate {
     point: Point,
     trials: Range<u64>,
 }
@@ -42,17 +42,17 @@ struct Race {
     context: Context,
     budget: u64,
     most_in_play: u64,
-    scout: Scout,
-    finish: Option<Finish>,
+    exploration: Exploration,
+    elimination: Option<Elimination>,
     /// The games that have been asked for, and of those the ones that have been told.
     asked: u64,
     told: u64,
-    /// The trials of the newest entry that have not been asked for.
+    /// The trials of the newest candidate that have not been asked for.
     unasked: Range<u64>,
-    untold: VecDeque<Entry>,
-    /// The merits so far of the oldest entry.
+    untold: VecDeque<Candidate>,
+    /// The merits so far of the oldest candidate.
     merits: Moments,
-    /// All the merits of each point, as it is played. As entries grow with the games played,
+    /// All the merits of each point, as it is played. As candidates grow with the games played,
     /// the number of points grows only with the budget's logarithm.
     tallies: BTreeMap<Point, Moments>,
 }
@@ -68,7 +68,8 @@ impl MethodFactory for RaceFactory {
     fn build(&self, mut context: Context) -> Box<dyn Method> {
         let budget = context.budget.unwrap_or(1);
         let most_in_play = context.parallel.min(budget.div_ceil(PARTS_IN_PLAY));
-        let mut scout = Scout::new(&mut context, budget - Finish::games(budget), most_in_play);
+        let mut exploration =
+            Exploration::new(&mut context, budget - Elimination::games(budget), most_in_play);
         let mut tallies: BTreeMap<Point, Moments> = BTreeMap::new();
         for Evaluation { point, seed, merits, .. } in std::mem::take(&mut context.earlier) {
             tallies
@@ -76,14 +77,14 @@ impl MethodFactory for RaceFactory {
                 .or_default()
                 .extend(merits.iter().copied());
             // Their rounds are numbered from the top, so that none is taken for a new one.
-            scout.tell(&context.space, point, !seed, Moments::of(&merits));
+            exploration.tell(&context.space, point, !seed, Moments::of(&merits));
         }
         Box::new(Race {
-            scout,
+            exploration,
             context,
             budget,
             most_in_play,
-            finish: None,
+            elimination: None,
             asked: 0,
             told: 0,
             unasked: 0..0,
@@ -108,17 +109,17 @@ impl MethodFactory for RaceFactory {
 }
 
 impl Race {
-    /// The next entry, unless it depends on scores that are still out.
-    fn enter(&mut self) -> Option<Entry> {
-        if self.asked < self.scout.budget {
-            return Some(self.scout.enter(&mut self.context, self.asked));
+    /// The next candidate, unless it depends on scores that are still out.
+    fn enter(&mut self) -> Option<Candidate> {
+        if self.asked < self.exploration.budget {
+            return Some(self.exploration.enter(&mut self.context, self.asked));
         }
         let left = self.budget - self.asked;
-        if self.finish.is_none() {
-            let field = self.scout.field(&mut self.context, Finish::places(left))?;
-            self.finish = Some(Finish::new(field, self.asked, left));
+        if self.elimination.is_none() {
+            let field = self.exploration.field(&mut self.context, Elimination::places(left))?;
+            self.elimination = Some(Elimination::new(field, self.asked, left));
         }
-        self.finish.as_mut().map(|finish| finish.enter(left))
+        self.elimination.as_mut().map(|elimination| elimination.enter(left))
     }
 }
 
@@ -130,26 +131,27 @@ impl Method for Race {
         }
         if self.unasked.is_empty()
             && room > 0
-            && let Some(entry) = self.enter()
+            && let Some(candidate) = self.enter()
         {
-            self.unasked = entry.trials.clone();
-            self.untold.push_back(entry);
+            self.unasked = candidate.trials.clone();
+            self.untold.push_back(candidate);
         }
-        // A large entry goes out in parts, so that the next part can follow before it is all in.
+        // A large candidate goes out in parts, so that the next part can follow before it is all
+        // in.
         let games = (self.unasked.end - self.unasked.start).min(self.most_in_play.div_ceil(4));
         if games == 0 || games > room {
             return Ask::Wait;
         }
-        let Some(entry) = self.untold.back() else { return Ask::Wait };
+        let Some(candidate) = self.untold.back() else { return Ask::Wait };
         let trials = self.unasked.start..self.unasked.start + games;
         self.unasked.start = trials.end;
         self.asked += games;
-        let iteration = self.scout.generation + u64::from(self.finish.is_some());
-        Ask::Play(Request { point: entry.point.clone(), trials, iteration })
+        let iteration = self.exploration.generation + u64::from(self.elimination.is_some());
+        Ask::Play(Request { point: candidate.point.clone(), trials, iteration })
     }
 
     fn tell(&mut self, Results { merits, .. }: Results) {
-        let Entry { point, trials } = self.untold[0].clone();
+        let Candidate { point, trials } = self.untold[0].clone();
         self.told += merits.len() as u64;
         self.merits.extend(merits.iter().copied());
         let played = self.context.space.realize(&point);
@@ -159,19 +161,22 @@ impl Method for Race {
         }
         self.untold.pop_front();
         let merits = std::mem::take(&mut self.merits);
-        match &mut self.finish {
-            Some(finish) if self.told > self.scout.budget => {
-                if !finish.has_begun() {
-                    finish.begin(&self.context.space, self.scout.remodel());
+        match &mut self.elimination {
+            Some(elimination) if self.told > self.exploration.budget => {
+                if !elimination.has_begun() {
+                    elimination.begin(&self.context.space, self.exploration.remodel());
                 }
-                finish.tell(&point, merits);
+                elimination.tell(&point, merits);
             }
-            _ => self.scout.tell(&self.context.space, point, trials.start, merits),
+            _ => self.exploration.tell(&self.context.space, point, trials.start, merits),
         }
     }
 
     fn best(&self) -> (Point, f64) {
-        let point = self.finish.as_ref().map_or_else(|| self.scout.record(), Finish::leader);
+        let point = self
+            .elimination
+            .as_ref()
+            .map_or_else(|| self.exploration.record(), Elimination::leader);
         (point.clone(), self.tallies[&self.context.space.realize(point)].mean())
     }
 }

@@ -101,9 +101,12 @@ impl Parcel {
         let (leave, mut progress) = (stop.child_token(), Progress::Connecting);
         let on_tunnel_refused = {
             let (host, is_direct, leave) = (host.clone(), route.is_direct(), leave.clone());
-            move || match is_direct {
-                true => tracing::info!("{host}: it allows no tunnel, so it must connect directly"),
-                false => leave.cancel(),
+            move || {
+                if is_direct {
+                    tracing::info!("{host}: it allows no tunnel, so it must connect directly")
+                } else {
+                    leave.cancel()
+                }
             }
         };
         let relay = tokio::spawn(relay(host.clone(), stderr, on_tunnel_refused));

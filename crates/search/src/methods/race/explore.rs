@@ -5,26 +5,27 @@ use std::ops::Range;
 
 use rand::RngExt;
 
-use super::fit::{Fitter, Site};
+use super::fit::{Fitter, Observation};
 use super::model::Model;
-use super::{Context, Entry, chain, view};
+use super::{Candidate, Context, chain, warp};
 use crate::{Moments, Point, Sobol, Space};
 
-/// The model knows only the latest sites, which bounds its cost and keeps it on the region in play.
-const MOST_SITES: u64 = 128;
-/// The first model waits for this part of the sites that the budget allows, or this many.
+/// The model knows only the latest observations, which bounds its cost and keeps it on the region
+/// in play.
+const MOST_OBSERVATIONS: u64 = 128;
+/// The first model waits for this part of the observations that the budget allows, or this many.
 const FIRST_PARTS: u64 = 8;
-const FEWEST_SITES: u64 = 6;
-/// There is a new model whenever this part of the sites is new.
+const FEWEST_OBSERVATIONS: u64 = 6;
+/// There is a new model whenever this part of the observations is new.
 const NEW_PARTS: usize = 12;
 /// How many points play on the same seeds.
 const ROUND_POINTS: usize = 14;
-/// A site gets the games that would make its noise this many times smaller than the signal.
-const CLARITY: f64 = 3.0;
-/// Each time this many games have been played, a site gets one more, even without noise.
+/// An observation gets the games that would make its noise this many times smaller than the signal.
+const SIGNAL_TO_NOISE: f64 = 3.0;
+/// Each time this many games have been played, an observation gets one more, even without noise.
 const GAMES_FOR_ONE_MORE: u64 = 1500;
 
-pub struct Scout {
+pub struct Exploration {
     pub budget: u64,
     /// How many models there have been.
     pub generation: u64,
@@ -33,55 +34,56 @@ pub struct Scout {
     sobol: Sobol,
     /// How many points of the Sobol sequence have been taken.
     spread: u64,
-    first_sites: usize,
+    first_observations: usize,
     fewest_games: u64,
     round_points: BTreeSet<Point>,
     round_trials: Range<u64>,
-    sites: VecDeque<Site>,
-    new_sites: usize,
-    /// The site with the best mean of all.
+    observations: VecDeque<Observation>,
+    new_observations: usize,
+    /// The observation with the best mean of all.
     record: (Point, f64),
     fitter: Fitter,
     model: Option<Model>,
 }
 
-impl Scout {
+impl Exploration {
     pub fn new(context: &mut Context, budget: u64, most_in_play: u64) -> Self {
         let mut given = VecDeque::from([context.start.clone()]);
         given.extend(context.baseline.clone().filter(|baseline| *baseline != context.start));
         // Many games in play must not mean more points than the model can take in.
-        let fewest_games = most_in_play.div_ceil(MOST_SITES / 2);
-        let first_sites = (budget / fewest_games / FIRST_PARTS).clamp(FEWEST_SITES, MOST_SITES);
+        let fewest_games = most_in_play.div_ceil(MOST_OBSERVATIONS / 2);
+        let first_observations =
+            (budget / fewest_games / FIRST_PARTS).clamp(FEWEST_OBSERVATIONS, MOST_OBSERVATIONS);
         Self {
             budget,
             generation: 0,
             given,
             sobol: Sobol(context.rng.random()),
             spread: 0,
-            first_sites: first_sites as usize,
+            first_observations: first_observations as usize,
             fewest_games,
             round_points: BTreeSet::new(),
             round_trials: 0..0,
-            sites: VecDeque::new(),
-            new_sites: 0,
+            observations: VecDeque::new(),
+            new_observations: 0,
             record: (context.start.clone(), f64::NEG_INFINITY),
             fitter: Fitter::new(&context.space),
             model: None,
         }
     }
 
-    /// The next entry, when `asked` games have gone before it.
-    pub fn enter(&mut self, context: &mut Context, asked: u64) -> Entry {
+    /// The next candidate, when `asked` games have gone before it.
+    pub fn enter(&mut self, context: &mut Context, asked: u64) -> Candidate {
         let Context { space, rng, .. } = context;
         let due = match self.model {
-            Some(_) => (self.sites.len() / NEW_PARTS).max(3),
-            None => self.first_sites,
+            Some(_) => (self.observations.len() / NEW_PARTS).max(3),
+            None => self.first_observations,
         };
-        if self.new_sites >= due {
+        if self.new_observations >= due {
             self.remodel();
         }
         let point = self.given.pop_front().unwrap_or_else(|| {
-            view::draw_by(space, rng, |rng| match &self.model {
+            warp::draw_by(space, rng, |rng| match &self.model {
                 Some(model) => chain::draw(model, rng),
                 None => self.spread_out(space),
             })
@@ -98,17 +100,17 @@ impl Scout {
             self.round_points.clear();
         }
         self.round_points.insert(played);
-        Entry { point, trials: self.round_trials.clone() }
+        Candidate { point, trials: self.round_trials.clone() }
     }
 
     /// Points of the same `round` have played the same seeds.
     pub fn tell(&mut self, space: &Space, point: Point, round: u64, merits: Moments) {
-        if self.sites.len() as u64 == MOST_SITES {
-            self.sites.pop_front();
+        if self.observations.len() as u64 == MOST_OBSERVATIONS {
+            self.observations.pop_front();
         }
-        let place = view::place(space, &point);
-        self.sites.push_back(Site { place, round, merits });
-        self.new_sites += 1;
+        let place = warp::place(space, &point);
+        self.observations.push_back(Observation { place, round, merits });
+        self.new_observations += 1;
         if merits.mean() > self.record.1 {
             self.record = (point, merits.mean());
         }
@@ -118,16 +120,17 @@ impl Scout {
         &self.record.0
     }
 
-    /// Up to `places` points for the finish, the likeliest winner first, once there is a site.
+    /// Up to `places` points for the elimination, the likeliest winner first, once there is an
+    /// observation.
     pub fn field(&mut self, context: &mut Context, places: usize) -> Option<Vec<Point>> {
         let Context { space, rng, baseline, .. } = context;
-        let record = self.sites.front().map(|_| self.record.0.clone())?;
+        let record = self.observations.front().map(|_| self.record.0.clone())?;
         let model = self.remodel();
         let mut field = Vec::new();
         for place in 0..places {
             let point = match (place, &*baseline) {
                 (1, _) => record.clone(),
-                (2, _) => view::draw_by(space, rng, |_| model.centre.clone()),
+                (2, _) => warp::draw_by(space, rng, |_| model.centre.clone()),
                 (3, Some(baseline)) => baseline.clone(),
                 // The model's very best, then ever less like it, in case it is wrong.
                 _ => space
@@ -141,9 +144,9 @@ impl Scout {
     }
 
     pub fn remodel(&mut self) -> &Model {
-        self.new_sites = 0;
+        self.new_observations = 0;
         self.generation += 1;
-        self.model.insert(self.fitter.fit(self.sites.make_contiguous()))
+        self.model.insert(self.fitter.fit(self.observations.make_contiguous()))
     }
 
     /// The next Sobol point. With many settings all of them lie far out, so every other one is
@@ -159,17 +162,21 @@ impl Scout {
         place
     }
 
-    /// How many games a new site gets: enough to show through the noise, but few beside those
-    /// that have been played, so that many points get their turn.
+    /// How many games a new observation gets: enough to show through the noise, but few beside
+    /// those that have been played, so that many points get their turn.
     fn games(&self, asked: u64) -> u64 {
         let wanted = self.model.as_ref().map_or(0.0, |model| {
             // The model takes a rough landscape for noise, but repeated games tell them apart.
             let mut variances = Moments::default();
-            let spreads =
-                self.sites.iter().filter_map(|site| Some(site.merits.sd()? / model.scale));
+            let spreads = self
+                .observations
+                .iter()
+                .filter_map(|observation| Some(observation.merits.sd()? / model.scale));
             variances.extend(spreads.map(|sd| sd * sd));
-            CLARITY * model.noise.min(variances.mean()) / (model.signal * model.signal)
+            SIGNAL_TO_NOISE * model.noise.min(variances.mean()) / (model.signal * model.signal)
         });
-        (wanted as u64).min(asked / MOST_SITES).max(self.fewest_games + asked / GAMES_FOR_ONE_MORE)
+        (wanted as u64)
+            .min(asked / MOST_OBSERVATIONS)
+            .max(self.fewest_games + asked / GAMES_FOR_ONE_MORE)
     }
 }

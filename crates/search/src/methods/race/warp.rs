@@ -8,11 +8,11 @@ use uphill_game::Value;
 
 use crate::{Point, Range, Space};
 
-/// A range is bent if it lies above 0, and its top is this many times its bottom.
+/// A range is warped if it lies above 0, and its top is this many times its bottom.
 const WIDE_RATIO: f64 = 20.0;
 
 pub fn place(space: &Space, point: &[Value]) -> Vec<f64> {
-    bend(space, space.place(point), libm::cbrt)
+    warp(space, space.place(point), libm::cbrt)
 }
 
 /// The point at the place that `propose` draws.
@@ -21,12 +21,12 @@ pub fn draw_by<R: Rng>(
     rng: &mut R,
     mut propose: impl FnMut(&mut R) -> Vec<f64>,
 ) -> Point {
-    space.draw_by(rng, |rng| bend(space, propose(rng), |at| at * at * at))
+    space.draw_by(rng, |rng| warp(space, propose(rng), |at| at * at * at))
 }
 
-fn bend(space: &Space, place: Vec<f64>, curve: fn(f64) -> f64) -> Vec<f64> {
-    let bent = |(range, at)| if is_wide(range) { curve(at) } else { at };
-    space.ranges().zip(place).map(bent).collect()
+fn warp(space: &Space, place: Vec<f64>, curve: fn(f64) -> f64) -> Vec<f64> {
+    let warped = |(range, at)| if is_wide(range) { curve(at) } else { at };
+    space.ranges().zip(place).map(warped).collect()
 }
 
 fn is_wide(range: &Range) -> bool {
