@@ -28,9 +28,6 @@ selection = 0.8
 
 const PARALLEL: i64 = 64;
 
-/// Up to this budget, a race of Ms. Pac-Man had the same default `parallel` as every other search.
-const MOST_BUDGET_FOR_PARALLEL: i64 = 3249;
-
 /// The study's text with a default that it left out, and the keys that were defaults.
 pub fn find(mut text: String, study: &Table, game: &OldGame) -> (String, Vec<Vec<String>>) {
     let mut study = Stored { study: Toml::Table(study.clone()), defaults: Vec::new() };
@@ -56,11 +53,11 @@ pub fn find(mut text: String, study: &Table, game: &OldGame) -> (String, Vec<Vec
 
     if study.get(&["search"]).is_some()
         && study.int(&["search", "parallel"]).is_none()
-        && !study.had_own_parallel()
+        && let Some(parallel) = study.default_parallel()
     {
         text = text.replacen(
             "\n[search]\nmethods",
-            &format!("\n[search]\nparallel = {PARALLEL}\nmethods"),
+            &format!("\n[search]\nparallel = {parallel}\nmethods"),
             1,
         );
         study.add(&["search", "parallel"]);
@@ -157,11 +154,19 @@ impl Stored {
         self.note(&["validate", "final_games"], finals);
     }
 
-    /// Whether some search's default `parallel` may have followed its budget.
-    fn had_own_parallel(&self) -> bool {
-        self.get(&["game"]).and_then(Toml::as_str) == Some("pacman")
+    /// The default of `parallel`, if all its searches had the same. Only in a race of Ms. Pac-Man's
+    /// `influence` agent did it follow the budget.
+    fn default_parallel(&self) -> Option<i64> {
+        let agent = self.get(&["set", "agent"]).and_then(Toml::as_str);
+        let may_follow_budget = self.get(&["game"]).and_then(Toml::as_str) == Some("pacman")
             && self.has_method("race")
-            && self.int(&["search", "budget"]).is_none_or(|it| it > MOST_BUDGET_FOR_PARALLEL)
+            && agent.is_none_or(|agent| agent == "influence");
+        if !may_follow_budget {
+            return Some(PARALLEL);
+        }
+        let parallel = (self.int(&["search", "budget"])? / 50).clamp(PARALLEL, 8192);
+        let is_common = agent.is_some() && self.count(&["search", "methods"]) == 1;
+        (is_common || parallel == PARALLEL).then_some(parallel)
     }
 }
 

@@ -1,0 +1,308 @@
+//! The folders in `tests/released`, under today's program and under ones that have changed further.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use uphill::game::{
+    Engine, Game, Kind, Outcome, Schema, Setting, Settings, Value, one_by_one, play_all,
+};
+use uphill::method::rand::Rng;
+use uphill::method::{Context, Length, Method, MethodFactory, MethodInfo, SearchSize};
+use uphill::study::CatalogEntry;
+use uphill::{Catalog, ErrorKind, Event, RunFolder, Runner, Study, Table};
+use uphill_store::Journal;
+
+use crate::support::{Row, Sandbox, real, wait_for};
+
+const CASES: [&str; 7] = ["climb", "long-climb", "neat", "program", "race", "scout", "table"];
+
+fn copy_of(case: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(case).join(".");
+    assert!(
+        Command::new("cp").arg("-R").args([source, sandbox.path("")]).status().unwrap().success()
+    );
+    sandbox
+}
+
+fn all_rows(sandbox: &Sandbox, dir: &str) -> Vec<Vec<Row>> {
+    let written = Table::ALL.iter().filter(|it| sandbox.path(dir).join(it.file_name()).exists());
+    written.map(|&table| sandbox.rows(dir, table)).collect()
+}
+
+/// The bytes of each table.
+fn table_files(sandbox: &Sandbox, dir: &str) -> Vec<Option<Vec<u8>>> {
+    Table::ALL.iter().map(|it| fs::read(sandbox.path(dir).join(it.file_name())).ok()).collect()
+}
+
+#[track_caller]
+fn assert_half_is_finished(sandbox: &Sandbox) {
+    assert!(all_rows(sandbox, "half") == all_rows(sandbox, "finished"), "the rows differ");
+}
+
+#[test]
+fn a_finished_folder_prints_its_answer_and_keeps_its_tables() {
+    for case in CASES {
+        let sandbox = copy_of(case);
+        let before = table_files(&sandbox, "finished");
+        assert_eq!(sandbox.ok("run s.toml --out finished"), sandbox.read("printed.txt"), "{case}");
+        assert_eq!(sandbox.ok("analyze finished"), sandbox.read("printed.txt"), "{case}");
+        assert!(table_files(&sandbox, "finished") == before, "{case}");
+    }
+}
+
+#[test]
+fn a_half_done_folder_reaches_the_rows_of_the_release() {
+    for case in CASES {
+        let sandbox = copy_of(case);
+        assert_eq!(sandbox.ok("run s.toml --out half"), sandbox.read("printed.txt"), "{case}");
+        assert_half_is_finished(&sandbox);
+    }
+}
+
+#[test]
+fn a_program_plays_no_stored_game_again() {
+    let sandbox = copy_of("program");
+    let games_played = |dir: &str| {
+        sandbox.write("log", "");
+        let mut command = sandbox.command(&format!("run s.toml --out {dir}"));
+        sandbox.start(command.env("PLAYED_LOG", sandbox.path("log"))).wait().expect(0, "");
+        sandbox.read("log").lines().collect::<BTreeSet<_>>().len()
+    };
+    const STORED: usize = 59;
+    assert_eq!(games_played("finished"), 0);
+    assert_eq!(games_played("half"), games_played("fresh") - STORED);
+}
+
+#[test]
+fn a_kill_at_any_moment_of_an_upgrade_loses_nothing() {
+    for delay in [0, 1, 3, 10, 30, 100] {
+        let sandbox = copy_of("table");
+        let mut run = sandbox.spawn("-v run s.toml --out half");
+        wait_for("the migration", || run.stderr().contains("migrating").then_some(()));
+        std::thread::sleep(Duration::from_millis(delay));
+        run.kill();
+        sandbox.ok("run s.toml --out half");
+        assert_half_is_finished(&sandbox);
+    }
+}
+
+#[test]
+fn another_study_is_refused_and_the_folder_still_finishes() {
+    let sandbox = copy_of("climb");
+    sandbox.write("other.toml", sandbox.read("s.toml").replace("max = 40 ", "max = 50 "));
+    sandbox.uphill("run other.toml --out half").expect(2, "tune.pill was");
+    sandbox.ok("run s.toml --out half");
+    assert_half_is_finished(&sandbox);
+}
+
+/// A game's `pill`, which is the last setting that each of these studies tunes, and its seed.
+type Played = (Value, u64);
+
+/// Pac-Man as some later version might have it, which notes each game that a worker plays.
+struct LaterPacman {
+    today: Arc<dyn Game>,
+    schema: Schema,
+    played: Arc<Mutex<BTreeSet<Played>>>,
+}
+
+impl LaterPacman {
+    fn new() -> Self {
+        let Ok(CatalogEntry::Game(today)) = uphill::catalog().find("pacman").cloned() else {
+            panic!("pacman is built in");
+        };
+        Self { schema: today.schema().clone(), today, played: Arc::default() }
+    }
+
+    /// With a new setting and a new outcome, each ahead of the old ones.
+    fn with_additions() -> Self {
+        let mut later = Self::new();
+        let lives = Setting::int("spare_lives", "", 0..=9, 0);
+        later.schema.settings = [&[lives], &*later.schema.settings].concat().into();
+        later.schema.outcomes.insert(0, Outcome::new("fruit_seen", "", Kind::Int));
+        later
+    }
+
+    fn engine_noting(&self, played: Arc<Mutex<BTreeSet<Played>>>) -> Box<dyn Engine> {
+        let today = Arc::clone(&self.today);
+        let new_outcomes = self.schema.outcomes.len() - today.schema().outcomes.len();
+        one_by_one(move |job| {
+            let mut settings = today.schema().defaults();
+            for (place, setting) in today.schema().settings.iter().enumerate() {
+                settings.set(place, job.settings.value(&setting.name).clone());
+            }
+            played.lock().unwrap().insert((settings.real("pill").into(), job.seed));
+
+            let job = uphill::game::Job::new(settings, job.seed);
+            let mut outcomes = play_all(today.reference_engine(), [job]).next().unwrap()?;
+            outcomes.values.splice(0..0, vec![0.into(); new_outcomes]);
+            Ok(outcomes)
+        })
+    }
+}
+
+impl Game for LaterPacman {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn engine(&self) -> Box<dyn Engine> {
+        self.engine_noting(Arc::clone(&self.played))
+    }
+
+    fn reference_engine(&self) -> Box<dyn Engine> {
+        self.engine_noting(Arc::default())
+    }
+
+    fn lanes(&self, _: &Settings) -> usize {
+        self.today.lanes(&self.today.schema().defaults())
+    }
+}
+
+/// A built-in method as some later version might have it.
+struct LaterMethod {
+    today: Arc<dyn MethodFactory>,
+    makes_other_moves: bool,
+    default_parallel: Option<u64>,
+}
+
+impl LaterMethod {
+    fn new(name: &str) -> Self {
+        let today = Arc::clone(&uphill::catalog().methods().find(name).unwrap().factory);
+        Self { today, makes_other_moves: false, default_parallel: None }
+    }
+
+    fn with_other_moves(name: &str) -> Self {
+        Self { makes_other_moves: true, ..Self::new(name) }
+    }
+}
+
+impl MethodFactory for LaterMethod {
+    fn info(&self) -> MethodInfo {
+        let info = self.today.info();
+        MethodInfo { version: info.version + u32::from(self.makes_other_moves), ..info }
+    }
+
+    fn build(&self, mut context: Context) -> Box<dyn Method> {
+        if self.makes_other_moves {
+            context.rng.next_u32();
+        }
+        self.today.build(context)
+    }
+
+    fn length(&self, size: SearchSize) -> Length {
+        self.today.length(size)
+    }
+
+    fn default_parallel(&self, budget: Option<u64>, lanes: usize) -> u64 {
+        self.default_parallel.unwrap_or(self.today.default_parallel(budget, lanes))
+    }
+
+    fn games_in_play(&self, size: SearchSize, parallel: u64) -> u64 {
+        self.today.games_in_play(size, parallel)
+    }
+}
+
+fn run(sandbox: &Sandbox, dir: &str, catalog: Catalog) -> uphill::Result<RunFolder> {
+    let study = Study::load(sandbox.path("s.toml"))?;
+    Runner::new(catalog).threads(1).run(&study, sandbox.path(dir))
+}
+
+/// Finishes `half`, and gives the games that its worker played. Those that are replayed beforehand, to
+/// check the code, are left out.
+fn finish_half(sandbox: &Sandbox, pacman: LaterPacman, catalog: Catalog) -> BTreeSet<Played> {
+    let played = Arc::clone(&pacman.played);
+    let runner = Runner::new(catalog.with_game(pacman)).threads(1).on_event(|event| {
+        if let Event::Listening { .. } = event {
+            played.lock().unwrap().clear();
+        }
+    });
+    runner.run(&Study::load(sandbox.path("s.toml")).unwrap(), sandbox.path("half")).unwrap();
+    played.lock().unwrap().clone()
+}
+
+/// The games that the methods asked for in the half-done folder's pieces.
+fn stored_games(case: &str) -> BTreeSet<Played> {
+    let sandbox = copy_of(case);
+    let journal = Journal::open(&sandbox.path("half/.state/journal.sqlite"), &|_| None).unwrap();
+    let pieces = (0..100).filter_map(|id| journal.piece_with_id(id).unwrap());
+    let mut games = BTreeSet::new();
+    for run in pieces.flat_map(|stored| stored.piece.runs).filter(|run| run.evaluation.is_some()) {
+        let pill = run.point.last().unwrap().as_real().unwrap();
+        games.extend(run.seeds().map(|seed| (pill.into(), seed)));
+    }
+    assert!(games.len() > 100, "{case}");
+    games
+}
+
+/// The games in a folder's `evaluations.parquet`.
+fn searched_games(sandbox: &Sandbox, dir: &str) -> BTreeSet<Played> {
+    let mut games = BTreeSet::new();
+    for row in sandbox.rows(dir, Table::Evaluations) {
+        let [first, count] = ["seed", "games"].map(|name| row[name].as_int().unwrap() as u64);
+        games.extend((first..first + count).map(|seed| (real(&row, "pill").into(), seed)));
+    }
+    games
+}
+
+#[test]
+fn a_new_setting_and_a_new_outcome_orphan_no_game() {
+    for case in ["climb", "race"] {
+        let (sandbox, stored) = (copy_of(case), stored_games(case));
+        let played = finish_half(&sandbox, LaterPacman::with_additions(), uphill::catalog());
+
+        let [now, released] = ["half", "finished"].map(|it| sandbox.rows(it, Table::Evaluations));
+        assert!(now == released, "{case}");
+        assert!(played.is_disjoint(&stored), "{case}: old games were played again");
+        assert!(searched_games(&sandbox, "half").is_subset(&(&stored | &played)), "{case}");
+    }
+}
+
+#[test]
+fn a_changed_method_goes_on_from_the_games_of_the_old_one() {
+    for (case, method) in [("race", "race"), ("long-climb", "random")] {
+        let (sandbox, stored) = (copy_of(case), stored_games(case));
+        let catalog = uphill::catalog().with_method(LaterMethod::with_other_moves(method));
+        let played = finish_half(&sandbox, LaterPacman::new(), catalog);
+
+        let [now, released] = ["half", "finished"].map(|dir| searched_games(&sandbox, dir));
+        assert!(now != released, "{case}: the method has not changed");
+        assert!(now.is_superset(&stored), "{case}: old games have left the tables");
+        assert!(played.is_disjoint(&stored), "{case}: old games were played again");
+    }
+}
+
+#[test]
+fn a_folder_keeps_the_defaults_that_it_began_with() {
+    let later = || {
+        let race = LaterMethod { default_parallel: Some(7), ..LaterMethod::new("race") };
+        uphill::catalog().with_method(race)
+    };
+    let sandbox = copy_of("race");
+    run(&sandbox, "half", later()).unwrap();
+    assert_half_is_finished(&sandbox);
+    assert_eq!(run(&sandbox, "fresh", later()).unwrap().study().unwrap().search.parallel, Some(7));
+}
+
+#[test]
+fn new_rules_and_methods_leave_a_finished_folder_as_it_is() {
+    let later = || {
+        let mut pacman = LaterPacman::new();
+        pacman.schema.rules += 1;
+        uphill::catalog().with_game(pacman).with_method(LaterMethod::with_other_moves("climb"))
+    };
+    let sandbox = copy_of("climb");
+    let before = table_files(&sandbox, "finished");
+    let summary = run(&sandbox, "finished", later()).unwrap().summary().to_string();
+    assert!(summary.contains(sandbox.read("printed.txt").lines().next().unwrap()), "{summary}");
+    assert!(table_files(&sandbox, "finished") == before);
+
+    // Games under two sets of rules are mixed only if the user says so.
+    assert_eq!(run(&sandbox, "half", later()).err().unwrap().kind(), ErrorKind::Folder);
+    let study = Study::load(sandbox.path("s.toml")).unwrap();
+    Runner::new(later()).accept_changes(true).run(&study, sandbox.path("half")).unwrap();
+}
