@@ -62,21 +62,28 @@ pub use uphill_study::{
     Catalog, InstanceSource, Sampling, SearchSection, Study, Tune, ValidateSection,
 };
 pub use uphill_tables::Table;
-pub use uphill_worker::{TicketSource, Worker};
+pub use uphill_worker::{Error as WorkerError, TicketSource, Worker};
 
 #[doc(inline)]
-pub use {
-    uphill_analysis as analysis, uphill_game as game, uphill_study as study,
-    uphill_tables as tables,
-};
+pub use {uphill_analysis as analysis, uphill_game as game, uphill_tables as tables};
+
+/// A study's mistakes, the [`Plan`](study::Plan) that it resolves to, and what it takes to write a
+/// [`GameFactory`](study::GameFactory).
+pub mod study {
+    pub use uphill_study::{
+        Arm, Axis, BuiltGame, CatalogEntry, ChosenMethod, Design, Entry, Error, Estimate,
+        GameConfig, GameFactory, Impact, InputFiles, Key, Location, Mistake, Plan, Searches,
+        Source, Table, Validation,
+    };
+}
 
 /// What it takes to write a search method: a [`MethodFactory`](method::MethodFactory) that describes
 /// it, and the [`Method`](method::Method) that each of its searches is. Add it with
 /// [`Catalog::with_method`].
 pub mod method {
     pub use uphill_search::{
-        Ask, Context, Dimension, Evaluation, Length, Method, MethodFactory, MethodInfo, Moments,
-        Point, Range, Request, Results, SearchSize, Space, Step, Supports, rand,
+        Ask, Context, Dimension, Evaluation, Length, Method, MethodFactory, MethodInfo, MethodKind,
+        Methods, Moments, Point, Range, Request, Results, SearchSize, Space, Step, Supports, rand,
     };
 }
 

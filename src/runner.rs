@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use tokio_util::sync::CancellationToken;
-use uphill_coordinator::{Folder, Health, LoadedStudy, Network, OpenOptions, Server};
+use uphill_coordinator::{Folder, Health, Network, OpenOptions, Server};
 use uphill_proto::{Access, Ticket};
 use uphill_study::{Catalog, Study};
 use uphill_worker::{TicketSource, Worker};
@@ -103,7 +103,8 @@ impl<'a> Runner<'a> {
     }
 
     /// Once `stop` is cancelled, the run stores what it has and fails as
-    /// [interrupted](ErrorKind::Interrupted).
+    /// [interrupted](ErrorKind::Interrupted). It does not wait for a game that was being played to
+    /// check the code, and the folder stays locked until that has ended.
     pub fn cancel_on(self, stop: CancellationToken) -> Self {
         Self { stop, ..self }
     }
@@ -116,7 +117,7 @@ impl<'a> Runner<'a> {
     /// Starts the study in `dir`, or resumes or grows the one that is there, and writes its tables,
     /// its summary and its report. It blocks, so async code must call it on a thread that may.
     pub fn run(mut self, study: &Study, dir: impl AsRef<Path>) -> Result<RunFolder> {
-        let (dir, study) = (dir.as_ref(), LoadedStudy::new(study, &self.catalog)?);
+        let dir = dir.as_ref();
         let network = Network::new(self.listen.as_deref(), &self.advertise)?;
         let health = self.health.as_deref().map(Health::serve).transpose()?;
         // The folder stays locked until its reports are written.
@@ -128,18 +129,20 @@ impl<'a> Runner<'a> {
 
     async fn play(
         &mut self,
-        study: LoadedStudy,
+        study: &Study,
         dir: &Path,
         network: Network,
         health: Option<Health>,
     ) -> Result<Folder> {
         let options = OpenOptions {
+            stop: self.stop.clone(),
             accept_changes: self.accept_changes,
             reports: folder::REPORTS,
             remove_reports: folder::remove_reports,
         };
-        let place = dir.to_owned();
-        let folder = self.unless_stopped(move || Folder::open(&place, study, &options)).await?;
+        let (place, study, catalog) = (dir.to_owned(), study.clone(), self.catalog.clone());
+        let folder =
+            self.unless_stopped(move || Folder::open(&place, &study, &catalog, &options)).await?;
         if folder.is_played()? {
             folder.finish(&self.stop)?;
             (self.on_event)(Event::Played { already: true });

@@ -56,6 +56,7 @@ pub struct Trial {
 
 /// What a [`Search`] has found.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SearchResult {
     /// All the game's settings, with the tuned ones as it recommends.
     pub settings: Settings,
@@ -99,17 +100,22 @@ impl Search {
     pub fn tell(&mut self, trial: &Trial, score: f64) -> Result {
         let mut outcomes = Outcomes::new(vec![Value::Absent; self.schema().outcomes.len()]);
         outcomes.values[self.plan.objective.outcome] = score.into();
-        self.tell_outcomes(trial, outcomes)
+        if self.plan.searches.methods[0].kind.info.supports.outcomes {
+            return self.tell_outcomes(trial, outcomes);
+        } else if !score.is_finite() {
+            return Err(Failure::new(FailureKind::BadResult, "its score is not finite").into());
+        }
+        self.report(trial, score, outcomes)
     }
 
     /// Gives all of a trial's outcomes, by the game's [schema](Self::schema), for a method that uses
     /// more than the score.
     pub fn tell_outcomes(&mut self, trial: &Trial, outcomes: Outcomes) -> Result {
-        let Some(score) = self.plan.objective.score(&outcomes) else {
-            return Err(
-                Failure::new(FailureKind::BadResult, "a score must be a finite number").into()
-            );
-        };
+        let score = self.plan.score(&outcomes)?;
+        self.report(trial, score, outcomes)
+    }
+
+    fn report(&mut self, trial: &Trial, score: f64, outcomes: Outcomes) -> Result {
         if !self.untold.remove(&trial.number) {
             return Err(Error::input("this trial has been told already"));
         }

@@ -45,6 +45,7 @@ impl Simulator {
                 "a `{name}` game needs its study: give the study file"
             )));
         };
+        game.capabilities().check()?;
         let (settings, instances) = (game.schema().defaults(), Instances::new(game.schema()));
         Ok(Self { game: Arc::clone(game), settings, instances, plan: None })
     }

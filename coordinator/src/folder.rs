@@ -14,7 +14,7 @@ use uphill_tables::Table;
 use crate::copies::FileCopies;
 use crate::export::{export, layout};
 use crate::identity::Identity;
-use crate::resume::Resumption;
+use crate::resume::{Resumption, keep_defaults};
 use crate::{Error, LoadedStudy, Result, StudyStore};
 
 /// The name, in a run's folder, of the study as it is run.
@@ -30,8 +30,10 @@ pub struct Folder {
 }
 
 /// How to take a folder.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct OpenOptions {
+    /// Once it is cancelled, a folder that holds a study is left as it is.
+    pub stop: CancellationToken,
     /// Whether a changed simulator may go on from the old one's games.
     pub accept_changes: bool,
     /// The files that others make from the tables. A new study refuses a folder that has any.
@@ -42,32 +44,53 @@ pub struct OpenOptions {
 
 impl Default for OpenOptions {
     fn default() -> Self {
-        Self { accept_changes: false, reports: &[], remove_reports: |_| Ok(()) }
+        Self {
+            stop: CancellationToken::new(),
+            accept_changes: false,
+            reports: &[],
+            remove_reports: |_| Ok(()),
+        }
     }
 }
 
 impl Folder {
     /// Starts a study in `dir`, or resumes or grows the one that is there. If it fails for another
-    /// study or other code, the folder is as it was.
-    pub fn open(dir: &Path, study: LoadedStudy, options: &OpenOptions) -> Result<Self> {
+    /// study, for other code or for being told to stop, the folder is as it was.
+    pub fn open(
+        dir: &Path,
+        study: &Study,
+        catalog: &Catalog,
+        options: &OpenOptions,
+    ) -> Result<Self> {
         let path = journal_path(dir);
+        let loaded = match LoadedStudy::new(study, catalog) {
+            Err(mistake) if !path.exists() => return Err(mistake),
+            // A study that today's defaults do not suit may be sound with the folder's.
+            loaded => loaded,
+        };
         if dir.is_file() {
             return Err(Error::InTheWay(dir.to_owned()));
         } else if !path.exists() {
             refuse_foreign_files(dir, options)?;
         }
         fs::create_dir_all(dir.join(STATE_DIR)).map_err(Error::file(dir))?;
-        let journal = open_journal(&path, &study.catalog)?;
+        let journal = open_journal(&path, catalog)?;
 
         let store = match journal.study()? {
             None => {
+                let study = loaded?;
                 refuse_foreign_files(dir, options)?;
                 FileCopies::make(dir, &study.plan.files)?;
                 StudyStore::begin(study, journal)?
             }
             Some(stored) => {
+                let (study, earlier) = keep_defaults(dir, study, catalog, loaded, stored)?;
                 let resumption =
-                    Resumption::check(dir, study, journal, stored, options.accept_changes)?;
+                    Resumption::check(dir, study, earlier, journal, options.accept_changes)?;
+                // The check may play games, and its caller may have left meanwhile.
+                if options.stop.is_cancelled() {
+                    return Err(Error::Interrupted);
+                }
                 // The old results go first, so that no crash leaves them as the new study's.
                 if resumption.has_changed() {
                     remove_results(dir, options)?;

@@ -6,11 +6,11 @@
 //! ```no_run
 //! # async fn coordinate(catalog: &uphill_study::Catalog) -> Result<(), Box<dyn std::error::Error>> {
 //! use tokio_util::sync::CancellationToken;
-//! use uphill_coordinator::{Folder, LoadedStudy, Network, OpenOptions, Server};
+//! use uphill_coordinator::{Folder, Network, OpenOptions, Server};
 //! use uphill_study::Study;
 //!
-//! let study = LoadedStudy::new(&Study::load("s.toml")?, catalog)?;
-//! let folder = Folder::open("runs/s".as_ref(), study, &OpenOptions::default())?;
+//! let study = Study::load("s.toml")?;
+//! let folder = Folder::open("runs/s".as_ref(), &study, catalog, &OpenOptions::default())?;
 //! let stop = CancellationToken::new();
 //! if folder.is_played()? {
 //!     folder.finish(&stop)?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use uphill_proto::wire::{Phase, Progress};
 use uphill_search::Versions;
 use uphill_store::{Journal, StudyText};
-use uphill_study::{Change, Impact, Key, Plan, StoredStudy, Study, changes};
+use uphill_study::{Catalog, Change, Impact, Key, Plan, StoredStudy, Study, changes};
 
 use crate::{Error, LoadedStudy, Result, StudyStore, probes, retire};
 
@@ -30,11 +30,10 @@ impl Resumption {
     pub fn check(
         dir: &Path,
         study: LoadedStudy,
+        earlier: StoredStudy,
         journal: Journal,
-        stored: StudyText,
         accept_changes: bool,
     ) -> Result<Self> {
-        let (study, earlier) = keep_defaults(dir, study, stored)?;
         let later = StoredStudy::new(&study.plan, &study.written, Some(&earlier));
         let changes = changes(&earlier, &later, &study.plan, &study.catalog);
         refuse_other_study(dir, &changes)?;
@@ -143,9 +142,12 @@ impl Resumption {
 }
 
 /// The study with the defaults that the folder began with, and the stored one as it reads today.
-fn keep_defaults(
+/// `loaded` is what came of loading it with today's defaults.
+pub fn keep_defaults(
     dir: &Path,
-    study: LoadedStudy,
+    written: &Study,
+    catalog: &Catalog,
+    loaded: Result<LoadedStudy>,
     stored: StudyText,
 ) -> Result<(LoadedStudy, StoredStudy)> {
     let unsuited = |why: uphill_study::Error| Error::OtherStudy {
@@ -157,14 +159,15 @@ fn keep_defaults(
         study: Study::parse_stored(&stored.text).map_err(unsuited)?,
         defaults: defaults.collect(),
     };
-    let resumed = stored.resume(&study.plan, &study.written, &study.catalog).map_err(unsuited)?;
+    let plan = loaded.as_ref().ok().map(|study| &study.plan);
+    let resumed = stored.resume(written, plan, catalog).map_err(unsuited)?;
     if resumed.kept.is_empty() {
-        return Ok((study, resumed.earlier));
+        return Ok((loaded?, resumed.earlier));
     }
     for (key, value) in &resumed.kept {
         tracing::info!("{key} stays at {value}, which was its default when the study began");
     }
-    Ok((LoadedStudy::new(&resumed.written, &study.catalog)?, resumed.earlier))
+    Ok((LoadedStudy::new(&resumed.written, catalog)?, resumed.earlier))
 }
 
 fn raised_versions(was: &Versions, now: &Versions) -> Vec<Change> {

@@ -11,7 +11,7 @@ use uphill::game::{
 use uphill::method::{
     Ask, Context, Method, MethodFactory, MethodInfo, Point, Request, Results, Supports,
 };
-use uphill::{ErrorKind, Event, Runner, Search, Study, Table, Value};
+use uphill::{ErrorKind, Event, Runner, Search, Study, Table};
 
 use crate::support::{SMALL_STUDY, Sandbox, real};
 
@@ -71,7 +71,7 @@ impl Game for Drive {
     }
 
     fn stand_in(&self, job: &Job) -> Option<Outcomes> {
-        Some(Outcomes::new([(-1.0).into(), Value::Absent, job.instance_name()]))
+        Some(Outcomes::new([(-1.0).into(), 0.0.into(), job.instance_name()]))
     }
 }
 
@@ -168,6 +168,7 @@ fn ask_and_tell_in_any_order_is_the_search_that_a_runner_makes() {
         let trial = untold.swap_remove(rng.usize(..untold.len()));
         let outcomes = play_all(drive.engine(), [trial.job.clone()]).next().unwrap().unwrap();
         assert!(search.tell(&trial, f64::NAN).is_err());
+        assert!(search.tell_outcomes(&trial, Outcomes::new([1.0.into()])).is_err());
         search.tell_outcomes(&trial, outcomes).unwrap();
         assert_eq!(search.tell(&trial, 0.0).unwrap_err().kind(), ErrorKind::Input);
     }
@@ -218,6 +219,9 @@ fn capabilities_decide_what_a_failure_does_and_whether_each_game_is_listed() {
     let error = run(Capabilities::default(), "plain").err().unwrap();
     assert_eq!(error.kind(), ErrorKind::Game);
     assert_eq!(error.find::<Failure>().unwrap().kind, FailureKind::Crash);
+
+    let no_cores = Capabilities { cpus: 0, ..Capabilities::default() };
+    assert_eq!(run(no_cores, "none").err().unwrap().kind(), ErrorKind::Study);
 
     let fallible = Capabilities { fallible: true, ..Capabilities::default() };
     run(fallible, "fallible").unwrap();

@@ -168,12 +168,13 @@ struct LaterMethod {
     today: Arc<dyn MethodFactory>,
     makes_other_moves: bool,
     default_parallel: Option<u64>,
+    options: Vec<Setting>,
 }
 
 impl LaterMethod {
     fn new(name: &str) -> Self {
         let today = Arc::clone(&uphill::catalog().methods().find(name).unwrap().factory);
-        Self { today, makes_other_moves: false, default_parallel: None }
+        Self { today, makes_other_moves: false, default_parallel: None, options: Vec::new() }
     }
 
     fn with_other_moves(name: &str) -> Self {
@@ -184,7 +185,8 @@ impl LaterMethod {
 impl MethodFactory for LaterMethod {
     fn info(&self) -> MethodInfo {
         let info = self.today.info();
-        MethodInfo { version: info.version + u32::from(self.makes_other_moves), ..info }
+        let version = info.version + u32::from(self.makes_other_moves);
+        MethodInfo { version, options: self.options.clone(), ..info }
     }
 
     fn build(&self, mut context: Context) -> Box<dyn Method> {
@@ -286,6 +288,37 @@ fn a_folder_keeps_the_defaults_that_it_began_with() {
     run(&sandbox, "half", later()).unwrap();
     assert_half_is_finished(&sandbox);
     assert_eq!(run(&sandbox, "fresh", later()).unwrap().study().unwrap().search.parallel, Some(7));
+}
+
+/// Has the journal in `dir` say that these keys of its study were defaults too.
+fn mark_as_defaults(sandbox: &Sandbox, dir: &str, keys: &[&str]) {
+    let journal =
+        Journal::open(&sandbox.path(dir).join(".state/journal.sqlite"), &|_| None).unwrap();
+    let mut study = journal.study().unwrap().unwrap();
+    study.defaults.extend(keys.iter().map(|key| key.split('.').map(str::to_owned).collect()));
+    journal.set_study(&study).unwrap();
+    journal.commit().unwrap();
+}
+
+#[test]
+fn old_defaults_are_kept_even_where_todays_would_be_refused() {
+    let sandbox = copy_of("climb");
+    mark_as_defaults(&sandbox, "half", &["search.methods"]);
+    sandbox.write("s.toml", sandbox.read("s.toml").replace("methods = ", "# methods = "));
+    sandbox.uphill("run s.toml --out fresh").expect(2, "needs a `budget`");
+    sandbox.uphill("run s.toml --out half").expect(0, "search.methods stays at");
+    assert_half_is_finished(&sandbox);
+}
+
+#[test]
+fn a_new_default_method_with_options_leaves_an_old_study_its_own() {
+    let sandbox = copy_of("long-climb");
+    mark_as_defaults(&sandbox, "half", &["search.methods"]);
+    sandbox.write("s.toml", sandbox.read("s.toml").replace("methods = ", "# methods = "));
+    let options = vec![Setting::int("patience", "", 0..=9, 3)];
+    let race = LaterMethod { options, ..LaterMethod::new("race") };
+    run(&sandbox, "half", uphill::catalog().with_method(race)).unwrap();
+    assert_half_is_finished(&sandbox);
 }
 
 #[test]

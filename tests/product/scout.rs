@@ -114,3 +114,22 @@ fn a_bad_or_oversized_map_is_refused_with_its_line() {
     sandbox.write("big.map", hall(3).replace("61", "100000"));
     sandbox.uphill("play scout map=big.map").expect(2, "big.map:3: the width must be");
 }
+
+#[test]
+fn searches_that_reuse_an_earlier_maps_games_are_not_held_against_a_worker() {
+    let study = "game = 'scout'\nminimize = 'cost'\nset = { map = 'm.map', sight = 5, spacing = 4 }
+        tune.alpha = { min = 0, max = 1 }
+        search = { methods = ['random'], starts = 256, games = 1, budget = 2 }
+        validate = { final_games = 4, holdout_games = 1 }";
+    let sandbox = Sandbox::with_study(study);
+    sandbox.write("m.map", hall(0));
+    sandbox.ok("run s.toml --out out");
+
+    sandbox.write("m.map", hall(30));
+    sandbox.write("s.toml", study.replace("budget = 2", "budget = 3"));
+    let coordinator = sandbox.spawn("coordinator s.toml --out out --accept-changes");
+    sandbox.wait_for_status("out", |status| status["state"] == "running");
+    let _workers = [(); 3].map(|()| sandbox.spawn("worker out/ticket --threads 1"));
+    let printed = coordinator.wait().expect(0, "").stdout;
+    assert_eq!(sandbox.ok("run s.toml --out out"), printed);
+}

@@ -11,8 +11,9 @@ use super::student::Student;
 /// and `max`, and `rate` if it [is one](Self::is_rate).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SampleStats {
-    /// The stats are of the offsets from the first value, so that a large mean does not swamp the
-    /// spread, and equal values have exactly none.
+    sum: f64,
+    /// The spread is that of the offsets from the first value, so that a large mean does not swamp
+    /// it, and equal values have exactly none.
     first: f64,
     offsets: Moments,
     min: f64,
@@ -38,6 +39,7 @@ impl SampleStats {
         }
         for &value in values {
             self.has_other_values |= value != 0.0 && value != 1.0;
+            self.sum += value;
             self.min = self.min.min(value);
             self.max = self.max.max(value);
         }
@@ -53,7 +55,7 @@ impl SampleStats {
     /// The mean, which for a rate is the share of ones.
     pub fn mean(&self) -> f64 {
         // Rounding must not carry the mean of equal values away from them.
-        self.offsets.shifted(self.first).mean().max(self.min).min(self.max)
+        (self.sum / self.n() as f64).max(self.min).min(self.max)
     }
 
     /// The least value.

@@ -195,14 +195,17 @@ impl Core {
                 .map_err(Fault::Own);
         }
 
-        let stored = journal.put_piece(key, &piece, Origin::Worker(from.worker))?;
+        // No worker could replay a piece that has an earlier simulator's games in it.
+        let is_replayable = !journal.may_reuse_kept_games(key, piece.index)?;
+        let origin = if is_replayable { Origin::Worker(from.worker) } else { Origin::Earlier };
+        let stored = journal.put_piece(key, &piece, origin)?;
         if piece.summary.is_some() {
             self.tasks.finish(from.task, from.lease, from.now);
         }
         if piece.summary.is_some() || stored.is_some() {
             self.schedule.on_piece(&self.store, id, &piece)?;
         }
-        self.sample(from, stored)
+        if is_replayable { self.sample(from, stored) } else { Ok(()) }
     }
 
     /// Has a share of each connection's new results replayed.

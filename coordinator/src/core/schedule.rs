@@ -318,10 +318,8 @@ fn search_in_turn(plan: &Plan, turn: u64) -> SearchId {
 fn is_hosted(plan: &Plan, id: SearchId, budget: Option<u64>) -> bool {
     let (searches, capabilities) = (&plan.searches, plan.capabilities());
     let method = &searches.methods[id.method].kind;
-    // Each game is then stored as it comes in, and can be tried again alone. And a worker has not the
-    // user's table, nor room in a message for a piece full of networks.
-    if capabilities.costly
-        || capabilities.fallible
+    // A worker has not the user's table, nor room in a message for a piece full of networks.
+    if capabilities.stores_each_game()
         || method.info.supports.table
         || plan.design.space.network().is_some()
     {

@@ -1,6 +1,8 @@
 //! How a game's games behave, which decides how a study treats them.
 
-/// What a study may assume of a game. Each policy reads the one field that it depends on.
+use crate::Invalid;
+
+/// What a study may assume of a game. Each policy reads the fields that it depends on.
 ///
 /// The default is a quick, pure function that is compiled in. Change only what differs:
 ///
@@ -34,6 +36,24 @@ pub struct Capabilities {
     pub seed_bits: u32,
     /// The cores that one game takes.
     pub cpus: usize,
+}
+
+impl Capabilities {
+    /// Whether each game is stored as it comes in, so that it is never lost and can be tried again
+    /// alone. Otherwise a search may be stored only in pieces of many games.
+    pub fn stores_each_game(&self) -> bool {
+        self.costly || self.fallible
+    }
+
+    /// Rejects a number that is out of range.
+    pub fn check(&self) -> Result<(), Invalid> {
+        if self.cpus == 0 {
+            return Err(Invalid("the game's `cpus` must be at least 1".into()));
+        } else if !(8..=u64::BITS).contains(&self.seed_bits) {
+            return Err(Invalid("the game's `seed_bits` must be from 8 to 64".into()));
+        }
+        Ok(())
+    }
 }
 
 impl Default for Capabilities {

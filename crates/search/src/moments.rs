@@ -48,11 +48,6 @@ impl Moments {
         self.squared_deviations += other.squared_deviations;
     }
 
-    /// The moments of the same scores with `offset` added to each.
-    pub fn shifted(self, offset: f64) -> Self {
-        Self { sum: self.sum + offset * self.count as f64, ..self }
-    }
-
     /// How many scores there are.
     pub fn count(&self) -> u64 {
         self.count

@@ -2,7 +2,7 @@
 
 use uphill_search::{Piece, Run};
 
-use crate::{Journal, Result, SeriesId};
+use crate::{Journal, Result, SearchKey, SeriesId};
 
 /// Runs are stored this many to a row.
 const RUNS_IN_A_ROW: usize = 1024;
@@ -67,6 +67,19 @@ impl Journal {
         self.execute("DELETE FROM audits WHERE piece IS NOT NULL", [])?;
         let sql = "UPDATE pieces SET origin = 'earlier', worker = NULL WHERE origin = 'worker'";
         self.execute(sql, []).map(drop)
+    }
+
+    /// Whether this piece of a search may reuse games of an earlier simulator, from the pieces that
+    /// the search has under another budget.
+    pub fn may_reuse_kept_games(&self, key: SearchKey, index: u64) -> Result<bool> {
+        if self.accepted_changes()?.is_empty() {
+            return Ok(false);
+        }
+        let sql =
+            "SELECT 1 FROM pieces WHERE series = ? AND start = ? AND budget != ? AND piece >= ?
+                   AND origin = 'earlier'";
+        let (series, start, budget) = key.columns();
+        Ok(self.one(sql, (series, start, budget, index), |_| Ok(()))?.is_some())
     }
 
     /// Puts all games down to an earlier simulator, so that none is replayed, and counts them.

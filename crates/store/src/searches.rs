@@ -45,7 +45,7 @@ pub enum Ranking {
 }
 
 impl SearchKey {
-    fn columns(self) -> (i64, u64, u64) {
+    pub(crate) fn columns(self) -> (i64, u64, u64) {
         (self.series.0, self.start, self.budget.unwrap_or(0))
     }
 }

@@ -54,45 +54,82 @@ impl StoredStudy {
             || self.defaults.contains(&Key::new(["search", "parallel"]))
     }
 
-    /// Finds the defaults that `plan`, which was made from `written`, must keep.
+    /// Finds the defaults that `written` must keep. `plan` is what today's defaults make of it,
+    /// unless they do not suit it.
     pub fn resume(
         &self,
-        plan: &Plan,
         written: &Study,
+        plan: Option<&Plan>,
         catalog: &Catalog,
     ) -> Result<Resumed, Error> {
-        let mut as_written = self.study.to_table();
-        self.defaults.iter().for_each(|key| remove(&mut as_written, key));
-        let earlier_today = Plan::new(&from_table(&as_written, Source::Stored)?, catalog)?.study;
+        let stored = leaves(&self.study);
+        let defaults = || stored.iter().filter(|(key, _)| self.defaults.contains(key));
 
-        let (stored, then, now) =
-            (leaves(&self.study), leaves(&earlier_today), leaves(&plan.study));
-        let given = leaves(written);
-        let (mut earlier, mut rewritten) = (earlier_today.to_table(), written.to_table());
-        let mut kept = Vec::new();
-        for (key, value) in stored.iter().filter(|(key, _)| self.defaults.contains(key)) {
-            if then.get(key) == Some(value) || is_gone(key, plan) {
-                continue;
+        // `pinned` are the defaults that today's code would not give the stored study.
+        let mut pinned = BTreeMap::new();
+        let (mut earlier, unpinned) = match self.resolve(&pinned, catalog) {
+            Ok(plan) => {
+                let values = leaves(&plan.study);
+                (plan, Some(values))
             }
-            insert(&mut earlier, key, value);
-            if !given.contains_key(key) && then.get(key) == now.get(key) {
+            Err(_) => {
+                pinned.extend(defaults().filter(|(key, _)| setting_of(key).is_none()));
+                (self.resolve(&pinned, catalog)?, None)
+            }
+        };
+        // One default may follow from another, as a method's options do from the method.
+        loop {
+            let (values, count) = (leaves(&earlier.study), pinned.len());
+            let moved = defaults().filter(|(key, value)| values.get(key) != Some(value));
+            pinned.extend(moved.filter(|(key, _)| !is_gone(key, &earlier)));
+            if pinned.len() == count {
+                break;
+            }
+            earlier = self.resolve(&pinned, catalog)?;
+        }
+
+        let (given, now) = (leaves(written), plan.map(|plan| leaves(&plan.study)));
+        let follows_an_edit = |key: &Key| match (&unpinned, &now) {
+            (Some(then), Some(now)) => then.get(key) != now.get(key),
+            _ => false,
+        };
+        let (mut rewritten, mut kept) = (written.to_table(), Vec::new());
+        for (key, value) in pinned {
+            if !given.contains_key(key) && !follows_an_edit(key) {
                 insert(&mut rewritten, key, value);
                 kept.push((key.clone(), value.clone()));
             }
         }
-        let new_keys = then.into_keys().filter(|key| !stored.contains_key(key));
+        let new_keys = leaves(&earlier.study).into_keys().filter(|key| !stored.contains_key(key));
         let defaults = self.defaults.iter().cloned().chain(new_keys).collect();
         Ok(Resumed {
-            earlier: Self { study: from_table(&earlier, Source::Stored)?, defaults },
+            earlier: Self { study: earlier.study, defaults },
             written: from_table(&rewritten, written.source.clone())?,
             kept,
         })
+    }
+
+    /// What today's code makes of it, with today's defaults but for those that are `pinned`.
+    fn resolve(&self, pinned: &BTreeMap<&Key, &Toml>, catalog: &Catalog) -> Result<Plan, Error> {
+        let mut table = self.study.to_table();
+        for key in self.defaults.iter().filter(|key| !pinned.contains_key(key)) {
+            remove(&mut table, key);
+        }
+        Plan::new(&from_table(&table, Source::Stored)?, catalog)
+    }
+}
+
+/// The name of the setting, if this is a key under `[set]`.
+fn setting_of(key: &Key) -> Option<&str> {
+    match Vec::from_iter(key.names())[..] {
+        ["set", name] => Some(name),
+        _ => None,
     }
 }
 
 /// Whether this is the key of a setting that the game no longer has.
 fn is_gone(key: &Key, plan: &Plan) -> bool {
-    matches!(Vec::from_iter(key.names())[..], ["set", name] if plan.schema.setting_index(name).is_err())
+    setting_of(key).is_some_and(|name| plan.schema.setting_index(name).is_err())
 }
 
 fn from_table(table: &Table, source: Source) -> Result<Study, Error> {

@@ -39,6 +39,7 @@ pub fn plan(study: &Study, catalog: &Catalog) -> Result<Plan, Mistake> {
     let mut files = InputFiles::of(study)?;
     let listed = Listed::read(study, &mut files)?;
     let BuiltGame { game, options } = build(entry, study, &outcome, &listed, &mut files)?;
+    game.capabilities().check().map_err(|why| game_key.bad_value(why))?;
     let schema = Arc::new(game.schema().clone());
     let objective = Objective { outcome: tuned_outcome(study, &outcome, &schema)?, direction };
 
