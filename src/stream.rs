@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::mpsc;
 use std::thread;
 
-use uphill_game::{Failure, FailureKind, Game, Outcomes, catch_panic, play_all};
+use uphill_game::{Failure, Game, Outcomes, catch_panic, play_all};
 use uphill_study::JobTemplate;
 
 use crate::Result;
@@ -37,37 +37,49 @@ pub fn play<T>(
             // One engine plays all of a thread's chunks, so its lanes never drain between them.
             let own = (thread..chunks).step_by(threads as usize);
             let own = own.flat_map(move |index| (index * chunk..count).take(chunk as usize));
+            let panics = sender.clone();
             let play = move || {
-                let mut played = play_all(game.engine(), own.map(|i| template.job(first + i)));
+                let played = play_all(game.engine(), own.map(|i| template.job(first + i)));
+                let mut played =
+                    played.map(|result| result.and_then(|it| it.check(game).map(|()| it)));
                 loop {
                     let results: Vec<_> = played.by_ref().take(chunk as usize).collect();
-                    if results.is_empty() || sender.send(results).is_err() {
+                    if results.is_empty() || sender.send(Ok(results)).is_err() {
                         break;
                     }
                 }
             };
-            // A panic shows as the end of the thread's results.
-            scope.spawn(|| catch_panic(play));
+            scope.spawn(move || {
+                if let Err(panic) = catch_panic(play) {
+                    let _ = panics.send(Err(panic));
+                }
+            });
             receiver
         };
         let receivers: Vec<_> = (0..threads).map(start).collect();
-        let mut results =
-            receivers.iter().cycle().map_while(|receiver| receiver.recv().ok()).flatten();
-        consume(&mut seeds.map(|seed| {
-            match results.next() {
-                Some(Ok(outcomes)) => Ok((seed, outcomes)),
-                Some(Err(failure)) => Err(Failure::caused_by(
-                    failure.kind,
-                    format_args!("seed {seed} failed"),
-                    failure,
-                )
-                .into()),
-                None => Err(Failure::new(
-                    FailureKind::Crash,
-                    format_args!("a game from seed {seed} on panicked"),
-                )
-                .into()),
+        let mut chunks = receivers.iter().cycle().map_while(|receiver| receiver.recv().ok());
+        let mut results = Vec::new().into_iter();
+        consume(&mut seeds.map_while(|seed| {
+            let failed =
+                |what: String, why: Failure| Failure::caused_by(why.kind, what, why).into();
+            if results.len() == 0 {
+                match chunks.next()? {
+                    Ok(chunk) => results = chunk.into_iter(),
+                    // An engine does not say which of its games it was.
+                    Err(panic) => {
+                        return Some(Err(failed(
+                            format!("a game from seed {seed} on failed"),
+                            panic,
+                        )));
+                    }
+                }
             }
+            let result = results.next()?;
+            Some(
+                result
+                    .map(|outcomes| (seed, outcomes))
+                    .map_err(|why| failed(format!("seed {seed} failed"), why)),
+            )
         }))
     })
 }

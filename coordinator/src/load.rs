@@ -44,7 +44,8 @@ impl LoadedStudy {
         let mut plan = Plan::new(study, catalog)?;
         if let Some(name) = layout(&plan, None).collision() {
             let section = if study.tune.contains_key(name) { "tune" } else { "compare" };
-            let why = "this name would collide with a column of the tables";
+            let why =
+                "this name would collide with another column of the tables, whatever its case";
             return Err(Key::new([section, name]).bad_key(why).locate(&study.source).into());
         }
         let mut sheet = None;

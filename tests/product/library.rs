@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
 use uphill::game::{
@@ -11,7 +12,7 @@ use uphill::game::{
 use uphill::method::{
     Ask, Context, Method, MethodFactory, MethodInfo, Point, Request, Results, Supports,
 };
-use uphill::{ErrorKind, Event, Runner, Search, Study, Table};
+use uphill::{ErrorKind, Event, Runner, Search, Simulator, Study, Table};
 
 use crate::support::{SMALL_STUDY, Sandbox, real};
 
@@ -231,4 +232,21 @@ fn capabilities_decide_what_a_failure_does_and_whether_each_game_is_listed() {
     let trials = sandbox.rows("costly", Table::Trials);
     assert!(trials.iter().any(|row| real(row, "speed") > 150.0));
     assert!(trials.iter().all(|row| (real(row, "speed") > 150.0) == (real(row, "score") == -1.0)));
+}
+
+#[test]
+fn games_at_fixed_settings_are_held_to_the_schema_and_a_panic_gives_its_reason() {
+    let error_of = |drive: Drive, study: &str| {
+        let catalog = uphill::catalog().with_game(drive);
+        let simulator = Simulator::of_study(&Study::parse(study).unwrap(), &catalog).unwrap();
+        let played = simulator.play(0..=9, NonZeroUsize::MIN, |games| games.next().unwrap());
+        played.unwrap_err().to_string()
+    };
+    let mut mistyped = Drive::new();
+    mistyped.schema.outcomes[1].kind = Kind::Int;
+    assert!(error_of(mistyped, DRIVE).contains("for `fuel`, which it declares as Int"));
+
+    let mut misspelt = Drive::new();
+    misspelt.schema.settings = [Setting::real("sped", "", 0.0..=200.0, 50.0)].into();
+    assert!(error_of(misspelt, &DRIVE.replace("speed", "sped")).contains("did you mean `sped`?"));
 }

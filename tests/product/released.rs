@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use uphill::game::{
-    Engine, Game, Kind, Outcome, Schema, Setting, Settings, Value, one_by_one, play_all,
+    Capabilities, Engine, Game, Kind, Outcome, Schema, Setting, Settings, Value, one_by_one,
+    play_all,
 };
 use uphill::method::rand::Rng;
 use uphill::method::{Context, Length, Method, MethodFactory, MethodInfo, SearchSize};
 use uphill::study::CatalogEntry;
-use uphill::{Catalog, ErrorKind, Event, RunFolder, Runner, Study, Table};
+use uphill::{Catalog, ErrorKind, RunFolder, Runner, Study, Table};
 use uphill_store::Journal;
 
 use crate::support::{Row, Sandbox, real, wait_for};
@@ -103,7 +104,7 @@ fn another_study_is_refused_and_the_folder_still_finishes() {
 /// A game's `pill`, which is the last setting that each of these studies tunes, and its seed.
 type Played = (Value, u64);
 
-/// Pac-Man as some later version might have it, which notes each game that a worker plays.
+/// Pac-Man as some later version might have it, which notes each game that it plays.
 struct LaterPacman {
     today: Arc<dyn Game>,
     schema: Schema,
@@ -126,9 +127,11 @@ impl LaterPacman {
         later.schema.outcomes.insert(0, Outcome::new("fruit_seen", "", Kind::Int));
         later
     }
+}
 
-    fn engine_noting(&self, played: Arc<Mutex<BTreeSet<Played>>>) -> Box<dyn Engine> {
-        let today = Arc::clone(&self.today);
+impl Game for LaterPacman {
+    fn engine(&self) -> Box<dyn Engine> {
+        let (today, played) = (Arc::clone(&self.today), Arc::clone(&self.played));
         let new_outcomes = self.schema.outcomes.len() - today.schema().outcomes.len();
         one_by_one(move |job| {
             let mut settings = today.schema().defaults();
@@ -143,19 +146,14 @@ impl LaterPacman {
             Ok(outcomes)
         })
     }
-}
 
-impl Game for LaterPacman {
     fn schema(&self) -> &Schema {
         &self.schema
     }
 
-    fn engine(&self) -> Box<dyn Engine> {
-        self.engine_noting(Arc::clone(&self.played))
-    }
-
-    fn reference_engine(&self) -> Box<dyn Engine> {
-        self.engine_noting(Arc::default())
+    /// So that no game is replayed as a check.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { deterministic: false, ..Capabilities::default() }
     }
 
     fn lanes(&self, _: &Settings) -> usize {
@@ -214,16 +212,10 @@ fn run(sandbox: &Sandbox, dir: &str, catalog: Catalog) -> uphill::Result<RunFold
     Runner::new(catalog).threads(1).run(&study, sandbox.path(dir))
 }
 
-/// Finishes `half`, and gives the games that its worker played. Those that are replayed beforehand, to
-/// check the code, are left out.
+/// Finishes `half`, and gives the games that it took.
 fn finish_half(sandbox: &Sandbox, pacman: LaterPacman, catalog: Catalog) -> BTreeSet<Played> {
     let played = Arc::clone(&pacman.played);
-    let runner = Runner::new(catalog.with_game(pacman)).threads(1).on_event(|event| {
-        if let Event::Listening { .. } = event {
-            played.lock().unwrap().clear();
-        }
-    });
-    runner.run(&Study::load(sandbox.path("s.toml")).unwrap(), sandbox.path("half")).unwrap();
+    run(sandbox, "half", catalog.with_game(pacman)).unwrap();
     played.lock().unwrap().clone()
 }
 
@@ -338,4 +330,17 @@ fn new_rules_and_methods_leave_a_finished_folder_as_it_is() {
     assert_eq!(run(&sandbox, "half", later()).err().unwrap().kind(), ErrorKind::Folder);
     let study = Study::load(sandbox.path("s.toml")).unwrap();
     Runner::new(later()).accept_changes(true).run(&study, sandbox.path("half")).unwrap();
+}
+
+#[test]
+fn an_outcome_that_only_later_games_have_is_shown_as_theirs() {
+    let sandbox = copy_of("climb");
+    let study = sandbox.read("s.toml");
+    sandbox.write(
+        "s.toml",
+        study.replace("final_games = 30", "final_games = 40\noutcomes = ['fruit_seen']"),
+    );
+    let later = uphill::catalog().with_game(LaterPacman::with_additions());
+    let summary = run(&sandbox, "finished", later).unwrap().summary().to_string();
+    assert!(summary.contains("in the 10 of 40 games that have it"), "{summary}");
 }

@@ -51,10 +51,14 @@ impl Screen<'_> {
             let samples = || picks().filter_map(|pick| Some((pick, pick.outcomes.get(name)?)));
             let precision = Precision::suiting(samples().map(|it| it.1).filter(|it| it.n() > 0));
             let rows = samples().map(|(pick, sample)| {
-                vec![
-                    self.pick_name(&pick.arm, Some(pick.pick)),
-                    mean_with_interval(sample, precision),
-                ]
+                let mut mean = mean_with_interval(sample, precision);
+                // Games that were played before the outcome existed have no value for it.
+                if (1..pick.scores.n()).contains(&sample.n()) {
+                    let unit = if summary.by_instance { "instances" } else { "games" };
+                    let [some, all] = [sample.n(), pick.scores.n()].map(numbers::count);
+                    mean += &format!(", in the {some} of {all} {unit} that have it");
+                }
+                vec![self.pick_name(&pick.arm, Some(pick.pick)), mean]
             });
             let is_shown =
                 |test: &&Test| test.a.column == *name && test.b.pick != Some(Pick::TopScore);

@@ -142,7 +142,7 @@ mod tests {
         }
         let variance = 22.5 * 100_000.0 / 99_999.0;
         assert!((stats.variance().unwrap() / variance - 1.0).abs() < 1e-12, "{stats:?}");
-        assert!((stats.mean() - (1e15 + 10.0)).abs() <= 0.25, "{stats:?}");
+        assert!((stats.mean() / (1e15 + 10.0) - 1.0).abs() < 1e-12, "{stats:?}");
     }
 
     #[test]

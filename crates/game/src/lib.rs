@@ -81,8 +81,9 @@ pub trait Game: Send + Sync {
         Capabilities::default()
     }
 
-    /// Rejects a combination of settings that are each within their own domain. It must
-    /// [parse](File::parsed) every file that a game with these settings would.
+    /// Rejects a combination of settings that are each within their own domain. A study asks it of
+    /// each arm, at the baseline and at the two ends of the tuned ranges, but not of each point that
+    /// a search tries. It must [parse](File::parsed) every file that a game with these settings would.
     fn check(&self, _settings: &Settings) -> Result<(), Invalid> {
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Kind, Schema, Value};
+use crate::{Failure, FailureKind, Game, Kind, Schema, Value};
 
 /// One thing that every game of a [`Schema`] reports.
 #[derive(Clone, Debug)]
@@ -61,6 +61,27 @@ impl Outcomes {
     /// The values of a schema's outcomes, in its order.
     pub fn new(values: impl Into<Vec<Value>>) -> Self {
         Self { values: values.into(), extra: BTreeMap::new() }
+    }
+
+    /// Rejects them unless they are what the game declares.
+    pub fn check(&self, game: &dyn Game) -> Result<(), Failure> {
+        let bad = |why: String| Err(Failure::new(FailureKind::BadResult, why));
+        let declared = &game.schema().outcomes;
+        if declared.len() != self.values.len() {
+            let (given, declared) = (self.values.len(), declared.len());
+            return bad(format!("it gave {given} outcomes, and declares {declared}"));
+        }
+        let mut pairs = declared.iter().zip(&self.values);
+        let misfit = pairs.find(|(it, value)| **value == Value::Absent || value.kind() != it.kind);
+        if misfit.is_none() && self.extra.is_empty() || game.capabilities().open_outcomes {
+            return Ok(());
+        }
+        bad(match misfit {
+            Some((Outcome { name, kind, .. }, value)) => {
+                format!("it gave {value:?} for `{name}`, which it declares as {kind:?}")
+            }
+            None => "it gave outcomes that it does not declare".to_owned(),
+        })
     }
 
     /// The outcome with this name, unless the game gave none.

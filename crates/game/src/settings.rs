@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::{File, Invalid, Setting, Value};
+use crate::{File, Invalid, Setting, Unknown, Value};
 
 /// A value for each of a list of [`Setting`]s, of its domain's kind. It derefs to the values, in
 /// the list's order.
@@ -69,37 +69,47 @@ impl Settings {
     }
 
     /// A setting's value, of whatever kind.
+    #[track_caller]
     pub fn value(&self, name: &str) -> &Value {
         &self.values[self.place(name)]
     }
 
     /// A setting that is true or false.
+    #[track_caller]
     pub fn flag(&self, name: &str) -> bool {
         *self.value(name) == Value::Bool(true)
     }
 
     /// A setting that is an integer.
+    #[track_caller]
     pub fn int(&self, name: &str) -> i64 {
-        self.value(name).as_int().unwrap_or_else(|| panic!("`{name}` is not an integer"))
+        let Some(value) = self.value(name).as_int() else { panic!("`{name}` is not an integer") };
+        value
     }
 
     /// A setting that is a number of either kind.
+    #[track_caller]
     pub fn real(&self, name: &str) -> f64 {
-        self.value(name).as_real().unwrap_or_else(|| panic!("`{name}` is not a number"))
+        let Some(value) = self.value(name).as_real() else { panic!("`{name}` is not a number") };
+        value
     }
 
     /// A setting that is a choice, or a path.
+    #[track_caller]
     pub fn text(&self, name: &str) -> &str {
-        self.value(name).as_text().unwrap_or_else(|| panic!("`{name}` is not text"))
+        let Some(value) = self.value(name).as_text() else { panic!("`{name}` is not text") };
+        value
     }
 
     /// What the chosen name stands for among `choices`.
+    #[track_caller]
     pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> T {
         let chosen = self.text(name);
         choices.iter().find(|choice| choice.0 == chosen).expect("the setting is a choice").1
     }
 
     /// The file for this game, unless the setting is empty.
+    #[track_caller]
     pub fn file(&self, name: &str) -> Result<Option<&File>, Invalid> {
         match (self.attached(self.place(name)), self.text(name)) {
             (Some(file), _) => Ok(Some(file)),
@@ -109,14 +119,18 @@ impl Settings {
     }
 
     /// Whether a setting has its default.
+    #[track_caller]
     pub fn is_default(&self, name: &str) -> bool {
         let place = self.place(name);
         self.values[place] == self.declared[place].default
     }
 
+    #[track_caller]
     fn place(&self, name: &str) -> usize {
-        let place = self.declared.iter().position(|setting| setting.name == name);
-        place.unwrap_or_else(|| panic!("there is no setting `{name}`"))
+        match Unknown::position("setting", name, self.declared.iter().map(|it| &*it.name)) {
+            Ok(place) => place,
+            Err(unknown) => panic!("{unknown}"),
+        }
     }
 }
 

@@ -324,6 +324,8 @@ impl Driver {
     }
 
     fn hold_out(&mut self, (best, merit): (Point, f64)) {
+        let name = &self.method.info.name;
+        assert!(merit.is_finite(), "the method `{name}` has ended with a best merit of {merit}");
         // Turning a merit undoes it, and adding zero keeps a score of 0 from becoming -0.
         self.summary.best_score = self.direction.merit(merit) + 0.0;
         self.summary.best = self.space.realize(&best);

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use uphill_game::{
-    Capabilities, Failure, FailureKind, Fetch, Game, Job, Objective, Outcome, Outcomes, Phase,
-    Schema, Settings, Value,
+    Capabilities, Failure, FailureKind, Fetch, Game, Job, Objective, Outcomes, Phase, Schema,
+    Settings,
 };
 use uphill_search::{Context, Driver, EarlierGames, SearchId, SearchSetup, Seeds, Versions};
 
@@ -121,30 +121,10 @@ impl Plan {
 
     /// A game's score, if its outcomes are what the game declares.
     pub fn score(&self, outcomes: &Outcomes) -> Result<f64, Failure> {
-        let bad = |why: String| Err(Failure::new(FailureKind::BadResult, why));
-        let (declared, given) = (&self.schema.outcomes, &outcomes.values);
-        if declared.len() != given.len() {
-            return bad(format!(
-                "it gave {} outcomes, and declares {}",
-                given.len(),
-                declared.len()
-            ));
-        }
-        let misfit = declared
-            .iter()
-            .zip(given)
-            .find(|(it, value)| **value == Value::Absent || value.kind() != it.kind);
-        if (misfit.is_some() || !outcomes.extra.is_empty()) && !self.capabilities().open_outcomes {
-            return bad(match misfit {
-                Some((Outcome { name, kind, .. }, value)) => {
-                    format!("it gave {value:?} for `{name}`, which it declares as {kind:?}")
-                }
-                None => "it gave outcomes that it does not declare".to_owned(),
-            });
-        }
+        outcomes.check(&*self.game)?;
         match self.objective.score(outcomes) {
             Some(score) => Ok(score),
-            None => bad("its score is not finite".to_owned()),
+            None => Err(Failure::new(FailureKind::BadResult, "its score is not finite")),
         }
     }
 
