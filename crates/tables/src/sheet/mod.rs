@@ -4,6 +4,8 @@ mod builder;
 mod delimited;
 mod numerals;
 mod parquet;
+mod times;
+mod typed;
 
 use std::fs::File;
 use std::io::Read;
