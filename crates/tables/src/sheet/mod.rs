@@ -57,7 +57,12 @@ impl Sheet {
             return parquet::read(file, wanted);
         }
         file.take(MOST_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
-        delimited::read(&encoding_rs::UTF_8.decode(&bytes).0, wanted)
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        // Workbooks, archives and the like all have one near their start.
+        if text.bytes().take(100).any(|byte| byte == 0) {
+            return Err("this is neither text nor Parquet: save it as \"CSV UTF-8\"".into());
+        }
+        delimited::read(&text, wanted)
     }
 
     /// How many rows it has, without blank ones.

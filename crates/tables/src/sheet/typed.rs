@@ -9,7 +9,9 @@ use arrow_array::types::{
     Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type, DecimalType, Float16Type,
     Float32Type, Float64Type,
 };
-use arrow_array::{Array, RecordBatch, downcast_integer_array, downcast_temporal_array};
+use arrow_array::{
+    Array, ListLikeArray, RecordBatch, downcast_integer_array, downcast_temporal_array,
+};
 use arrow_schema::{DataType, Field, TimeUnit};
 use parquet::basic::{ConvertedType, LogicalType};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, SchemaDescriptor};
@@ -42,20 +44,11 @@ fn values(array: &dyn Array, leaves: &mut Leaves) -> Option<Vec<Value>> {
             let keys = if entries.is_empty() { Vec::new() } else { dictionary.normalized_keys() };
             Some(each(array, |row| keys.get(row).map_or(Value::Absent, |it| entries[*it].clone())))
         }
-        List(_) => {
-            let lists = array.as_list::<i32>();
-            let ends = lists.value_offsets();
-            Some(joined(array, &values(lists.values(), leaves)?, |row| ends[row] as usize))
-        }
-        LargeList(_) => {
-            let lists = array.as_list::<i64>();
-            let ends = lists.value_offsets();
-            Some(joined(array, &values(lists.values(), leaves)?, |row| ends[row] as usize))
-        }
-        FixedSizeList(_, length) => {
-            let items = values(array.as_fixed_size_list().values(), leaves)?;
-            Some(joined(array, &items, |row| row * *length as usize))
-        }
+        List(_) => lists(array.as_list::<i32>(), leaves),
+        LargeList(_) => lists(array.as_list::<i64>(), leaves),
+        ListView(_) => lists(array.as_list_view::<i32>(), leaves),
+        LargeListView(_) => lists(array.as_list_view::<i64>(), leaves),
+        FixedSizeList(..) => lists(array.as_fixed_size_list(), leaves),
         Map(..) => {
             let maps = array.as_map();
             let (keys, entries) = (values(maps.keys(), leaves)?, values(maps.values(), leaves)?);
@@ -185,12 +178,12 @@ fn with_periods(field: &Field, values: Vec<Value>) -> Vec<Value> {
     values.into_iter().map(period).collect()
 }
 
-/// Lists of `items`, each from where its row starts to where the next does.
-fn joined(array: &dyn Array, items: &[Value], start: impl Fn(usize) -> usize) -> Vec<Value> {
-    each(array, |row| {
-        let items: Vec<_> = items[start(row)..start(row + 1)].iter().map(part).collect();
+fn lists(array: &impl ListLikeArray, leaves: &mut Leaves) -> Option<Vec<Value>> {
+    let items = values(array.values(), leaves)?;
+    Some(each(array, |row| {
+        let items: Vec<_> = items[array.element_range(row)].iter().map(part).collect();
         text(format!("[{}]", items.join(", ")))
-    })
+    }))
 }
 
 fn record<'a>(fields: impl Iterator<Item = (impl Display, &'a Value)>) -> Value {
