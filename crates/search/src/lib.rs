@@ -47,7 +47,7 @@ mod sobol;
 mod space;
 mod versions;
 
-pub use condition::Condition;
+pub use condition::{Condition, Formula};
 pub use driver::{Driver, Games, SearchId, SearchSetup};
 pub use earlier::EarlierGames;
 pub use factory::{

@@ -2,13 +2,21 @@
 //!
 //! A comparison with a setting that does not apply is neither true nor false, as with R's `NA`.
 
+mod formula;
+mod functions;
 mod parse;
+#[cfg(test)]
+mod tests;
 mod tokens;
+mod write;
 
 use std::cmp::Ordering;
-use std::fmt;
+use std::{fmt, slice};
 
 use uphill_game::{Setting, Value};
+
+pub use self::formula::Formula;
+use self::functions::Function;
 
 /// It displays in one spelling, whichever it was written in.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,8 +28,17 @@ enum Node {
     /// Its place among the settings, and its name.
     Setting(usize, String),
     Not(Box<Node>),
-    In(Box<Node>, Vec<Value>),
+    In(Box<Node>, Vec<Item>),
     Binary(Operator, Box<[Node; 2]>),
+    Call(Function, Vec<Node>),
+}
+
+/// What a list holds.
+#[derive(Clone, Debug, PartialEq)]
+enum Item {
+    One(Value),
+    /// The whole numbers from one to the other.
+    Span(i64, i64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,13 +51,17 @@ enum Operator {
     Subtract,
     Multiply,
     Divide,
+    Remainder,
+    Quotient,
+    Power,
 }
 
-/// How tightly `not` and the comparisons bind, among the [`OPERATORS`].
+/// How tightly `not`, the comparisons and `^` bind, among the [`OPERATORS`].
 const NOT: u8 = 3;
 const COMPARISON: u8 = 4;
+const POWER: u8 = 8;
 
-const OPERATORS: [(&str, Operator, u8); 12] = [
+const OPERATORS: [(&str, Operator, u8); 15] = [
     ("or", Operator::Or, 1),
     ("and", Operator::And, 2),
     ("==", Operator::Compare([false, true, false]), COMPARISON),
@@ -53,12 +74,29 @@ const OPERATORS: [(&str, Operator, u8); 12] = [
     ("-", Operator::Subtract, 5),
     ("*", Operator::Multiply, 6),
     ("/", Operator::Divide, 6),
+    ("%%", Operator::Remainder, 7),
+    ("%/%", Operator::Quotient, 7),
+    ("^", Operator::Power, POWER),
 ];
 
 impl Condition {
-    /// R's spellings are read too: `&`, `|`, `!`, `%in%`, `c(…)` and `TRUE`.
+    /// R's spellings are read too: `&`, `|`, `!`, `%in%`, `c(…)`, `1L` and `TRUE`.
     pub fn parse(text: &str, settings: &[Setting]) -> Result<Self, String> {
-        parse::condition(text, settings).map(Self)
+        let (condition, slips) = Self::parse_leniently(text, settings)?;
+        slips.into_iter().next().map_or(Ok(condition), Err)
+    }
+
+    /// Also takes a test for text that a setting can never be, as R does, and says what is wrong
+    /// with each. The result leaves that text out, so [`Self::parse`] reads its spelling.
+    pub fn parse_leniently(
+        text: &str,
+        settings: &[Setting],
+    ) -> Result<(Self, Vec<String>), String> {
+        let (node, slips) = parse::condition(text, settings)?;
+        let condition = Self(node);
+        // Workers read this spelling, which may have more terms than the user's.
+        parse::condition(&condition.to_string(), settings)?;
+        Ok((condition, slips))
     }
 
     /// Whether it is true of these values, one for each setting.
@@ -75,26 +113,38 @@ impl Condition {
                 Node::Setting(place, name) => names[*place].clone_into(name),
                 Node::Not(inner) | Node::In(inner, _) => nodes.push(inner),
                 Node::Binary(_, sides) => nodes.extend(&mut **sides),
+                Node::Call(_, arguments) => nodes.extend(arguments),
             }
         }
     }
 
     /// The places of the settings that it names.
     pub fn settings(&self) -> Vec<usize> {
-        let (mut found, mut nodes) = (Vec::new(), vec![&self.0]);
-        while let Some(node) = nodes.pop() {
-            match node {
-                Node::Literal(_) => {}
-                Node::Setting(place, _) => found.push(*place),
-                Node::Not(inner) | Node::In(inner, _) => nodes.push(inner),
-                Node::Binary(_, sides) => nodes.extend(&**sides),
-            }
-        }
-        found
+        self.0.settings()
     }
 }
 
 impl Node {
+    fn children(&self) -> &[Self] {
+        match self {
+            Self::Literal(_) | Self::Setting(..) => &[],
+            Self::Not(inner) | Self::In(inner, _) => slice::from_ref(inner),
+            Self::Binary(_, sides) => &**sides,
+            Self::Call(_, arguments) => arguments,
+        }
+    }
+
+    fn settings(&self) -> Vec<usize> {
+        let (mut found, mut nodes) = (Vec::new(), vec![self]);
+        while let Some(node) = nodes.pop() {
+            if let Self::Setting(place, _) = node {
+                found.push(*place);
+            }
+            nodes.extend(node.children());
+        }
+        found
+    }
+
     fn evaluate(&self, settings: &[Value]) -> Value {
         match self {
             Self::Literal(value) => value.clone(),
@@ -105,59 +155,35 @@ impl Node {
             },
             Self::In(inner, list) => {
                 let value = inner.evaluate(settings);
-                list.iter().any(|item| compare(&value, item) == Some(Ordering::Equal)).into()
+                list.iter().any(|item| item.has(&value)).into()
             }
             Self::Binary(operator, sides) => {
                 operator.apply(sides.each_ref().map(|side| side.evaluate(settings)))
             }
+            Self::Call(function, arguments) => {
+                function.apply(&Vec::from_iter(arguments.iter().map(|it| it.evaluate(settings))))
+            }
         }
     }
+}
 
-    /// Writes it in parentheses if it binds less tightly than `least`.
-    fn write(&self, f: &mut fmt::Formatter<'_>, least: u8) -> fmt::Result {
-        let literal = |value: &Value| match value {
-            Value::Text(text) if text.contains('\'') => format!("\"{text}\""),
-            Value::Text(text) => format!("'{text}'"),
-            other => other.to_string(),
-        };
-        let (sign, binding) = match self {
-            Self::Literal(value) => return f.write_str(&literal(value)),
-            Self::Setting(_, name) if tokens::is_bare(name) => return f.write_str(name),
-            Self::Setting(_, name) => return write!(f, "`{name}`"),
-            Self::Not(_) => ("not", NOT),
-            Self::In(..) => ("in", COMPARISON),
-            Self::Binary(operator, _) => {
-                let (sign, _, binding) = OPERATORS.iter().find(|it| it.1 == *operator).unwrap();
-                (*sign, *binding)
+impl Item {
+    fn has(&self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::One(own), _) => compare(value, own) == Some(Ordering::Equal),
+            (Self::Span(..), Value::Text(text)) => text
+                .parse()
+                .is_ok_and(|int: i64| int.to_string() == **text && self.has(&int.into())),
+            (Self::Span(low, high), _) => {
+                value.as_int().is_some_and(|it| (*low..=*high).contains(&it))
             }
-        };
-        f.write_str(if binding < least { "(" } else { "" })?;
-        match self {
-            Self::Not(inner) => {
-                write!(f, "{sign} ")?;
-                inner.write(f, COMPARISON + 1)?;
-            }
-            Self::In(inner, list) => {
-                inner.write(f, COMPARISON + 1)?;
-                write!(f, " {sign} [{}]", list.iter().map(literal).collect::<Vec<_>>().join(", "))?;
-            }
-            Self::Binary(_, sides) => {
-                sides[0].write(f, binding + u8::from(binding == COMPARISON))?;
-                write!(f, " {sign} ")?;
-                sides[1].write(f, binding + 1)?;
-            }
-            Self::Literal(_) | Self::Setting(..) => {}
         }
-        f.write_str(if binding < least { ")" } else { "" })
     }
 }
 
 impl Operator {
     fn apply(self, sides: [Value; 2]) -> Value {
         let [left, right] = &sides;
-        let number = |combine: fn(f64, f64) -> f64| {
-            Some(Value::Real(combine(left.as_real()?, right.as_real()?)))
-        };
         let logic = |decisive: bool| {
             if sides.contains(&decisive.into()) {
                 Some(decisive.into())
@@ -171,13 +197,33 @@ impl Operator {
             Self::Compare(holds) => {
                 compare(left, right).map(|it| holds[(it as i8 + 1) as usize].into())
             }
-            Self::Add => number(|a, b| a + b),
-            Self::Subtract => number(|a, b| a - b),
-            Self::Multiply => number(|a, b| a * b),
-            Self::Divide => number(|a, b| a / b),
+            _ => left.as_score().zip(right.as_score()).map(|(a, b)| real(self.of_numbers(a, b))),
         };
         result.unwrap_or(Value::Absent)
     }
+
+    fn of_numbers(self, left: f64, right: f64) -> f64 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            // It has the sign of the divisor, in R as in Python.
+            Self::Remainder => match left % right {
+                rest if rest != 0.0 && (rest < 0.0) != (right < 0.0) => rest + right,
+                rest => rest,
+            },
+            Self::Quotient if right == 0.0 => left / right,
+            Self::Quotient => ((left - Self::Remainder.of_numbers(left, right)) / right).round(),
+            Self::Power => libm::pow(left, right),
+            Self::Or | Self::And | Self::Compare(_) => unreachable!("it gives no number"),
+        }
+    }
+}
+
+/// What is not a number, such as `0 / 0`, counts as absent.
+fn real(number: f64) -> Value {
+    if number.is_nan() { Value::Absent } else { Value::Real(number) }
 }
 
 fn compare(left: &Value, right: &Value) -> Option<Ordering> {
@@ -191,75 +237,5 @@ fn compare(left: &Value, right: &Value) -> Option<Ordering> {
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.write(f, 0)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use uphill_game::Domain;
-
-    use super::*;
-
-    fn parse(text: &str) -> Result<Condition, String> {
-        let real = Domain::Real { min: 0.0, max: 9.0 };
-        let choice = Domain::Choice(["1", "acs", "mmas"].map(String::from).into());
-        let domains = [
-            ("x", real.clone()),
-            ("sp.n", Domain::Int { min: 0, max: 9 }),
-            ("kind", choice),
-            ("on", Domain::Bool),
-            ("is-off", real),
-        ];
-        let settings = domains.map(|(name, domain)| Setting {
-            name: name.into(),
-            about: String::new(),
-            domain,
-            default: Value::Absent,
-        });
-        Condition::parse(text, &settings)
-    }
-
-    #[test]
-    fn conditions_mean_what_they_say_and_read_back_the_same() {
-        let values = [2.5.into(), 3.into(), "1".into(), true.into(), Value::Absent];
-        for (text, spelled, holds) in [
-            ("x>2&&sp.n==3.0", "x > 2 and sp.n == 3", true),
-            ("on or x < 1 and x > 3", "on or x < 1 and x > 3", true),
-            ("(on | x < 1) & x > 3", "(on or x < 1) and x > 3", false),
-            ("kind %in% c(1, \"acs\")", "kind in ['1', 'acs']", true),
-            ("sp.n not in ('3', -1e0,)", "not (sp.n in [3, -1])", false),
-            ("!kind == 'mmas'", "not (kind == 'mmas')", true),
-            ("x - (1 - sp.n) * 2 >= 13 / 2", "x - (1 - sp.n) * 2 >= 13 / 2", true),
-            ("-x < -2 and on == TRUE", "0 - x < -2 and on == true", true),
-            ("`is-off` < 1 or not `is-off` < 1", "`is-off` < 1 or not (`is-off` < 1)", false),
-            ("`is-off` != 1 or on", "`is-off` != 1 or on", true),
-            ("not (`is-off` != 1 and x > 3)", "not (`is-off` != 1 and x > 3)", true),
-        ] {
-            let condition = parse(text).unwrap();
-            assert_eq!((&*condition.to_string(), condition.holds(&values)), (spelled, holds));
-            assert_eq!(parse(spelled), Ok(condition));
-        }
-    }
-
-    #[test]
-    fn a_mistake_is_named() {
-        let deep = format!("{}on", "(".repeat(100_000));
-        for (text, complaint) in [
-            ("knid == 'acs'", "did you mean `kind`?"),
-            ("kind == 'mmass'", "did you mean `mmas`?"),
-            ("kind == acs", "text needs quotes"),
-            ("x = 1", "use `==`"),
-            ("1 < x < 2", "join them with `and`"),
-            ("x == 'big'", "cannot compare"),
-            ("x + 1", "true or false"),
-            ("on and x", "true or false"),
-            ("abs(x) > 1", "no functions"),
-            ("x >", "ends too soon"),
-            ("kind == 'acs", "never closed"),
-            (&deep, "too long"),
-        ] {
-            let message = parse(text).unwrap_err();
-            assert!(message.contains(complaint), "{message}");
-        }
     }
 }

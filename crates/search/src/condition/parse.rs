@@ -5,8 +5,9 @@ use std::vec::IntoIter;
 
 use uphill_game::{Domain, Kind, Setting, Unknown, Value};
 
+use super::functions::Function;
 use super::tokens::{self, Token};
-use super::{COMPARISON, NOT, Node, OPERATORS, Operator};
+use super::{COMPARISON, Item, NOT, Node, OPERATORS, Operator, POWER};
 
 /// Bounds the depth of every walk over a condition.
 const MOST_TERMS: usize = 200;
@@ -18,13 +19,28 @@ struct Parser<'a> {
     tokens: Peekable<IntoIter<Token<'a>>>,
     settings: &'a [Setting],
     terms: usize,
+    /// A complaint about each test for text that its setting can never be.
+    slips: Vec<String>,
 }
 
-pub fn condition(text: &str, settings: &[Setting]) -> Result<Node, String> {
+/// The condition, and the parser's slips.
+pub fn condition(text: &str, settings: &[Setting]) -> Result<(Node, Vec<String>), String> {
+    let (whole, slips) = read(text, settings)?;
+    Ok((of_kind(Kind::Bool, whole)?, slips))
+}
+
+pub fn formula(text: &str, settings: &[Setting]) -> Result<Node, String> {
+    of_kind(Kind::Real, read(text, settings)?.0)
+}
+
+fn read(text: &str, settings: &[Setting]) -> Result<(Typed, Vec<String>), String> {
     let tokens = tokens::read(text)?.into_iter().peekable();
-    let mut parser = Parser { tokens, settings, terms: 0 };
+    let mut parser = Parser { tokens, settings, terms: 0, slips: Vec::new() };
     let whole = parser.expression(0)?;
-    parser.tokens.next().map_or_else(|| of_kind(Kind::Bool, whole), |it| Err(unexpected(Some(it))))
+    match parser.tokens.next() {
+        None => Ok((whole, parser.slips)),
+        more => Err(unexpected(more)),
+    }
 }
 
 impl Parser<'_> {
@@ -45,7 +61,7 @@ impl Parser<'_> {
             self.tokens.next();
             left = match operator {
                 Some(operator) => {
-                    let right = self.expression(binding + 1)?;
+                    let right = self.expression(binding + u8::from(binding != POWER))?;
                     self.binary(operator, left, right)?
                 }
                 None => (self.membership(left, sign == "not")?, Kind::Bool),
@@ -61,23 +77,39 @@ impl Parser<'_> {
         }
         match self.tokens.next() {
             Some(Token::Literal(value)) => Ok(literal(value)),
-            Some(Token::Name(name)) if self.take("(") => {
-                Err(format!("there are no functions here, such as `{name}`"))
-            }
+            // In R one value is the same as a list of it.
+            Some(Token::Name("c")) if self.take("(") => self.parenthesized(),
+            Some(Token::Name(name)) if self.take("(") => self.call(Function::named(name)?),
             Some(Token::Name(name)) => self.setting(name),
             Some(Token::Sign("not")) => {
                 Ok((Node::Not(of_kind(Kind::Bool, self.expression(NOT)?)?.into()), Kind::Bool))
             }
-            Some(Token::Sign("-")) => match self.term()? {
+            Some(Token::Sign("-")) => match self.expression(POWER)? {
                 (Node::Literal(value), Kind::Real) => Ok(literal(negated(&value))),
                 term => self.binary(Operator::Subtract, literal(0.into()), term),
             },
-            Some(Token::Sign("(")) => {
-                let inner = self.expression(0)?;
-                self.expect(")").map(|()| inner)
-            }
+            Some(Token::Sign("(")) => self.parenthesized(),
             other => Err(unexpected(other)),
         }
+    }
+
+    fn parenthesized(&mut self) -> Result<Typed, String> {
+        let inner = self.expression(0)?;
+        self.expect(")").map(|()| inner)
+    }
+
+    /// A function takes text too, as the number that it spells.
+    fn call(&mut self, function: Function) -> Result<Typed, String> {
+        let mut arguments = vec![self.expression(0)?.0];
+        while self.take(",") {
+            if !function.is_variadic() {
+                return Err(format!("`{}` takes one value", function.name()));
+            }
+            arguments.push(self.expression(0)?.0);
+        }
+        self.expect(")")?;
+        let kind = if function == Function::IsNa { Kind::Bool } else { Kind::Real };
+        Ok((Node::Call(function, arguments), kind))
     }
 
     fn setting(&self, name: &str) -> Result<Typed, String> {
@@ -98,18 +130,34 @@ impl Parser<'_> {
         }
     }
 
-    fn binary(&self, operator: Operator, left: Typed, right: Typed) -> Result<Typed, String> {
-        let kind = match operator {
-            Operator::Compare(_) => {
-                let left = self.like(left, &right)?;
-                let right = self.like(right, &left)?;
-                let sides = [of_kind(right.1, left).map_err(|_| MISMATCH)?, right.0];
-                return Ok((Node::Binary(operator, sides.into()), Kind::Bool));
+    fn binary(&mut self, operator: Operator, left: Typed, right: Typed) -> Result<Typed, String> {
+        let (sides, kind) = match operator {
+            Operator::Compare(holds) => return Ok((self.compare(holds, left, right)?, Kind::Bool)),
+            Operator::And | Operator::Or => {
+                ([of_kind(Kind::Bool, left)?, of_kind(Kind::Bool, right)?], Kind::Bool)
             }
-            Operator::And | Operator::Or => Kind::Bool,
-            _ => Kind::Real,
+            _ => ([summand(left)?, summand(right)?], Kind::Real),
         };
-        Ok((Node::Binary(operator, [of_kind(kind, left)?, of_kind(kind, right)?].into()), kind))
+        Ok((Node::Binary(operator, sides.into()), kind))
+    }
+
+    fn compare(&mut self, holds: [bool; 3], left: Typed, right: Typed) -> Result<Node, String> {
+        let left = self.like(left, &right)?;
+        let right = self.like(right, &left)?;
+        let sides = [of_kind(right.1, left).map_err(|_| MISMATCH)?, right.0];
+        if let [Node::Literal(value), other] | [other, Node::Literal(value)] = &sides
+            && let Some(slip) = self.slip(other, &[Item::One(value.clone())])
+        {
+            let [less, _, greater] = holds;
+            if less != greater {
+                return Err(slip);
+            }
+            self.slips.push(slip);
+            // `x != x` is false, like this `==`, and like it is neither where `x` does not apply.
+            let opposite = Operator::Compare(holds.map(|it| !it));
+            return Ok(Node::Binary(opposite, [other.clone(), other.clone()].into()));
+        }
+        Ok(Node::Binary(Operator::Compare(holds), sides.into()))
     }
 
     /// The rest of `left in [...]` or `left not in [...]`.
@@ -117,52 +165,106 @@ impl Parser<'_> {
         if negate {
             self.expect("in")?;
         }
-        self.tokens.next_if_eq(&Token::Name("c"));
-        let close = if self.take("[") { "]" } else { self.expect("(").map(|()| ")")? };
+        let mut list = self.list(&left)?;
+        if let Some(slip) = self.slip(&left.0, &list) {
+            self.slips.push(slip);
+            list.clear();
+        }
+        let node = Node::In(left.0.into(), list);
+        Ok(if negate { Node::Not(node.into()) } else { node })
+    }
+
+    fn list(&mut self, sought: &Typed) -> Result<Vec<Item>, String> {
+        let is_call = self.tokens.next_if_eq(&Token::Name("c")).is_some();
+        let close = if self.take("[") {
+            "]"
+        } else if is_call || self.tokens.peek() == Some(&Token::Sign("(")) {
+            self.expect("(").map(|()| ")")?
+        } else {
+            return Ok(vec![self.item(sought)?]);
+        };
         let mut list = Vec::new();
         while !self.take(close) {
-            let item = match (self.take("-"), self.tokens.next()) {
-                (false, Some(Token::Literal(value))) => value,
-                (true, Some(Token::Literal(value))) if value.as_real().is_some() => negated(&value),
-                (_, Some(Token::Name(name))) => {
-                    return Err(format!("text needs quotes, as in '{name}'"));
-                }
-                (_, other) => return Err(unexpected(other)),
-            };
-            list.push(convert(item, left.1)?);
+            list.push(self.item(sought)?);
             if !self.take(",") {
                 self.expect(close)?;
                 break;
             }
         }
-        self.check_spelling(&left.0, &list)?;
-        let node = Node::In(left.0.into(), list);
-        Ok(if negate { Node::Not(node.into()) } else { node })
+        Ok(list)
+    }
+
+    fn item(&mut self, sought: &Typed) -> Result<Item, String> {
+        let first = self.constant()?;
+        if !self.take(":") {
+            return self.convert(first, sought).map(Item::One);
+        }
+        match (first.as_int(), self.constant()?.as_int()) {
+            _ if sought.1 == Kind::Bool => Err(MISMATCH.into()),
+            (Some(first), Some(last)) => Ok(Item::Span(first.min(last), first.max(last))),
+            _ => Err("`:` stands between two whole numbers".into()),
+        }
+    }
+
+    fn constant(&mut self) -> Result<Value, String> {
+        match (self.take("-"), self.tokens.next()) {
+            (false, Some(Token::Literal(value))) => Ok(value),
+            (true, Some(Token::Literal(value))) if value.as_real().is_some() => Ok(negated(&value)),
+            (_, Some(Token::Name(name))) if self.take("(") => {
+                Err(format!("a list holds plain values and ranges such as 1:3, not `{name}`"))
+            }
+            (_, Some(Token::Name(name))) => Err(format!("text needs quotes, as in '{name}'")),
+            (_, other) => Err(unexpected(other)),
+        }
     }
 
     /// A literal as the kind of what it is compared with.
     fn like(&self, side: Typed, other: &Typed) -> Result<Typed, String> {
-        let (Node::Literal(value), _) = side else { return Ok(side) };
-        if matches!(other.0, Node::Literal(_)) {
-            return Ok(literal(value));
+        match (side, &other.0) {
+            (side, Node::Literal(_)) => Ok(side),
+            ((Node::Literal(value), _), _) => self.convert(value, other).map(literal),
+            (side, _) => Ok(side),
         }
-        let value = convert(value, other.1)?;
-        self.check_spelling(&other.0, std::slice::from_ref(&value))?;
-        Ok(literal(value))
     }
 
-    /// Refuses text that a setting can never be, unless it is held to one value for now.
-    fn check_spelling(&self, node: &Node, values: &[Value]) -> Result<(), String> {
-        let Node::Setting(place, _) = node else { return Ok(()) };
-        let setting = &self.settings[*place];
-        match (&setting.domain, values) {
-            (Domain::Choice(all), [first, ..])
-                if all.len() > 1 && values.iter().all(|it| setting.admit(it).is_err()) =>
-            {
-                setting.admit(first).map(drop).map_err(|why| why.0)
+    /// R compares `1` and `"1"` as equal, and irace's files rely on it.
+    fn convert(&self, value: Value, (other, kind): &Typed) -> Result<Value, String> {
+        let converted = match (&value, kind) {
+            (Value::Text(text), Kind::Real) => tokens::number(text),
+            (Value::Int(_) | Value::Real(_), Kind::Text) => {
+                let spellings = [value.to_string(), scientific(value.as_real().unwrap_or(0.0))];
+                let choices = self.choices(other).unwrap_or_default();
+                let spelling = spellings.iter().find(|it| choices.contains(it));
+                Some(spelling.unwrap_or(&spellings[0]).as_str().into())
             }
-            _ => Ok(()),
+            (Value::Bool(flag), Kind::Text) => Some(if *flag { "TRUE" } else { "FALSE" }.into()),
+            _ => Some(value).filter(|value| as_number(value.kind()) == *kind),
+        };
+        converted.ok_or_else(|| MISMATCH.into())
+    }
+
+    fn choices(&self, node: &Node) -> Option<&[String]> {
+        let Node::Setting(place, _) = node else { return None };
+        match &self.settings[*place].domain {
+            Domain::Choice(all) => Some(all),
+            _ => None,
         }
+    }
+
+    /// What is wrong if a setting can be nothing in a list, unless it is held to one value for now.
+    fn slip(&self, node: &Node, list: &[Item]) -> Option<String> {
+        let (Node::Setting(place, _), Some(all @ [_, _, ..])) = (node, self.choices(node)) else {
+            return None;
+        };
+        let first = match list.first()? {
+            Item::One(value) => value.clone(),
+            Item::Span(low, _) => low.to_string().as_str().into(),
+        };
+        let mut values = all.iter().map(|choice| Value::from(choice.as_str()));
+        if values.any(|value| list.iter().any(|item| item.has(&value))) {
+            return None;
+        }
+        self.settings[*place].admit(&first).err().map(|why| why.0)
     }
 
     fn take(&mut self, sign: &'static str) -> bool {
@@ -180,15 +282,16 @@ impl Parser<'_> {
 
 const MISMATCH: &str = "it cannot compare text, numbers and truth values with each other";
 
-/// R compares `1` and `"1"` as equal, and irace's files rely on it.
-fn convert(value: Value, kind: Kind) -> Result<Value, String> {
-    let converted = match (&value, kind) {
-        (Value::Text(text), Kind::Real) => tokens::number(text),
-        (Value::Int(_) | Value::Real(_), Kind::Text) => Some(value.to_string().as_str().into()),
-        (Value::Bool(flag), Kind::Text) => Some(if *flag { "TRUE" } else { "FALSE" }.into()),
-        _ => Some(value).filter(|value| as_number(value.kind()) == kind),
-    };
-    converted.ok_or_else(|| MISMATCH.into())
+/// A number as R spells a small or a large one: `1e-05`.
+fn scientific(number: f64) -> String {
+    let text = format!("{number:e}");
+    let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    format!("{digits}e{:+03}", exponent.parse().unwrap_or(0))
+}
+
+/// In arithmetic, true is 1 and false is 0.
+fn summand(side: Typed) -> Result<Node, String> {
+    if side.1 == Kind::Bool { Ok(side.0) } else { of_kind(Kind::Real, side) }
 }
 
 fn literal(value: Value) -> Typed {

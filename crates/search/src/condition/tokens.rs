@@ -10,7 +10,12 @@ pub enum Token<'a> {
 }
 
 /// Each spelling comes before those that it begins with.
-const SIGNS: [(&str, &str); 21] = [
+const SIGNS: [(&str, &str); 26] = [
+    ("%%", "%%"),
+    ("%/%", "%/%"),
+    ("**", "^"),
+    ("^", "^"),
+    (":", ":"),
     ("%in%", "in"),
     ("&&", "and"),
     ("&", "and"),
@@ -51,6 +56,8 @@ pub fn read(mut text: &str) -> Result<Vec<Token<'_>>, String> {
             (Token::Sign(sign), spelling.len())
         } else if first == '=' {
             return Err("to compare, use `==`".into());
+        } else if first == '%' {
+            return Err("for a remainder, use `%%`".into());
         } else {
             word(text).ok_or_else(|| format!("unexpected `{}`", first.escape_debug()))?
         };
@@ -73,7 +80,9 @@ fn word(text: &str) -> Option<(Token<'_>, usize)> {
         "false" | "False" | "FALSE" => Token::Literal(false.into()),
         _ => match KEYWORDS.iter().find(|keyword| **keyword == word) {
             Some(keyword) => Token::Sign(keyword),
-            None => number(word).map_or(Token::Name(word), Token::Literal),
+            // R marks a whole number with an `L`.
+            None => number(word.strip_suffix('L').unwrap_or(word))
+                .map_or(Token::Name(word), Token::Literal),
         },
     };
     Some((token, word.len()))
@@ -82,7 +91,8 @@ fn word(text: &str) -> Option<(Token<'_>, usize)> {
 /// Whole numbers have one form, so that `1` and `1.0` are the same condition.
 pub fn number(text: &str) -> Option<Value> {
     let real = || text.parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Real);
-    let value = text.parse().map(Value::Int).ok().or_else(real)?;
+    // The least integer is no other's negative, so it would not read back as one.
+    let value = text.parse().ok().filter(|int| *int != i64::MIN).map(Value::Int).or_else(real)?;
     Some(value.as_int().map_or(value, Value::Int))
 }
 
