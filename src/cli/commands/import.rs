@@ -1,6 +1,6 @@
 //! `uphill import`.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -34,14 +34,25 @@ impl Import {
         let path = out.as_deref().unwrap_or(Path::new("the imported study"));
         let import =
             irace::import(&scenario, path.parent().unwrap_or(path)).map_err(Error::input)?;
+        for (name, text) in &import.lists {
+            let list = path.with_file_name(name);
+            // An earlier import of the same scenario has left the same list.
+            if !fs::read(&list).is_ok_and(|bytes| bytes == text.as_bytes()) {
+                create(&list, text)?;
+            }
+        }
         LoadedStudy::new(&Study::parse_at(&import.study, path)?, catalog)?;
         match &out {
             None => terminal::print(&import.study)?,
-            Some(out) => File::create_new(out)
-                .and_then(|mut file| file.write_all(import.study.as_bytes()))
-                .map_err(|cause| Error::input(format!("{}: {cause}", out.display())))?,
+            Some(out) => create(out, &import.study)?,
         }
         import.notes.iter().for_each(|note| tracing::info!("note: {note}"));
         Ok(())
     }
+}
+
+/// It never replaces a file.
+fn create(path: &Path, text: &str) -> Result {
+    let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.map_err(|cause| Error::input(format!("{}: {cause}", path.display())))
 }

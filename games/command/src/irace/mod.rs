@@ -1,17 +1,32 @@
 //! Turns an irace scenario into a study that calls the same `target-runner` in the same way.
 
+mod budget;
+mod configurations;
+mod domains;
+mod fields;
+mod home;
+mod instances;
+mod line;
 mod parameters;
+mod runner;
 mod scenario;
+mod script;
 mod shipping;
 
-use std::fmt::{Display, Write};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::path::Path;
 
 use toml::Value as Toml;
+use uphill_game::Value;
 use uphill_search::Condition;
-use uphill_study::{read_lines, tidy_path, to_toml, toml_key};
+use uphill_study::{to_toml, toml_key};
 
+use self::home::{Home, whole};
+use self::instances::InstanceSet;
+use self::line::Line;
 use self::parameters::Parameters;
+use self::runner::Runner;
 use self::scenario::Scenario;
 use crate::read::DEFAULT_INFINITY;
 
@@ -22,66 +37,34 @@ pub struct Error(String);
 
 type Result<T> = std::result::Result<T, Error>;
 
+/// A longer list of instances than this has its own file, so that the study can be read.
+const MOST_INLINE: usize = 1000;
+
 /// A study that was made from a scenario.
 pub struct Import {
     /// The text of its file.
     pub study: String,
+    /// Long lists of instances, to be saved beside it: the name and the text of each.
+    pub lists: Vec<(String, String)>,
     /// What the user should know about it.
     pub notes: Vec<String>,
 }
 
-/// One line of one of irace's files, without its comment.
-#[derive(Clone)]
-struct Line {
-    place: String,
-    text: String,
-}
-
-impl Line {
-    fn all(path: &Path) -> Result<Vec<Self>> {
-        let line = |(number, text)| Self { place: format!("{}:{number}", path.display()), text };
-        Ok(read_lines(path).map_err(Error)?.into_iter().map(line).collect())
-    }
-
-    fn error(&self, why: impl Display) -> Error {
-        Error(format!("{}: {why}\n    {}", self.place, self.text.replace(char::is_control, " ")))
-    }
-}
-
-/// Spells paths as a study in one folder must.
-struct Home(PathBuf);
-
-impl Home {
-    fn new(dir: &Path) -> Result<Self> {
-        let dir = Path::new(".").join(dir);
-        dir.canonicalize().map(Self).map_err(|cause| Error(format!("{}: {cause}", dir.display())))
-    }
-
-    fn name(&self, path: &Path) -> String {
-        // Its folder is resolved as this one is, but a link to a file keeps its own name.
-        let whole = tidy_path(&std::path::absolute(path).unwrap_or_default());
-        let real =
-            whole.parent().and_then(|dir| Some(dir.canonicalize().ok()?.join(whole.file_name()?)));
-        let whole = real.unwrap_or(whole);
-        let shared = self.0.iter().zip(&whole).take_while(|(a, b)| a == b).count();
-        let up = self.0.iter().skip(shared).map(|_| "..".as_ref());
-        up.chain(whole.iter().skip(shared)).collect::<PathBuf>().display().to_string()
-    }
-}
-
 /// `home` is the folder that the study will be saved in.
 pub fn import(scenario: &Path, home: &Path) -> Result<Import> {
-    let (file, home) = (scenario, Home::new(home)?);
-    let scenario = Scenario::read(file)?;
-    let mut notes = scenario.notes();
+    if !Path::new(".").join(home).is_dir() {
+        return Err(Error(format!("there is no folder {}", home.display())));
+    }
+    let (scenario, home) = (Scenario::read(scenario)?, Home::new(home));
     let parameters = scenario.file("parameterFile", "parameters.txt")?;
-    let digits = scenario.count("digits")?.unwrap_or(4).min(15);
-    let mut parameters = Parameters::read(&parameters, digits)?;
+    let mut parameters = Parameters::read(&parameters, scenario.count("digits")?.unwrap_or(4))?;
     if scenario.has("forbiddenFile") {
         parameters.forbid(&Line::all(&scenario.file("forbiddenFile", "")?)?)?;
     }
+    let mut notes = [scenario.notes(), parameters.notes.clone()].concat();
 
-    let mut study = format!("# Imported from irace's {}\n", home.name(file).escape_debug());
+    let mut study =
+        format!("# Imported from irace's {}\n", home.name(&scenario.file).escape_debug());
     study += "game = \"command\"\nminimize = \"cost\"\n";
     if let Some(seed) = scenario.count("seed")? {
         entry(&mut study, "seed", Toml::Integer(seed as i64));
@@ -89,64 +72,90 @@ pub fn import(scenario: &Path, home: &Path) -> Result<Import> {
     list(&mut study, "forbid", parameters.forbidden.iter().map(Condition::to_string));
 
     study += "\n[command]\nconvention = \"irace\"\n";
-    command(&mut study, &scenario, &parameters, &home, &mut notes)?;
+    let sets = command(&mut study, &scenario, &parameters, &home, &mut notes)?;
+    let mut lists = Vec::new();
+    for (key, set) in ["instances", "holdout_instances"].into_iter().zip(sets) {
+        if let Some(folder) = set.folder {
+            entry(&mut study, key, folder.into());
+        } else if set.names.len() > MOST_INLINE {
+            let name = format!("imported_{key}.txt");
+            entry(&mut study, key, name.as_str().into());
+            notes.push(format!("the `{key}` are many, so they are listed in {name}"));
+            lists.push((name, set.names.join("\n") + "\n"));
+        } else {
+            list(&mut study, key, set.names);
+        }
+    }
     study += "\n[tune]\n";
     for parameter in &parameters.all {
-        entry(&mut study, &parameter.name, Toml::Table(parameter.range.clone()));
+        let mut range = parameter.range.clone();
+        range.extend(parameter.when.as_ref().map(|when| ("when".into(), when.to_string().into())));
+        entry(&mut study, &parameter.name, Toml::Table(range));
     }
     if scenario.has("configurationsFile") {
         let lines = Line::all(&scenario.file("configurationsFile", "")?)?;
-        study += "\n[baseline]\n";
-        for (name, value) in parameters.configuration(&lines, &mut notes)? {
-            entry(&mut study, name, to_toml(&value));
+        let empty = || scenario.error("configurationsFile", "this file is empty");
+        let (header, rows) = lines.split_first().ok_or_else(empty)?;
+        if let Some(values) = configurations::baseline(header, rows, &parameters, &mut notes)? {
+            study += "\n[baseline]\n";
+            for (parameter, value) in
+                parameters.all.iter().zip(values).filter(|it| it.1 != Value::Absent)
+            {
+                entry(&mut study, &parameter.name, to_toml(&value));
+            }
         }
     }
-    let budget = scenario.count("maxExperiments")?.filter(|budget| *budget > 0);
-    let missing = || Error(format!("{}: `maxExperiments` is missing", file.display()));
-    let _ = writeln!(study, "\n[search]\nbudget = {}", budget.ok_or_else(missing)?);
-    Ok(Import { study, notes })
+    let tuned = parameters.all.iter().filter(|parameter| parameter.fixed.is_none()).count();
+    let _ =
+        writeln!(study, "\n[search]\nbudget = {}", budget::games(&scenario, tuned, &mut notes)?);
+    Ok(Import { study, lists, notes })
 }
 
-/// The rest of `[command]`.
+/// Writes the rest of `[command]` but for its instances, and returns those.
 fn command(
     study: &mut String,
     scenario: &Scenario,
     parameters: &Parameters,
     home: &Home,
     notes: &mut Vec<String>,
-) -> Result<()> {
-    let runner = scenario.file("targetRunner", "target-runner")?;
-    let program = format!("./{}", home.name(&runner));
-    let start = scenario.launcher(&program)?;
-    let ids = ["{settings_id}", "{instance_id}", "{seed}", "{instance}"].map(String::from);
-    let switches = parameters.all.iter().map(|it| format!("{}{{{}}}", it.switch, it.name));
-    list(study, "run", start.into_iter().chain(ids).chain(switches));
-    let _ = writeln!(study, "infinity = {DEFAULT_INFINITY:e}    # the cost that `Inf` counts as");
-
-    let arena = scenario.path("execDir", ".")?;
-    if !home.name(&arena).is_empty() {
-        entry(study, "folder", home.name(&arena).into());
+) -> Result<[InstanceSet; 2]> {
+    let arena = &Home::new(&scenario.path("execDir", ".")?);
+    let runner = Runner::new(scenario, home, arena)?;
+    let [training, test] = instances::Reader { scenario, home, arena, notes }.read()?;
+    let bound = budget::bound(scenario, notes)?;
+    let words = runner.words(parameters, bound, training.are_files)?;
+    let choices = parameters.all.iter().map(|parameter| parameter.range.to_string());
+    let mut texts = words.iter().chain(&training.names).chain(&test.names).cloned().chain(choices);
+    if texts.any(|text| text.contains(['$', '`'])) {
+        notes.push("no shell reads the arguments, so `$` and backticks in them stay text".into());
     }
-    let needed = shipping::needed_by(&runner, &arena);
-    let needed: Vec<_> = needed.iter().map(|path| home.name(path)).collect();
+    let is_runner_named =
+        words.iter().any(|word| word.trim_start_matches("./") == runner.name(home));
+    list(study, "run", words);
+    let _ = writeln!(study, "infinity = {DEFAULT_INFINITY:e}    # the cost that `Inf` counts as");
+    if let Some(seconds) = budget::timeout(scenario, bound)? {
+        entry(study, "timeout", Toml::Integer(seconds as i64));
+    }
+    if arena.dir() != home.dir() {
+        entry(study, "folder", home.name(arena.dir()).into());
+    }
+
+    let mut needed = BTreeSet::new();
+    if let Some(file) = &runner.file {
+        let unshipped = training.names[0].split_whitespace().next().filter(|_| !training.are_files);
+        let paths = shipping::needed_by(&whole(file), arena.dir(), unshipped);
+        needed.extend(paths.iter().map(|path| home.name(path)));
+    }
     let found: String = needed.iter().map(|name| format!(", {name}")).collect();
     notes.push(format!(
         "each game runs in a scratch folder with the runner{found} and its instance: \
          list anything else that it needs under `files`"
     ));
-    list(study, "files", needed);
-
-    for (key, kind, default) in
-        [("instances", "train", "Instances"), ("holdout_instances", "test", "")]
-    {
-        match shipping::instances(scenario, kind, default, home)? {
-            Some(Ok(names)) => list(study, key, names),
-            Some(Err(folder)) => entry(study, key, folder.into()),
-            None if default.is_empty() => {}
-            None => return Err(Error("the scenario has no training instances".into())),
-        }
+    if runner.file.is_some() && !is_runner_named {
+        needed.insert(runner.name(home));
     }
-    Ok(())
+    list(study, "files", needed);
+    Ok([training, test])
 }
 
 fn entry(study: &mut String, key: &str, value: Toml) {

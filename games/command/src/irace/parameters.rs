@@ -1,38 +1,44 @@
-//! irace's `parameters.txt`, and the files of forbidden and initial configurations that go with it.
+//! irace's `parameters.txt`, and the forbidden configurations that go with it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use toml::Value as Toml;
-use uphill_game::{Domain, Kind, Setting, Unknown, Value};
+use uphill_game::{Kind, Setting, Value};
 use uphill_search::Condition;
-use uphill_study::to_toml;
 use uphill_tables::{Column, Layout};
 
+use super::domains::{self, MOST_DIGITS, Range};
+use super::fields::Fields;
 use super::{Error, Line, Result};
 use crate::words::OTHER_PLACEHOLDERS;
 
+/// A study takes no more of either.
+const MOST_PARAMETERS: usize = 1000;
+const MOST_RULES: usize = 1000;
+
+#[derive(Default)]
 pub struct Parameter {
     /// Its name in the study: its own, unless that is taken.
     pub name: String,
     pub switch: String,
-    /// Its line of `[tune]`.
+    /// Its line of `[tune]`, without `when`.
     pub range: toml::Table,
+    pub when: Option<Condition>,
+    /// The decimal places of a real one.
+    pub digits: Option<u64>,
+    /// Its value, if it has only one.
+    pub fixed: Option<String>,
 }
 
+#[derive(Default)]
 pub struct Parameters {
     pub all: Vec<Parameter>,
     pub forbidden: Vec<Condition>,
     /// The same parameters, as irace's files name them.
-    settings: Vec<Setting>,
-}
-
-/// `name "switch" type (values) | condition`
-struct Fields<'a> {
-    name: &'a str,
-    switch: &'a str,
-    kind: String,
-    values: Vec<&'a str>,
-    condition: Option<&'a str>,
+    pub settings: Vec<Setting>,
+    /// Their places, each after those that it depends on.
+    pub order: Vec<usize>,
+    pub notes: Vec<String>,
 }
 
 impl Parameters {
@@ -46,38 +52,37 @@ impl Parameters {
                 (text, "[global]") => {
                     let value = text.split_once('=').filter(|(key, _)| key.trim() == "digits");
                     let value = value.and_then(|(_, value)| value.trim().parse::<u64>().ok());
-                    digits = value.ok_or_else(|| line.error("expected `digits = N`"))?.min(15);
+                    digits = value.ok_or_else(|| line.error("expected `digits = N`"))?;
                 }
                 _ => lines.push(line),
             }
         }
-        if !(1..=1000).contains(&lines.len()) {
-            return Err(Error(format!("{}: expected from 1 to 1000 parameters", file.display())));
+        if !(1..=MOST_PARAMETERS).contains(&lines.len()) {
+            let file = file.display();
+            return Err(Error(format!("{file}: expected from 1 to {MOST_PARAMETERS} parameters")));
         }
-        let fields =
-            lines.iter().map(|line| Fields::read(&line.text).map_err(|why| line.error(why)));
-        let fields = fields.collect::<Result<Vec<_>>>()?;
 
-        let mut parameters = Self { all: Vec::new(), forbidden: Vec::new(), settings: Vec::new() };
-        let mut limits = Vec::new();
-        for (line, own) in lines.iter().zip(&fields) {
-            if parameters.settings.iter().any(|other| other.name == own.name) {
-                return Err(line.error(format_args!("`{}` is named twice", own.name)));
-            }
-            let (range, domain) = own.range(&fields, digits).map_err(|why| line.error(why))?;
-            let (name, switch) = (own.name.to_owned(), own.switch.to_owned());
-            limits.extend(own.limits().map(|text| Line { text, ..line.clone() }));
-            let (about, default) = (String::new(), Value::Absent);
-            parameters.settings.push(Setting { name: name.clone(), about, domain, default });
-            parameters.all.push(Parameter { name: parameters.free_name(name), switch, range });
+        let (mut parameters, mut fields) = (Self::default(), Vec::new());
+        for line in &lines {
+            let own = Fields::read(&line.text).map_err(|why| line.error(why))?;
+            parameters.add(&own).map_err(|why| line.error(why))?;
+            fields.push(own);
         }
-        for (place, (line, own)) in lines.iter().zip(&fields).enumerate() {
-            let Some(text) = own.condition else { continue };
-            let when = parameters.condition(text, line)?;
-            parameters.all[place].range.insert("when".into(), when.to_string().into());
-        }
-        parameters.forbid(&[limits, forbidden].concat())?;
+        parameters.resolve(&lines, &fields, digits.min(MOST_DIGITS))?;
+        parameters.forbid(&forbidden)?;
         Ok(parameters)
+    }
+
+    fn add(&mut self, own: &Fields) -> std::result::Result<(), String> {
+        if self.settings.iter().any(|other| other.name == own.name) {
+            return Err(format!("`{}` is named twice", own.name));
+        }
+        self.settings.push(Setting::new(own.name, "", domains::domain(own), Value::Absent));
+        let (name, switch) = (self.free_name(own.name.to_owned()), own.switch.to_owned());
+        let first = own.values[0];
+        let fixed = own.values.iter().all(|it| *it == first).then(|| first.to_owned());
+        self.all.push(Parameter { name, switch, fixed, ..Parameter::default() });
+        Ok(())
     }
 
     /// The runner sees only switches, so a name such as `method` can give way to a table's column.
@@ -93,169 +98,97 @@ impl Parameters {
         name
     }
 
-    fn condition(&self, text: &str, line: &Line) -> Result<Condition> {
-        let mut condition =
-            Condition::parse(text, &self.settings).map_err(|why| line.error(why))?;
+    /// Gives each its range and its condition, after those that it depends on.
+    fn resolve(&mut self, lines: &[Line], fields: &[Fields], digits: u64) -> Result<()> {
+        let mut waiting = Vec::new();
+        for (place, (line, own)) in lines.iter().zip(fields).enumerate() {
+            let range = Range::read(own, fields, &self.settings).map_err(|why| line.error(why))?;
+            let mut needs = range.as_ref().map(Range::needs).unwrap_or_default();
+            if let Some(text) = own.condition {
+                let when = self.condition(text, line)?;
+                needs.extend(when.settings());
+            }
+            waiting.push((place, range, needs));
+        }
+        let (mut widest, mut done) = (vec![None; lines.len()], BTreeSet::new());
+        while let Some((first, ..)) = waiting.first() {
+            let ready = waiting.iter().position(|(.., needs)| needs.is_subset(&done));
+            let circle = || {
+                lines[*first]
+                    .error("this depends on parameters that depend on each other in a circle")
+            };
+            let (place, range, _) = waiting.remove(ready.ok_or_else(circle)?);
+            let (line, own) = (&lines[place], &fields[place]);
+            let mut conditions = Vec::from_iter(own.condition.map(|text| format!("({text})")));
+            if let Some(range) = range {
+                let ends = range.widest(&widest).map_err(|why| line.error(why))?;
+                widest[place] = Some(ends);
+                self.set_range(place, &range, ends, digits, line)?;
+                // In irace a range that lacks an end makes its parameter inactive too.
+                let optional = range.needs().into_iter().filter(|&it| self.all[it].when.is_some());
+                conditions.extend(optional.map(|it| format!("not is.na(`{}`)", fields[it].name)));
+            } else {
+                self.all[place].range =
+                    domains::choices(&own.values).map_err(|why| line.error(why))?;
+            }
+            if !conditions.is_empty() {
+                self.all[place].when = Some(self.condition(&conditions.join(" and "), line)?);
+            }
+            done.insert(place);
+            self.order.push(place);
+        }
+        Ok(())
+    }
+
+    fn set_range(
+        &mut self,
+        place: usize,
+        range: &Range,
+        ends: [f64; 2],
+        digits: u64,
+        line: &Line,
+    ) -> Result<()> {
+        let (name, parameter) = (&self.settings[place].name, &mut self.all[place]);
+        if !range.integer {
+            parameter.digits = range.digits(ends, digits);
+            if parameter.digits != Some(digits) {
+                let why =
+                    format!("the ends of `{name}` need more than {digits} digits, so it has more");
+                self.notes.push(format!("{}: {why}", line.place));
+            }
+        }
+        parameter.range = range.table(ends, parameter.digits);
+        let limits = range.limits(name, &self.settings);
+        limits.iter().try_for_each(|limit| self.add_rule(limit, line))
+    }
+
+    fn condition(&mut self, text: &str, line: &Line) -> Result<Condition> {
+        let (mut condition, slips) =
+            Condition::parse_leniently(text, &self.settings).map_err(|why| line.error(why))?;
+        if let Some(slip) = slips.first() {
+            let note = format!("{}: a test here always comes out the same: {slip}", line.place);
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
         condition.rename(&self.all.iter().map(|it| it.name.as_str()).collect::<Vec<_>>());
         Ok(condition)
     }
 
     pub fn forbid(&mut self, lines: &[Line]) -> Result<()> {
-        for line in lines {
-            let rule = self.condition(&line.text, line)?;
-            if !self.forbidden.contains(&rule) {
-                self.forbidden.push(rule);
-            }
+        lines.iter().try_for_each(|line| self.add_rule(&line.text, line))
+    }
+
+    fn add_rule(&mut self, text: &str, line: &Line) -> Result<()> {
+        let rule = self.condition(text, line)?;
+        if !self.forbidden.contains(&rule) {
+            self.forbidden.push(rule);
+        }
+        if self.forbidden.len() > MOST_RULES {
+            return Err(line.error(format_args!("there may be at most {MOST_RULES} rules")));
         }
         Ok(())
     }
-
-    /// The first of a file's configurations, without the parameters that are `NA`.
-    pub fn configuration(
-        &self,
-        lines: &[Line],
-        notes: &mut Vec<String>,
-    ) -> Result<Vec<(&str, Value)>> {
-        let [header, first, others @ ..] = lines else {
-            return Err(Error("the `configurationsFile` has no configuration".into()));
-        };
-        if !others.is_empty() {
-            notes.push(format!(
-                "{} is the [baseline], and those after it are left out",
-                first.place
-            ));
-        }
-        let cells = |line: &Line| {
-            shlex::split(&line.text).ok_or_else(|| line.error("a quote is never closed"))
-        };
-        let (names, values) = (cells(header)?, cells(first)?);
-        // R takes one more cell in a row than in the header for the row's name.
-        let values = match values.len().checked_sub(names.len()) {
-            Some(extra @ 0..=1) => &values[extra..],
-            _ => return Err(first.error("this does not have a value for each name in the header")),
-        };
-        let cell = |(name, text): (&String, &String)| {
-            let place =
-                Unknown::position("parameter", name, self.settings.iter().map(|it| &*it.name));
-            let place = place.map_err(|why| header.error(why))?;
-            let value = self.settings[place].parse(text).map_err(|why| first.error(why))?;
-            Ok((self.all[place].name.as_str(), value))
-        };
-        names.iter().zip(values).filter(|(_, text)| *text != "NA").map(cell).collect()
-    }
-}
-
-impl<'a> Fields<'a> {
-    fn read(text: &'a str) -> std::result::Result<Self, String> {
-        let form = || r#"expected a line like: name "--switch " r (0, 1) | condition"#.to_owned();
-        let (name, rest) = text.split_once(char::is_whitespace).ok_or_else(form)?;
-        let (switch, rest) = quoted(rest.trim_start()).ok_or_else(form)?;
-        let (kind, mut rest) = rest.split_once('(').ok_or_else(form)?;
-        let mut values = Vec::new();
-        loop {
-            rest = rest.trim_start();
-            let bare = || rest.find([',', ')']).map(|end| (rest[..end].trim_end(), &rest[end..]));
-            let (value, after) = quoted(rest).or_else(bare).ok_or_else(form)?;
-            values.push(value);
-            match after.trim_start().split_at_checked(1).ok_or_else(form)? {
-                (",", more) => rest = more,
-                (")", tail) => break rest = tail.trim(),
-                _ => return Err(form()),
-            }
-        }
-        let condition = match rest {
-            "" => None,
-            _ => Some(rest.strip_prefix('|').ok_or_else(form)?),
-        };
-        Ok(Self { name, switch, kind: kind.split_whitespace().collect(), values, condition })
-    }
-
-    fn range(
-        &self,
-        all: &[Self],
-        digits: u64,
-    ) -> std::result::Result<(toml::Table, Domain), String> {
-        let (integer, log) = match self.kind.as_str() {
-            "c" | "o" => return self.choices(),
-            "i" | "r" | "i,log" | "r,log" => {
-                (self.kind.starts_with('i'), self.kind.ends_with("log"))
-            }
-            other => {
-                return Err(format!("unknown type `{other}`: expected c, o, i, r, i,log or r,log"));
-            }
-        };
-        let (min, max) = (self.end(0, all, all.len())?, self.end(1, all, all.len())?);
-        if min > max || log && min <= 0.0 {
-            return Err("a range goes from low to high, and on a log scale lies above 0".into());
-        }
-        let (ends, domain) = if integer {
-            let (min, max) = (min.ceil() as i64, max.floor() as i64);
-            ([min, max].map(Toml::Integer), Domain::Int { min, max })
-        } else {
-            ([min, max].map(Toml::Float), Domain::Real { min, max })
-        };
-        let mut range: toml::Table =
-            ["min", "max"].map(String::from).into_iter().zip(ends).collect();
-        if integer {
-            range.insert("integer".into(), true.into())
-        } else {
-            range.insert("digits".into(), Toml::Integer(digits as i64))
-        };
-        range.extend(log.then(|| ("log".to_owned(), true.into())));
-        Ok((range, domain))
-    }
-
-    /// An end that is another parameter reaches as far as that does, and `limits` does the rest.
-    fn end(&self, side: usize, all: &[Self], hops: usize) -> std::result::Result<f64, String> {
-        let [_, _] = self.values[..] else { return Err("a range has two ends".into()) };
-        let text = self.values[side];
-        match (number(text), all.iter().find(|other| other.name == text)) {
-            (Some(number), _) => Ok(number),
-            (None, Some(other)) if hops > 0 => other.end(side, all, hops - 1),
-            _ => Err(format!(
-                "`{text}` cannot be carried over: an end must be a number or a parameter"
-            )),
-        }
-    }
-
-    fn limits(&self) -> impl Iterator<Item = String> {
-        let ends = self.values.iter().zip(["<", ">"]);
-        let named =
-            ends.filter(|(end, _)| self.kind.starts_with(['i', 'r']) && number(end).is_none());
-        named.map(|(end, sign)| format!("`{}` {sign} `{end}`", self.name))
-    }
-
-    /// They become numbers only if the runner would still be given the same text.
-    fn choices(&self) -> std::result::Result<(toml::Table, Domain), String> {
-        let mut values = self.values.iter().enumerate();
-        if let Some((_, twin)) = values.find(|(place, it)| self.values[..*place].contains(it)) {
-            return Err(format!("`{twin}` is listed twice"));
-        }
-        let all = |read: fn(&str) -> Option<Value>| -> Option<Vec<Value>> {
-            let exact = |text: &&str| read(text).filter(|value| value.to_string() == *text);
-            self.values.iter().map(exact).collect()
-        };
-        let (values, domain) = if let Some(ints) = all(|text| text.parse().ok().map(Value::Int)) {
-            (ints, Domain::Int { min: i64::MIN, max: i64::MAX })
-        } else if let Some(reals) = all(|text| number(text).map(|real| Value::Real(real + 0.0))) {
-            (reals, Domain::Real { min: f64::MIN, max: f64::MAX })
-        } else {
-            let texts = self.values.iter().map(|text| (*text).to_owned()).collect();
-            (self.values.iter().map(|&text| text.into()).collect(), Domain::Choice(texts))
-        };
-        let choices = Toml::Array(values.iter().map(to_toml).collect());
-        Ok(([("choices".to_owned(), choices)].into_iter().collect(), domain))
-    }
-}
-
-fn number(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// What is inside the quotes that `text` begins with, and what follows them.
-fn quoted(text: &str) -> Option<(&str, &str)> {
-    let quote = text.chars().next().filter(|first| "\"'".contains(*first))?;
-    text[1..].split_once(quote)
 }
 
 /// Whether tuning a setting of this name would give some table two columns of one name.

@@ -1,126 +1,146 @@
-//! irace's `scenario.txt`, which is R code. Plain assignments are read, and anything else refused.
+//! The options of irace's `scenario.txt`.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use uphill_game::Unknown;
 
-use super::{Line, Result};
+use super::script::{Script, Vector};
+use super::{Error, Line, Result};
 
 #[rustfmt::skip]
-const CARRIED: [&str; 15] = [
-    "parameterFile", "forbiddenFile", "configurationsFile", "execDir", "trainInstancesDir",
-    "trainInstancesFile", "testInstancesDir", "testInstancesFile", "targetRunner",
-    "targetRunnerLauncher", "targetRunnerLauncherArgs", "targetCmdline", "maxExperiments", "digits",
-    "seed",
+const CARRIED: [&str; 21] = [
+    "parameterFile", "forbiddenFile", "configurationsFile", "execDir", "instances",
+    "trainInstancesDir", "trainInstancesFile", "testInstances", "testInstancesDir",
+    "testInstancesFile", "targetRunner", "targetRunnerLauncher", "targetRunnerLauncherArgs",
+    "targetCmdline", "targetRunnerTimeout", "maxExperiments", "minExperiments", "maxTime",
+    "boundMax", "digits", "seed",
 ];
 
 /// Each is refused unless it is switched off.
 const REFUSED: [(&str, &str); 9] = [
-    ("targetEvaluator", "a game's cost must come from the runner alone"),
-    ("maxTime", "a budget here is a number of games, so give `maxExperiments`"),
-    ("capping", "games are never cut short by other games' results"),
-    ("boundMax", "the runner is given no bound, as there is no capping"),
+    (
+        "targetEvaluator",
+        "it may score a run against other configurations' runs, and here a game's cost is its own. \
+         Have the runner print the cost, with any reference point fixed",
+    ),
     ("repairConfiguration", "it is an R function"),
     ("targetRunnerParallel", "it is an R function"),
     ("targetRunnerData", "it is for R functions"),
+    ("parameters", "it is an R object, so give a `parameterFile`"),
+    ("initConfigurations", "it is an R object, so give a `configurationsFile`"),
+    ("forbiddenExps", "it is an R object, so put the rules under [forbidden] in the parameters"),
     ("batchmode", "the runner must wait for its cost, and `uphill launch` starts the workers"),
     ("aclib", "the runner must take irace's own arguments"),
 ];
 
 /// These steer irace's own search or output, which have their counterparts here.
 #[rustfmt::skip]
-const DROPPED: [&str; 35] = [
+const DROPPED: [&str; 38] = [
     "scenarioFile", "logFile", "recoveryFile", "quiet", "debugLevel", "sampleInstances", "blockSize",
     "testNbElites", "testIterationElites", "testType", "firstTest", "eachTest", "deterministic",
     "targetRunnerRetries", "budgetEstimation", "minMeasurableTime", "parallel", "loadBalancing", "mpi",
     "softRestart", "softRestartThreshold", "elitist", "elitistNewInstances", "elitistLimit",
-    "cappingType", "boundType", "boundDigits", "boundPar", "boundAsTimeout", "postselection",
-    "nbIterations", "nbExperimentsPerIteration", "minNbSurvival", "nbConfigurations", "mu",
+    "capping", "cappingAfterFirstTest", "cappingType", "boundType", "boundDigits", "boundPar",
+    "boundAsTimeout", "postselection", "nbIterations", "nbExperimentsPerIteration", "minNbSurvival",
+    "nbConfigurations", "mu", "confidence",
 ];
 
-const ARGUMENTS: &str =
-    "{configurationID} {instanceID} {seed} {instance} {bound} {targetRunnerArgs}";
+/// irace 4 refuses these, so they date a scenario.
+const ONLY_BEFORE_4: [&str; 4] =
+    ["digits", "forbiddenFile", "forbiddenExps", "targetRunnerLauncherArgs"];
+
+/// The options that take many values.
+const LISTS: [&str; 2] = ["instances", "testInstances"];
+
+/// R's largest integer.
+const MOST_COUNT: f64 = i32::MAX as f64;
 
 pub struct Scenario {
-    file: PathBuf,
-    /// `NULL` and `NA` are empty.
-    options: BTreeMap<&'static str, (String, Line)>,
+    pub file: PathBuf,
+    options: BTreeMap<String, (Vector, Line)>,
 }
 
 impl Scenario {
     pub fn read(file: &Path) -> Result<Self> {
-        let names = CARRIED.into_iter().chain(REFUSED.map(|it| it.0)).chain(DROPPED);
-        let names: Vec<_> = names.chain(["confidence"]).collect();
-        let mut options = BTreeMap::new();
-        for line in Line::all(file)? {
-            let sign = line.text.find(['=', '<']).map(|at| line.text.split_at(at));
-            let assignment = sign.and_then(|(name, rest)| {
-                Some((name.trim(), rest.strip_prefix("<-").or(rest.strip_prefix('='))?))
-            });
-            let (name, value) = assignment.ok_or_else(|| line.error(R_CODE))?;
-            let value = literal(value).ok_or_else(|| {
-                if value.contains("function") {
-                    line.error(format_args!(
-                        "`{name}` is an R function, which cannot be carried over"
-                    ))
-                } else {
-                    line.error(R_CODE)
-                }
-            })?;
-            let known = Unknown::position("option", name, names.iter().copied());
-            let name = names[known.map_err(|why| line.error(why))?];
-            let is_off = ["", "FALSE", "F"].contains(&&*value) || value.parse() == Ok(0.0);
-            if let Some((_, why)) = REFUSED.iter().find(|it| it.0 == name && !is_off) {
+        let mut script = Script::default();
+        script.source(file)?;
+        // A name that begins with a dot is the user's own variable.
+        script.variables.retain(|name, _| !name.starts_with('.'));
+        let scenario = Self { file: file.to_owned(), options: script.variables };
+        for (name, (value, line)) in &scenario.options {
+            let names = CARRIED.into_iter().chain(REFUSED.map(|it| it.0)).chain(DROPPED);
+            Unknown::position("option", name, Vec::from_iter(names))
+                .map_err(|why| line.error(why))?;
+            if let Some((_, why)) = REFUSED.iter().find(|it| it.0 == name && scenario.is_on(name)) {
                 return Err(line.error(format_args!("`{name}` cannot be carried over: {why}")));
+            } else if value.len() > 1 && !LISTS.contains(&&**name) {
+                return Err(line.error(format_args!("`{name}` takes one value")));
             }
-            options.insert(name, (value, line));
         }
-        Ok(Self { file: file.to_owned(), options })
+        Ok(scenario)
     }
 
     pub fn notes(&self) -> Vec<String> {
-        let is_read =
-            |name: &&str| CARRIED.contains(name) || REFUSED.iter().any(|it| it.0 == *name);
-        let dropped: Vec<_> = self.options.keys().copied().filter(|name| !is_read(name)).collect();
+        let names = self.options.keys().map(String::as_str);
+        let dropped: Vec<_> = names.filter(|name| DROPPED.contains(name)).collect();
         let note = format!("left out, as they steer irace itself: {}", dropped.join(", "));
         Vec::from_iter((!dropped.is_empty()).then_some(note))
     }
 
+    pub fn is_before_irace_4(&self) -> bool {
+        ONLY_BEFORE_4.iter().any(|name| self.options.contains_key(*name))
+    }
+
+    pub fn items(&self, name: &str) -> &[String] {
+        self.options.get(name).map_or(&[], |(value, _)| value)
+    }
+
     pub fn text<'a>(&'a self, name: &str, default: &'a str) -> &'a str {
-        self.options.get(name).map_or(default, |(value, _)| value)
+        self.items(name).first().map_or(default, |text| text)
     }
 
     pub fn has(&self, name: &str) -> bool {
         !self.text(name, "").is_empty()
     }
 
+    pub fn is_on(&self, name: &str) -> bool {
+        !["", "FALSE", "0"].contains(&self.text(name, ""))
+    }
+
     /// A complaint about an option, at its line if it has one.
-    pub fn error(&self, name: &str, why: impl std::fmt::Display) -> super::Error {
+    pub fn error(&self, name: &str, why: impl Display) -> Error {
         match self.options.get(name) {
             Some((_, line)) => line.error(why),
-            None => super::Error(format!("{}: {why}, the default `{name}`", self.file.display())),
+            None => Error(format!("{}: {why}, the default `{name}`", self.file.display())),
         }
     }
 
     pub fn count(&self, name: &str) -> Result<Option<u64>> {
-        let number = self.text(name, "").trim_end_matches('L').parse::<f64>().ok();
-        let count = number.filter(|it| it.fract() == 0.0 && *it >= 0.0).map(|it| it as u64);
-        match count {
-            None if self.has(name) => Err(self.error(name, "this must be a whole number")),
-            count => Ok(count),
+        let number = self.text(name, "").parse::<f64>().ok();
+        match number.filter(|it| it.fract() == 0.0 && (0.0..=MOST_COUNT).contains(it)) {
+            None if self.has(name) => Err(self
+                .error(name, format_args!("this must be a whole number from 0 to {MOST_COUNT}"))),
+            count => Ok(count.map(|count| count as u64)),
         }
+    }
+
+    /// A count for which 0 means none.
+    pub fn positive(&self, name: &str) -> Result<Option<u64>> {
+        Ok(self.count(name)?.filter(|count| *count > 0))
     }
 
     /// Paths are from the scenario's folder.
     pub fn path(&self, name: &str, default: &str) -> Result<PathBuf> {
-        let text = self.text(name, default);
-        Ok(match text.strip_prefix("~/") {
-            Some(rest) => std::env::home_dir()
+        let path = Path::new(self.text(name, default));
+        let path = match path.strip_prefix("~") {
+            Ok(rest) => std::env::home_dir()
                 .ok_or_else(|| self.error(name, "there is no home folder"))?
                 .join(rest),
-            None => Path::new(".").join(self.file.with_file_name(text)).components().collect(),
-        })
+            Err(_) => self.file.with_file_name(path),
+        };
+        Ok(Path::new(".").join(path).components().collect())
     }
 
     pub fn file(&self, name: &str, default: &str) -> Result<PathBuf> {
@@ -128,42 +148,5 @@ impl Scenario {
             path if path.is_file() => Ok(uphill_study::tidy_path(&path)),
             path => Err(self.error(name, format_args!("there is no file {}", path.display()))),
         }
-    }
-
-    /// The words that start the runner.
-    pub fn launcher(&self, runner: &str) -> Result<Vec<String>> {
-        let launcher = self.text("targetRunnerLauncher", "");
-        if !self
-            .text("targetCmdline", ARGUMENTS)
-            .trim_start_matches("{targetRunner} ")
-            .eq(ARGUMENTS)
-        {
-            return Err(self.error("targetCmdline", "remove this, and order the words under `run`"));
-        } else if launcher.is_empty() {
-            return Ok(vec![runner.to_owned()]);
-        }
-        let name = "targetRunnerLauncherArgs";
-        let words = self.text(name, "{targetRunner} {targetRunnerArgs}").trim_end();
-        let words = words.strip_suffix("{targetRunnerArgs}").and_then(shlex::split);
-        let words =
-            words.ok_or_else(|| self.error(name, "this must end with {targetRunnerArgs}"))?;
-        let words = words.into_iter().map(|word| word.replace("{targetRunner}", runner));
-        Ok([launcher.to_owned()].into_iter().chain(words).collect())
-    }
-}
-
-const R_CODE: &str = "this is R code, which cannot be carried over: give each option a plain value";
-
-/// A string, a number or a constant of R, as text.
-fn literal(text: &str) -> Option<String> {
-    let text = text.trim().trim_end_matches(';').trim_end();
-    let quoted = ['"', '\''].into_iter().find_map(|quote| {
-        text.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
-    });
-    match (quoted, text) {
-        (Some(inner), _) => Some(inner.to_owned()),
-        (_, "NULL" | "NA") => Some(String::new()),
-        (_, "TRUE" | "FALSE" | "T" | "F") => Some(text.to_owned()),
-        _ => text.trim_end_matches('L').parse::<f64>().is_ok().then(|| text.to_owned()),
     }
 }
