@@ -65,11 +65,15 @@ fn how_a_table_is_saved_changes_nothing_but_a_changed_value_is_refused() {
     }
     sandbox.write("sets.csv", CLEAN.replace("2.5", "2.6"));
     sandbox.uphill("run s.toml --out out").expect(2, "the table's contents have changed");
+
+    sandbox.write("sets.csv", CLEAN.replace(",0.25", ",\u{2212}0.25"));
+    sandbox.ok("run s.toml --out minus");
+    assert_eq!(sandbox.rows("minus", Table::Evaluations)[0]["table_score"], Value::Real(-0.25));
 }
 
 #[test]
 fn a_table_in_doubt_is_refused_with_the_cause() {
-    let cases: [(&[u8], &str); 12] = [
+    let cases: [(&[u8], &str); 14] = [
         (b"", "sets.csv: the file is empty"),
         (b"power,pill,metric\n", "no rows under the header"),
         (b"pwoer,pill,metric\n1,1,path", "no column is named `power`"),
@@ -81,6 +85,8 @@ fn a_table_in_doubt_is_refused_with_the_cause() {
         (b"power;pill;metric\n1;2;path\n1;1.250;path", "line 3: `1.250` may have a decimal"),
         (b"power,pill,metric\n\"2,000\",1.5,path", "line 2: `2,000` may have a decimal"),
         (b"power,pill,metric,id\n1,1,path,caf\xe9", "line 2: this is not UTF-8"),
+        (b"power,pill,metric\n\"2,500\",1,path", "thousands separators, not `2,500`"),
+        (b"PK\x03\x04\x14\0\x06\0", "neither text nor Parquet"),
         (b"PAR1 and no more", "cannot be read as Parquet"),
     ];
     for (table, words) in cases {

@@ -180,8 +180,10 @@ fn setting(
     let value = match (cell, kind) {
         (Cell::Text(text), Kind::Int | Kind::Real) => {
             let text = unquoted(text);
-            marks.note(row, text, |other| (wanted.admit)(index, &Value::Int(other)).is_ok());
-            numerals::parse(text).ok_or_else(|| {
+            let admits = |value: &Value| (wanted.admit)(index, value).is_ok();
+            marks.note(row, text, |other| admits(&other.into()));
+            let is_grouped = numerals::thousands(text).is_some_and(|other| admits(&other.into()));
+            numerals::parse(text).filter(|value| !is_grouped || admits(value)).ok_or_else(|| {
                 let form = "a plain number, without units or thousands separators";
                 format!("`{name}` must be {form}, not {}", excerpt(text))
             })?
@@ -221,8 +223,13 @@ impl OtherColumn {
         for text in &self.texts.finish() {
             let cell = text.and_then(|text| match kind {
                 Kind::Bool => flag(text).map(Cell::Bool),
-                Kind::Int => text.parse().ok().map(Cell::Int),
-                Kind::Real => text.replace(',', ".").parse().ok().map(Cell::Real),
+                Kind::Int => numerals::parse(text)?.as_int().map(Cell::Int),
+                Kind::Real => text
+                    .replace(',', ".")
+                    .replace(numerals::MINUS, "-")
+                    .parse()
+                    .ok()
+                    .map(Cell::Real),
                 Kind::Text => Some(Cell::Text(text)),
             });
             values.append(cell.unwrap_or(Cell::Null)).map_err(|why| why.to_string())?;

@@ -3,11 +3,24 @@
 use uphill_game::Value;
 
 const MARKS: [char; 2] = ['.', ','];
+pub const MINUS: char = '\u{2212}';
 
-/// A number with either decimal mark.
+/// A number with either decimal mark, and either the typist's minus sign or the printer's.
 pub fn parse(text: &str) -> Option<Value> {
+    if let Some(rest) = text.strip_prefix(MINUS) {
+        return parse(&format!("-{rest}"));
+    }
     let real = || text.replace(',', ".").parse().ok().filter(|real: &f64| real.is_finite());
     text.parse().map(Value::Int).ok().or_else(|| real().map(Value::Real))
+}
+
+/// What a number such as `1,234` is if its mark separates thousands.
+pub fn thousands(text: &str) -> Option<i64> {
+    let (whole, fraction) = text.split_once(MARKS)?;
+    let digits = whole.trim_start_matches(['-', '+', MINUS]);
+    let is_grouped =
+        (1..=3).contains(&digits.len()) && !digits.starts_with('0') && fraction.len() == 3;
+    if is_grouped { format!("{whole}{fraction}").replace(MINUS, "-").parse().ok() } else { None }
 }
 
 /// Whether a number would lose something as one, as the id `007` or one of 20 digits would.
@@ -32,11 +45,9 @@ impl DecimalMarks {
     /// Notes a number. `is_possible` says whether its column could hold its other meaning.
     pub fn note(&mut self, row: u64, text: &str, is_possible: impl Fn(i64) -> bool) {
         for (index, mark) in MARKS.into_iter().enumerate() {
-            let Some((whole, fraction)) = text.split_once(mark) else { continue };
-            let digits = whole.trim_start_matches(['-', '+']);
-            let is_grouped =
-                (1..=3).contains(&digits.len()) && !digits.starts_with('0') && fraction.len() == 3;
-            if is_grouped && let Ok(thousands) = format!("{whole}{fraction}").parse() {
+            if !text.contains(mark) {
+                continue;
+            } else if let Some(thousands) = thousands(text) {
                 if self.ambiguous[index].is_none() && is_possible(thousands) {
                     self.ambiguous[index] = Some((row, text.to_owned()));
                 }
