@@ -121,6 +121,9 @@ pub fn parse_trips(text: &str) -> Result<Vec<Trip>, BadLine> {
 }
 
 fn trip(line: usize, text: &str) -> Result<Trip, BadLine> {
+    if text.contains(|c: char| c.is_control() && c != '\t') {
+        return Err(bad(line, "this has a control character, so it is not plain text"));
+    }
     // The map's name may have spaces in it, so the fields are counted from the end.
     let fields: Vec<_> = text.split_whitespace().collect();
     let [_, _, .., width, height, x, y, goal_x, goal_y, _] = fields[..] else {
