@@ -1,4 +1,4 @@
-"""Checks that a `table` is read as pandas, Polars and DuckDB write it: each codec, and each type."""
+"""Checks that a `table` is read in each codec and type that pandas, Polars and DuckDB write."""
 
 import datetime as dt
 import subprocess
