@@ -46,3 +46,5 @@ for study in *.toml; do
 done
 python "$ROOT/tests/checks/summary.py" runs/*
 python "$ROOT/tests/checks/readers.py" runs/*
+mkdir sheets
+(cd sheets && python "$ROOT/tests/checks/sheets.py")

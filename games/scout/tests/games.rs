@@ -236,6 +236,7 @@ fn a_bad_file_is_refused_with_its_line() {
         ("version 1\n", ":1: the scenario has no trips"),
         ("version 1\n0 a 3 2 0 0 1 1", ":2: expected a bucket"),
         ("version 1\n\n0 a 3 2 0 -1 1 1 1", ":3: 0 and -1 must be whole numbers"),
+        ("version 1\n0 a\x1b 3 2 0 0 1 1 1", ":2: this has a control character"),
         ("version 1\n0 a 3 2 0 0 1 2 1", ":2: x 1, y 2 is off the map"),
         ("version 1\n0 a 2 3 0 0 1 1 1", ":2: this is for a map of 2 by 3, but my.map is 3 by 2"),
     ] {
