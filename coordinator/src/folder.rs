@@ -14,6 +14,7 @@ use uphill_tables::Table;
 use crate::copies::FileCopies;
 use crate::export::{export, layout};
 use crate::identity::Identity;
+use crate::kept::KeptFiles;
 use crate::resume::{Resumption, keep_defaults};
 use crate::{Error, LoadedStudy, Result, StudyStore};
 
@@ -74,13 +75,15 @@ impl Folder {
             refuse_foreign_files(dir, options)?;
         }
         fs::create_dir_all(dir.join(STATE_DIR)).map_err(Error::file(dir))?;
+        make_private(&dir.join(STATE_DIR))?;
         let journal = open_journal(&path, catalog)?;
 
-        let store = match journal.study()? {
+        let mut store = match journal.study()? {
             None => {
                 let study = loaded?;
                 refuse_foreign_files(dir, options)?;
                 FileCopies::make(dir, &study.plan.files)?;
+                journal.set_fingerprints(study.plan.game.fingerprints())?;
                 StudyStore::begin(study, journal)?
             }
             Some(stored) => {
@@ -100,6 +103,7 @@ impl Folder {
                 resumption.apply()?
             }
         };
+        (store.kept, store.accepts_changes) = (Some(KeptFiles::new(dir)), options.accept_changes);
         let folder = Self { dir: dir.to_owned(), store };
         folder.write_inputs(options)?;
         Ok(folder)
@@ -172,11 +176,24 @@ pub fn export_partial(dir: &Path, catalog: &Catalog) -> Result<(PathBuf, Plan)> 
     let journal = open_journal(&existing_journal(dir)?, catalog)?;
     let stored = journal.study()?.ok_or_else(|| Error::NoStudy(dir.to_owned()))?;
     let study = LoadedStudy::new(&Study::parse_at(&stored.text, &dir.join(STUDY_FILE))?, catalog)?;
-    let (store, partial) = (StudyStore::new(study, journal)?, dir.join(PARTIAL_DIR));
+    let (mut store, partial) = (StudyStore::new(study, journal)?, dir.join(PARTIAL_DIR));
+    store.kept = Some(KeptFiles::new(dir));
     fs::create_dir_all(&partial).map_err(Error::file(&partial))?;
     uphill_tables::sweep(&partial, &[])?;
     export(&store, &partial, true, &CancellationToken::new())?;
     Ok((partial, store.plan))
+}
+
+/// The state holds the study's files and its whole command, either of which may have secrets.
+fn make_private(dir: &Path) -> Result<()> {
+    #[cfg(unix)]
+    match fs::set_permissions(dir, std::os::unix::fs::PermissionsExt::from_mode(0o700)) {
+        // It is another user's, or its file system has no modes.
+        Err(cause)
+            if matches!(cause.kind(), ErrorKind::PermissionDenied | ErrorKind::Unsupported) => {}
+        result => result.map_err(Error::file(dir))?,
+    }
+    Ok(())
 }
 
 fn journal_path(dir: &Path) -> PathBuf {

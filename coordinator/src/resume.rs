@@ -8,6 +8,7 @@ use uphill_search::Versions;
 use uphill_store::{Journal, StudyText};
 use uphill_study::{Catalog, Change, Impact, Key, Plan, StoredStudy, Study, changes};
 
+use crate::fingerprints::Fingerprints;
 use crate::{Error, LoadedStudy, Result, StudyStore, probes, retire};
 
 /// The note of accepted changes names this many.
@@ -35,8 +36,11 @@ impl Resumption {
         accept_changes: bool,
     ) -> Result<Self> {
         let later = StoredStudy::new(&study.plan, &study.written, Some(&earlier));
-        let changes = changes(&earlier, &later, &study.plan, &study.catalog);
+        let mut changes = changes(&earlier, &later, &study.plan, &study.catalog);
         refuse_other_study(dir, &changes)?;
+        for name in Fingerprints::load(&journal)?.differing(&study.plan.game.fingerprints()) {
+            changes.push(Change::new(Impact::Simulator, format_args!("{name} has changed")));
+        }
 
         let (versions, is_played) =
             (journal.versions()?, journal.progress()?.phase() >= Phase::Tables);
@@ -64,7 +68,8 @@ impl Resumption {
         }
         refuse_other_study(dir, &resumption.changes)?;
         let differences = texts(&resumption.changes, Impact::Simulator);
-        if !differences.is_empty() && !accept_changes {
+        // Until a game has been played, to mend the simulator mixes nothing.
+        if !differences.is_empty() && !accept_changes && resumption.store.journal.has_games()? {
             return Err(Error::OtherSimulator { dir: dir.to_owned(), differences });
         }
         Ok(resumption)
@@ -108,6 +113,12 @@ impl Resumption {
             tracing::info!("the study has changed: {change}");
         }
         self.note_accepted()?;
+        let mut fingerprints = Fingerprints::load(journal)?;
+        if self.changes.iter().any(|change| change.impact == Impact::Simulator) {
+            fingerprints.forget();
+        }
+        fingerprints.extend(plan.game.fingerprints());
+        fingerprints.save(journal)?;
         retire::searches(&self.store, &self.earlier.study, &self.changed_methods)?;
         if self.earlier.study.search.parallel != self.later.study.search.parallel {
             journal.retire_pieces()?;

@@ -45,15 +45,17 @@ impl Server {
     pub fn bind(folder: Folder, network: &Network) -> Result<Self> {
         let plan = &folder.store.plan;
         let Probes { games, outcomes } = Probes::play(&folder.store)?;
-        let copies = FileCopies::new(&folder.dir, &plan.files);
         let schema = plan.game.schema();
-        let welcome = wire::Welcome {
+        let mut welcome = wire::Welcome {
             study: plan.study.to_toml(),
             probes: games,
             versions: Some(plan.versions().into()),
             settings: schema.settings.iter().map(|setting| setting.name.clone()).collect(),
             outcomes: schema.outcomes.iter().map(|outcome| outcome.name.clone()).collect(),
+            secrets: plan.game.secrets().into_iter().collect(),
+            study_hash: None,
         };
+        let copies = FileCopies::new(&folder.dir, &plan.files, &mut welcome);
         let advice = plan.game.mismatch_advice().to_owned();
 
         let mut identity = Identity::load_or_create(&folder.state_dir())?;

@@ -91,12 +91,12 @@ impl coordinator_server::Coordinator for Service {
     ) -> Result<Response<wire::Chunk>, Status> {
         check_protocol(&request)?;
         let (greeting, request) = (Arc::clone(&self.greeting), request.into_inner());
-        let read = move || greeting.copies.chunk(&request.hash, request.offset);
+        let read = move || greeting.copies.chunk(&request);
         let read = tokio::task::spawn_blocking(read)
             .await
             .map_err(|_| Status::unavailable("the study has stopped"))?;
         let unread = |cause| Status::failed_precondition(format!("it has no such file: {cause}"));
-        Ok(Response::new(wire::Chunk { bytes: read.map_err(unread)? }))
+        Ok(Response::new(read.map_err(unread)?))
     }
 
     async fn status(

@@ -13,6 +13,7 @@ use uphill_study::{Plan, StoredStudy};
 use uphill_tables::Sheet;
 
 use crate::LoadedStudy;
+use crate::kept::KeptFiles;
 
 /// A plan, and the journal that holds its results.
 pub struct StudyStore {
@@ -23,6 +24,10 @@ pub struct StudyStore {
     pub(crate) sheet: Option<Arc<Sheet>>,
     /// Whether the game has outcomes that the journal had not met.
     pub(crate) has_new_outcomes: bool,
+    /// Where the games' own files go, for a study that has a folder.
+    pub(crate) kept: Option<KeptFiles>,
+    /// Whether workers whose simulators differ from the study's may play.
+    pub(crate) accepts_changes: bool,
     /// For each arm, for each method.
     series: Vec<SeriesId>,
     places: BTreeMap<SeriesId, usize>,
@@ -47,7 +52,8 @@ impl StudyStore {
             }
         }
         let places = series.iter().copied().zip(0..).collect();
-        Ok(Self { plan, journal, sheet, has_new_outcomes, series, places })
+        let (kept, accepts_changes) = (None, false);
+        Ok(Self { plan, journal, sheet, has_new_outcomes, kept, accepts_changes, series, places })
     }
 
     /// Commits the study as the one that the journal holds from now on, with today's versions.

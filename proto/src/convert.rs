@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use uphill_game::{Failure, FailureKind, Observation, Outcomes, Schema, Settings, Value};
+use uphill_game::{
+    Failure, FailureKind, Fingerprint, Observation, Outcomes, Schema, Settings, Value,
+};
 use uphill_search::{Piece, Run, SearchSummary, Versions};
 
 use crate::wire;
@@ -134,6 +136,18 @@ impl From<&wire::Failure> for Failure {
             wire::FailureKind::Setup => FailureKind::Setup,
         };
         Self::new(kind, &failure.message)
+    }
+}
+
+impl From<Fingerprint> for wire::Fingerprint {
+    fn from(Fingerprint { name, digest, may_be_output }: Fingerprint) -> Self {
+        Self { name, digest, may_be_output }
+    }
+}
+
+impl From<wire::Fingerprint> for Fingerprint {
+    fn from(wire::Fingerprint { name, digest, may_be_output }: wire::Fingerprint) -> Self {
+        Self { name, digest, may_be_output }
     }
 }
 

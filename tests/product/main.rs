@@ -2,11 +2,13 @@
 #![cfg(unix)]
 
 mod audits;
+mod by_hand;
 mod commands;
 mod doctored;
 mod faults;
 mod folders;
 mod irace;
+mod keeping;
 mod launch;
 mod library;
 mod logs;
@@ -23,6 +25,7 @@ mod results;
 mod scout;
 mod simulators;
 mod skirmish;
+mod solvers;
 mod study_files;
 mod support;
 mod user_tables;

@@ -12,13 +12,15 @@ use crate::support::{Process, Sandbox, real, wait_for};
 const RUN: &str = "run = ['sh', 'sim.sh', '{seed}']";
 const SERVE: &str = "serve = ['sh', 'sim.sh']";
 
-/// Starts a grandchild in the group, and where it can one that leaves it, and notes all three.
+/// Starts a grandchild in the group, and where it can two that leave it, of which one clears its
+/// environment too. It notes them all.
 const BROOD: &str = r#"sleep 600 & a=$!; b=$!
     if command -v setsid >/dev/null; then setsid sleep 600 & b=$!; fi
-    echo $$ $a $b >>"$MARKS/pids""#;
+    sleep 0.1; c=$b; if command -v setsid >/dev/null; then setsid env -i sleep 600 >/dev/null 2>&1 & c=$!; fi
+    echo $$ $a $b $c >>"$MARKS/pids""#;
 
 /// Runs uphill with `$MARKS` as a folder that outlasts the games, and a temporary folder of its own.
-fn spawn(sandbox: &Sandbox, args: &str) -> Process {
+pub fn spawn(sandbox: &Sandbox, args: &str) -> Process {
     fs::create_dir_all(sandbox.path("tmp")).unwrap();
     sandbox.start(
         sandbox.command(args).env("MARKS", sandbox.path("")).env("TMPDIR", sandbox.path("tmp")),
@@ -36,11 +38,11 @@ fn assert_nothing_is_left(sandbox: &Sandbox) {
     wait_for("the scratch folders to go", || sandbox.list("tmp").is_empty().then_some(()));
 }
 
-fn serving(body: &str) -> String {
+pub fn serving(body: &str) -> String {
     format!("while read -r line; do {FIELDS}\n{body}\ndone")
 }
 
-const REPLY: &str = r#"echo "{\"id\": $id, \"score\": $((seed % 10))}""#;
+pub const REPLY: &str = r#"echo "{\"id\": $id, \"score\": $((seed % 10))}""#;
 
 #[test]
 fn no_failure_becomes_a_score() {
@@ -57,9 +59,20 @@ fn no_failure_becomes_a_score() {
         (RUN, "head -c 300000000 /dev/zero >&2; echo 1".into(), "more than 256 MiB"),
         (SERVE, "echo it broke >&2".into(), "it broke"),
         (SERVE, serving(r#"echo "{\"id\": $id, \"score\": NaN}""#), "NaN, infinite or null"),
+        (
+            SERVE,
+            serving(r#"printf '{"id": %s, "score": 1, "a": "%070000d"}\n' $id 0"#),
+            "over 64 KiB",
+        ),
+        (
+            SERVE,
+            serving(r#"printf '{"a": "%070000d", "id": %s, "score": 1}\n' 0 $id"#),
+            "over 64 KiB",
+        ),
         (SERVE, serving("head -c 300000000 /dev/zero"), "more than 256 MiB"),
     ] {
-        let sandbox = study(&script, &format!("{command}\n[validate]\nfinal_games = 1"));
+        let sandbox =
+            study(&script, &format!("{command}\ntimeout = 60\n[validate]\nfinal_games = 1"));
         let ended = sandbox.uphill("run s.toml --out o").expect(1, complaint);
         ended.expect(1, "To reproduce it: uphill play s.toml --seed ").expect(1, "will resume it");
         assert!(!sandbox.path("o/games.parquet").exists());
@@ -126,9 +139,7 @@ fn a_stopped_study_resumes_with_a_score_for_failures_which_may_change_again() {
     };
     let sandbox = study(&script, "");
     sandbox.write("s.toml", rest(""));
-    let ended = sandbox
-        .uphill("run s.toml --out o")
-        .expect(1, "07\nor, from the study file's folder: printf");
+    let ended = sandbox.uphill("run s.toml --out o").expect(1, "07\n");
     let again =
         ended.stderr.split("To reproduce it: uphill").nth(1).unwrap().lines().next().unwrap();
     sandbox.uphill(again).expect(1, "exit status: 1");

@@ -15,6 +15,7 @@
 
 mod assignment;
 mod fetch;
+mod holding;
 mod pool;
 mod prefetch;
 mod prepare;

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use uphill_game::play_caught;
+use uphill_game::{Fingerprint, play_caught};
 use uphill_proto::{Client, wire};
 use uphill_search::Versions;
 use uphill_study::{Catalog, Plan, Study};
@@ -27,16 +27,32 @@ pub fn plan_of(welcome: &wire::Welcome, catalog: &Catalog) -> Result<Plan, Error
         let why = format!("this build's `{}` has other settings or outcomes", schema.name);
         return Err(Error::Unfit(why));
     }
+    plan.game.set_secrets(welcome.secrets.clone().into_iter().collect());
     Ok(plan)
 }
 
-/// Readies this machine for the study: how many games it plays at once, and how its probes went.
+/// A machine that is ready to play.
+pub struct Prepared {
+    /// How many games it plays at once.
+    pub threads: NonZeroUsize,
+    pub probes: wire::Batch,
+    pub fingerprints: Vec<Fingerprint>,
+}
+
+/// Does work that takes long, away from the threads that serve the connection.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    tokio::task::spawn_blocking(work).await.map_err(|cause| Error::Unfit(cause.to_string()))?
+}
+
+/// Readies this machine for the study.
 pub async fn prepare(
     worker: &Worker,
     plan: &Arc<Plan>,
     client: &Client,
     probes: Vec<wire::Game>,
-) -> Result<(NonZeroUsize, wire::Batch), Error> {
+) -> Result<Prepared, Error> {
     let capabilities = plan.capabilities();
     if capabilities.needs_trust && !worker.allows_commands {
         return Err(Error::NotAllowed);
@@ -46,7 +62,13 @@ pub async fn prepare(
     let threads = NonZeroUsize::new(cores / cpus).ok_or_else(too_few)?;
     tracing::debug!(files = plan.files.digests.len(), probes = probes.len(), "preparing to play");
     fetch::install(Arc::clone(plan), client.clone()).await?;
-    Ok((threads, play_probes(Arc::clone(plan), probes).await?))
+    let most = plan.game.most_at_once().and_then(NonZeroUsize::new);
+    let game = Arc::clone(&plan.game);
+    Ok(Prepared {
+        threads: threads.min(most.unwrap_or(threads)),
+        probes: play_probes(Arc::clone(plan), probes).await?,
+        fingerprints: blocking(move || Ok(game.fingerprints())).await?,
+    })
 }
 
 async fn play_probes(plan: Arc<Plan>, probes: Vec<wire::Game>) -> Result<wire::Batch, Error> {
@@ -59,5 +81,5 @@ async fn play_probes(plan: Arc<Plan>, probes: Vec<wire::Game>) -> Result<wire::B
         Ok(outcomes) => Ok(outcomes.as_slice().into()),
         Err((place, failure)) => Err(Error::Unfit(plan.describe_failure(failure, &jobs[place]))),
     };
-    tokio::task::spawn_blocking(play).await.map_err(|cause| Error::Unfit(cause.to_string()))?
+    blocking(play).await
 }

@@ -17,10 +17,11 @@ use uphill_proto::{Access, Client, MESSAGE_BYTES, Malformed};
 use uphill_study::Plan;
 
 use crate::assignment::Assignment;
+use crate::holding::Holding;
 use crate::pool::{Delivery, ThreadPool};
 use crate::prefetch::Prefetch;
-use crate::prepare::{plan_of, prepare};
-use crate::{Error, Worker};
+use crate::prepare::{Prepared, blocking, plan_of, prepare};
+use crate::{Error, Worker, fetch};
 
 /// While there is work enough, results gather this long, to share a message and a commit.
 const GATHER: Duration = Duration::from_millis(50);
@@ -43,6 +44,7 @@ pub struct Session {
     held: HashMap<u64, CancellationToken>,
     /// Searches whose long histories are being fetched.
     recalling: JoinSet<Result<Assignment, Error>>,
+    holding: Holding,
     unsent: Vec<wire::TaskResult>,
     unsent_bytes: usize,
     /// The capacity last reported, and when.
@@ -57,7 +59,7 @@ impl Session {
         let (outbox, sent) = mpsc::channel(2);
         let asked = Instant::now();
         let mut inbox = client.work(ReceiverStream::new(sent)).await?.into_inner();
-        let welcome = match receive(&mut inbox).await? {
+        let mut welcome = match receive(&mut inbox).await? {
             to_worker::Message::Welcome(welcome) => welcome,
             to_worker::Message::Done(_) => return Ok(None),
             to_worker::Message::Orders(_) => {
@@ -66,7 +68,13 @@ impl Session {
         };
         let prefetch = Prefetch::new(asked.elapsed());
 
-        let plan = Arc::new(plan_of(&welcome, &worker.catalog)?);
+        if let Some(hash) = welcome.study_hash.take() {
+            welcome.study = fetch::study(hash, client.clone()).await?;
+        }
+        let catalog = worker.catalog.clone();
+        // A large study takes a while to read, and the connection must stay alive meanwhile.
+        let read = move || plan_of(&welcome, &catalog).map(|plan| (Arc::new(plan), welcome.probes));
+        let (plan, probes) = blocking(read).await?;
         let mut hello = wire::Hello {
             worker: worker.id,
             host: gethostname::gethostname().to_string_lossy().into_owned(),
@@ -74,10 +82,11 @@ impl Session {
             engine: plan.game.engine_name().to_owned(),
             ..Default::default()
         };
-        let prepared = prepare(worker, &plan, &client, welcome.probes).await;
+        let prepared = prepare(worker, &plan, &client, probes).await;
         match &prepared {
-            Ok((threads, probes)) => {
-                (hello.threads, hello.probes) = (threads.get() as u32, Some(probes.clone()))
+            Ok(Prepared { threads, probes, fingerprints }) => {
+                (hello.threads, hello.probes) = (threads.get() as u32, Some(probes.clone()));
+                hello.fingerprints = fingerprints.iter().cloned().map(Into::into).collect();
             }
             Err(Error::Unfit(why)) => hello.unfit = Some(why.clone()),
             Err(why) => hello.unfit = Some(why.to_string()),
@@ -86,10 +95,11 @@ impl Session {
         if prepared.is_err() {
             let _ = timeout(HAND_IN, inbox.message()).await;
         }
-        let (threads, _) = prepared?;
+        let threads = prepared?.threads;
         tracing::debug!(threads, engine = plan.game.engine_name(), "joined the coordinator");
         Ok(Some(Self {
             pool: ThreadPool::start(&plan, threads)?,
+            holding: Holding::new(plan.capabilities().interruptible),
             plan,
             client,
             inbox,
@@ -109,6 +119,8 @@ impl Session {
         let (outbox, gauges) = (self.outbox.clone(), Arc::clone(&self.pool.gauges));
         loop {
             let (capacity, due) = self.next_report();
+            let release = self.holding.next_release();
+            let has_room = self.unsent_bytes < MESSAGE_BYTES && self.holding.has_room();
             let may_report = async {
                 if due > Instant::now() {
                     sleep_until(due).await;
@@ -124,8 +136,15 @@ impl Session {
                     to_worker::Message::Welcome(_) => return Err(Malformed("a second welcome").into()),
                 },
                 Some(Ok(recalled)) = self.recalling.join_next() => self.enqueue(recalled?),
-                Some(delivery) = self.pool.results.recv(), if self.unsent_bytes < MESSAGE_BYTES => {
-                    self.keep(delivery);
+                Some(delivery) = self.pool.results.recv(), if has_room => {
+                    if let Some(delivery) = self.holding.pass(delivery) {
+                        self.keep(delivery);
+                    }
+                }
+                () = sleep_until(release.unwrap_or(due)), if release.is_some() && self.unsent_bytes < MESSAGE_BYTES => {
+                    while self.unsent_bytes < MESSAGE_BYTES && let Some(delivery) = self.holding.release() {
+                        self.keep(delivery);
+                    }
                 }
                 Ok(permit) = may_report => permit.send(self.report(capacity)),
                 () = gauges.changed.notified() => {}
@@ -205,10 +224,12 @@ impl Session {
     }
 
     /// Sends the results that are ready, and waits for the coordinator to store them and hang up.
+    /// Those that the signal may have cut short are not among them.
     async fn hand_in(mut self) {
         self.pool.results.close();
         loop {
             while self.unsent_bytes < MESSAGE_BYTES
+                && !self.plan.capabilities().interruptible
                 && let Some(delivery) = self.pool.results.recv().await
             {
                 self.keep(delivery);

@@ -9,7 +9,8 @@ use std::time::Instant;
 use crossbeam_channel::Receiver;
 use slab::Slab;
 use tokio::sync::mpsc;
-use uphill_game::{Engine, Failure, Finished, Job, JobId, catch_panic, play_caught};
+use uphill_game::{Engine, Failure, Finished, Job, JobId, KeptFile, catch_panic, play_caught};
+use uphill_proto::MESSAGE_BYTES;
 use uphill_proto::wire::{self, task_result::Result as Answer};
 use uphill_study::Plan;
 
@@ -64,6 +65,19 @@ impl ThreadContext {
         };
         // If nobody is listening, the thread is about to notice and end.
         let _ = self.deliveries.blocking_send(Delivery { result, last });
+    }
+
+    fn deliver_files(&self, task: &Assignment, seed: u64, files: &[KeptFile]) {
+        let mut is_first = true;
+        for KeptFile { name, bytes } in files {
+            // An empty file has one part too.
+            for start in (0..bytes.len().max(1)).step_by(MESSAGE_BYTES) {
+                let bytes = bytes[start..bytes.len().min(start + MESSAGE_BYTES)].to_vec();
+                let part = wire::FilePart { seed, name: name.clone(), bytes, is_first };
+                self.deliver(task, Answer::File(part), false);
+                is_first = false;
+            }
+        }
     }
 
     fn deliver_failure(&self, task: &Assignment, failure: Failure, job: Option<&Job>) {
@@ -188,6 +202,8 @@ impl<'a> Feeder<'a> {
         while let Some((JobId(id), result)) = self.finished.pop() {
             let (number, game) = self.playing.remove(id as usize);
             let Some(assignment) = self.in_hand.get_mut(&number) else { continue };
+            let files = self.engine.take_files(JobId(id));
+            self.context.deliver_files(assignment, game.job.seed, &files);
             match result
                 .and_then(|outcomes| assignment.on_outcomes(&self.context.plan, game.tag, outcomes))
             {

@@ -12,6 +12,7 @@ mod results;
 mod retries;
 mod schedule;
 mod tasks;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -26,6 +27,7 @@ use self::forecast::Rate;
 use self::retries::{FailureRecord, Retries};
 use self::schedule::Schedule;
 use self::tasks::TaskTable;
+use crate::fingerprints::Fingerprints;
 use crate::{Error, Result, StudyStore};
 
 /// How often the journal's note of progress is renewed, for `uphill status` after a crash.
@@ -56,6 +58,15 @@ pub enum Refusal {
     /// Its machine cannot play the game, as this last failure shows.
     #[error("it is set aside, as games fail on it that others finish. The last: {0}")]
     SetAside(String),
+    /// Its machine has this trouble of its own, game after game.
+    #[error("it is set aside, as it cannot play: {0}")]
+    CannotPlay(String),
+    /// These programs or files of its own are not the study's.
+    #[error(
+        "it is set aside, as it differs from the study's other machines in {0}. To let it play \
+         all the same, run the study with --accept-changes"
+    )]
+    OtherSimulator(String),
     /// It sent nonsense.
     #[error(transparent)]
     Malformed(#[from] Malformed),
@@ -80,6 +91,7 @@ pub struct Core {
     tasks: TaskTable,
     audits: Audits,
     retries: Retries,
+    fingerprints: Fingerprints,
     connections: BTreeMap<ConnectionId, Connection>,
     closings: Vec<Action>,
     /// Why the study must stop, once what came before it is committed.
@@ -87,6 +99,8 @@ pub struct Core {
     finished: bool,
     noted: Option<(Instant, u64)>,
     logged: Option<Instant>,
+    /// When this machine's fingerprints were last looked at.
+    watched: Option<Instant>,
 }
 
 impl Core {
@@ -96,6 +110,7 @@ impl Core {
         let capabilities = store.plan.capabilities();
         let tasks = TaskTable::new(capabilities.deterministic && !capabilities.costly);
         let mut core = Self {
+            fingerprints: Fingerprints::load(&store.journal)?,
             store,
             schedule: Schedule::default(),
             tasks,
@@ -107,6 +122,7 @@ impl Core {
             finished: false,
             noted: None,
             logged: None,
+            watched: None,
         };
         core.load_audits()?;
         Ok(core)
@@ -116,7 +132,7 @@ impl Core {
     pub fn on_join(
         &mut self,
         connection: ConnectionId,
-        hello: wire::Hello,
+        mut hello: wire::Hello,
         now: Instant,
     ) -> Result<()> {
         let worker = WorkerId(hello.worker);
@@ -125,6 +141,8 @@ impl Core {
             self.refuse(connection, Malformed("a worker with no id").into());
         } else if self.store.journal.enrol(worker, &name)?.barred {
             self.refuse(connection, Refusal::Barred);
+        } else if let Some(why) = self.compare_machine(&name, &mut hello, now)? {
+            self.refuse(connection, why);
         } else {
             // A worker may be back before its old connection has timed out.
             let stale = self.connections.iter().find(|(_, it)| it.worker == worker && !it.leaving);
@@ -205,6 +223,10 @@ impl Core {
                 !self.store.plan.capabilities().deterministic || self.close_audits(now)?;
         }
         self.orders(now, &mut actions)?;
+        let is_due = self.watched.is_none_or(|then| now - then >= NOTE_INTERVAL);
+        if is_due || self.finished || self.halt.is_some() {
+            self.note_outputs(now)?;
+        }
         self.note_progress(now)?;
         self.store.journal.commit()?;
         self.log_state(now);
@@ -322,6 +344,7 @@ impl Core {
     /// Commits all that has come in, as a coordinator does that is told to stop.
     pub fn shut_down(mut self, now: Instant) -> Result<StudyStore> {
         self.noted = None;
+        self.note_outputs(now)?;
         self.note_progress(now)?;
         self.store.journal.commit()?;
         Ok(self.store)

@@ -12,7 +12,7 @@ use uphill_store::{Dissent, Origin, ResultId, WorkerId};
 use super::schedule::{BatchWork, Work};
 use super::tasks::{Lease, TaskId, TaskKind};
 use super::{ConnectionId, Core, Refusal, audit, messages};
-use crate::{Error, Result};
+use crate::{Error, Result, kept};
 
 /// A result that is being taken in.
 #[derive(Clone, Copy)]
@@ -73,6 +73,11 @@ impl Core {
         let delivery = Delivery { task, lease, worker, now };
         let is_fallible = self.store.plan.capabilities().fallible;
         match (kind, result.result.ok_or(Malformed("an empty result"))?) {
+            (TaskKind::Play(Work::Batch(batch)), Answer::File(part)) => {
+                self.take_file(&batch, &part)
+            }
+            // The files of a replay are those that are kept already.
+            (_, Answer::File(_)) => Ok(()),
             (TaskKind::Play(Work::Batch(batch)), Answer::Failure(failure)) if is_fallible => {
                 self.take_failed_game(delivery, batch, failure)
             }
@@ -97,7 +102,7 @@ impl Core {
                 let answer = match answer {
                     Answer::Piece(piece) => piece.encode_to_vec(),
                     Answer::Batch(batch) => batch.encode_to_vec(),
-                    Answer::Failure(_) => unreachable!("a failure is taken above"),
+                    Answer::Failure(_) | Answer::File(_) => unreachable!("it is taken above"),
                 };
                 self.tasks.finish(task, lease, now);
                 self.retries.failed_replays = 0;
@@ -105,6 +110,14 @@ impl Core {
                 self.on_replay(audit, worker, answer).map_err(Fault::Own)
             }
         }
+    }
+
+    fn take_file(&self, batch: &BatchWork, part: &wire::FilePart) -> Result<(), Fault> {
+        if !batch.seeds.contains(&part.seed) || !kept::is_inside(&part.name) {
+            return Err(Malformed("a file that is not of its task").into());
+        }
+        let Some(kept) = &self.store.kept else { return Ok(()) };
+        kept.add(&self.store.journal, &batch.settings, part).map_err(Fault::Own)
     }
 
     fn take_batch(

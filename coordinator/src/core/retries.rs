@@ -2,12 +2,13 @@
 //!
 //! It is tried again alone, elsewhere if possible. A machine that lacks a library fails at every
 //! game, so only the failures of workers that have finished some game count, unless none has.
+//! What a machine knows to be its own trouble, such as a full disk, never counts against a game.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use uphill_game::{Failure, Settings};
+use uphill_game::{Failure, FailureKind, Settings};
 use uphill_store::{Origin, WorkerId};
 
 use super::schedule::{BatchWork, Work};
@@ -42,6 +43,8 @@ pub struct FailureRecord {
     failures: u32,
     own_failures: u32,
     last_failure: String,
+    /// How many games in a row it has been unable to play at all.
+    setup_failures: u32,
 }
 
 impl FailureRecord {
@@ -72,11 +75,15 @@ impl Core {
         mut failure: Failure,
         now: Instant,
     ) -> Result<()> {
+        if failure.kind == FailureKind::Setup {
+            return self.on_machine_failed(id, game, failure, now);
+        }
         let Some(connection) = self.connections.get_mut(&id) else { return Ok(()) };
         let key = (Arc::clone(&game.settings), game.seeds.start);
         let mut tried = self.retries.failed_on.remove(&key).unwrap_or_default();
         tried.push(connection.worker);
         connection.record.failures += 1;
+        connection.record.setup_failures = 0;
         connection.record.last_failure.clone_from(&failure.message);
         tracing::debug!(worker = connection.name, seed = key.1, tries = tried.len(), kind = ?failure.kind, "a game failed: {failure}");
 
@@ -84,19 +91,7 @@ impl Core {
         let job = plan.template(Settings::clone(&game.settings)).job(game.seeds.start);
         let stand_in = plan.game.stand_in(&job);
         if !self.is_final(id, &tried, stand_in.is_some()) {
-            let fitness = |(id, connection): &(&ConnectionId, &Connection)| {
-                (rank(connection, &tried), self.tasks.slack(**id))
-            };
-            let best = self
-                .connections
-                .iter()
-                .filter(|(_, connection)| !connection.leaving)
-                .max_by_key(fitness);
-            self.tasks.assign(
-                best.map_or(id, |(id, _)| *id),
-                TaskKind::Play(Work::Batch(game)),
-                now,
-            );
+            self.try_again(id, game, &tried, now)?;
             self.retries.failed_on.insert(key, tried);
             return Ok(());
         }
@@ -106,6 +101,10 @@ impl Core {
             connection.record.failures = connection.record.failures.saturating_sub(its_own);
         }
         failure.message += &format!("\n  It failed last on worker {name}");
+        let (kept, journal) = (self.store.kept.as_ref(), &self.store.journal);
+        if let Some(dir) = kept.and_then(|kept| kept.path(journal, &key.0, key.1)) {
+            failure.message += &format!(", and its files are in {}", dir.display());
+        }
         let Some(outcomes) = stand_in else {
             self.halt = Some(Error::game_failed(plan, failure, &job));
             return Ok(());
@@ -121,6 +120,50 @@ impl Core {
         }
         self.store.journal.put_games(&key.0, key.1, &[outcomes], Origin::StandIn)?;
         Ok(self.schedule.on_batch(&self.store, game)?)
+    }
+
+    /// A worker that keeps being unable to play is set aside. Without another, the study stops.
+    fn on_machine_failed(
+        &mut self,
+        id: ConnectionId,
+        game: BatchWork,
+        failure: Failure,
+        now: Instant,
+    ) -> Result<()> {
+        let Some(connection) = self.connections.get_mut(&id) else { return Ok(()) };
+        tracing::debug!(worker = connection.name, "a game could not be played: {failure}");
+        connection.record.setup_failures += 1;
+        if connection.record.setup_failures >= MOST_FAILURES {
+            let report = format!("worker {} cannot play: {failure}", connection.name);
+            if self.connections.iter().any(|(other, it)| *other != id && !it.leaving) {
+                self.refuse(id, Refusal::CannotPlay(failure.message));
+            } else {
+                self.halt = Some(Error::GameFailed { report, source: failure });
+            }
+        }
+        let key = (Arc::clone(&game.settings), game.seeds.start);
+        let tried = self.retries.failed_on.get(&key).cloned().unwrap_or_default();
+        self.try_again(id, game, &tried, now)
+    }
+
+    /// Gives a game that has just failed on `id` to the worker whose result would tell most.
+    fn try_again(
+        &mut self,
+        id: ConnectionId,
+        game: BatchWork,
+        tried: &[WorkerId],
+        now: Instant,
+    ) -> Result<()> {
+        if let Some(kept) = &self.store.kept {
+            kept.remove(&self.store.journal, &game.settings, game.seeds.start)?;
+        }
+        let fitness = |(id, connection): &(&ConnectionId, &Connection)| {
+            (rank(connection, tried), connection.record.setup_failures == 0, self.tasks.slack(**id))
+        };
+        let present = self.connections.iter().filter(|(_, connection)| !connection.leaving);
+        let best = present.max_by_key(fitness).map_or(id, |(id, _)| *id);
+        self.tasks.assign(best, TaskKind::Play(Work::Batch(game)), now);
+        Ok(())
     }
 
     /// Whether a game that has failed on `tried`, and last on `id`, is itself at fault.
@@ -156,6 +199,7 @@ impl Core {
     pub(super) fn on_success(&mut self, id: ConnectionId) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.record.has_succeeded = true;
+            connection.record.setup_failures = 0;
         }
     }
 

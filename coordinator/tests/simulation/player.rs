@@ -10,6 +10,9 @@ use uphill_study::Plan;
 
 use crate::dice::{self, Fate};
 
+/// What a broken machine says of every job.
+pub const BROKEN: &str = "it lacks a library";
+
 /// How the message of a job that always fails begins. Its kind follows.
 pub const ALWAYS_FAILS: &str = "it always ends in a";
 
@@ -20,6 +23,8 @@ pub enum Machine {
     Lying(i64),
     /// It fails at every game.
     Broken,
+    /// It fails at every game too, and says that this is its own trouble.
+    Full,
 }
 
 /// What a sound machine makes of the jobs of a fallible game.
@@ -74,7 +79,9 @@ impl<'a> Player<'a> {
             Some(wire::Failure { kind, message, ..Default::default() })
         };
         if machine == Machine::Broken {
-            return failure(FailureKind::Setup, "it lacks a library".into());
+            return failure(FailureKind::Crash, BROKEN.into());
+        } else if machine == Machine::Full {
+            return failure(FailureKind::Setup, "its disk is full".into());
         }
         if self.failing != Failing::AsFated {
             return None;

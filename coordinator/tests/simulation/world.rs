@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use uphill_coordinator::{Action, ConnectionId, Core, Error, LoadedStudy, Refusal, StudyStore};
-use uphill_game::{Failure, FailureKind};
+use uphill_game::Failure;
 use uphill_proto::wire::task::Work;
 use uphill_proto::wire::task_result::Result as Answer;
 use uphill_proto::wire::{self, TaskResult};
 use uphill_store::Journal;
 
-use crate::player::{ALWAYS_FAILS, Failing, Machine, Player};
+use crate::player::{ALWAYS_FAILS, BROKEN, Failing, Machine, Player};
 use crate::weather::Weather;
 
 /// No schedule needs nearly this many, so one that does is stuck.
@@ -82,7 +82,8 @@ impl<'a> World<'a> {
         let mut rng = Rng::with_seed(seed);
         let mut machines = vec![Machine::Sound; rng.usize(1..4).max(2 * weather.liars.min(1))];
         machines.extend((1..=weather.liars as i64).map(|liar| Machine::Lying(1000 * liar)));
-        machines.extend(vec![Machine::Broken; weather.broken]);
+        let broken = [Machine::Broken, Machine::Full].into_iter().cycle().skip(seed as usize % 2);
+        machines.extend(broken.take(weather.broken));
         let worker = |(id, machine)| {
             let speed = if id > 1 && rng.u8(..4) == 0 { 0.05 } else { 1.0 };
             Worker { id, machine, speed, failures: 0, connection: None }
@@ -164,7 +165,7 @@ impl<'a> World<'a> {
                     assert!(is_excused, "schedule {} stopped as {source}", self.seed);
                     // The message names a machine that cannot play, which the user takes away.
                     let broken = self.workers.iter().position(|it| it.machine == Machine::Broken);
-                    if let Some(place) = broken.filter(|_| source.kind == FailureKind::Setup) {
+                    if let Some(place) = broken.filter(|_| source.message.starts_with(BROKEN)) {
                         self.workers.remove(place);
                     }
                 }
@@ -197,7 +198,7 @@ impl<'a> World<'a> {
             // A liar that is alone cannot be found out, so liars wait for an honest result.
             Machine::Lying(_) => self.honest_work,
             // Nothing is promised of its failures while no sound worker is connected.
-            Machine::Broken => self.workers.iter().any(is_sound_and_there),
+            Machine::Broken | Machine::Full => self.workers.iter().any(is_sound_and_there),
         };
         if !may_act {
             return;
@@ -302,7 +303,8 @@ impl<'a> World<'a> {
                 self.workers.remove(place);
                 self.tally.barred += 1;
             }
-            (Action::Close(_, Some(Refusal::SetAside(_))), Machine::Broken) => {
+            (Action::Close(_, Some(Refusal::SetAside(_))), Machine::Broken | Machine::Full)
+            | (Action::Close(_, Some(Refusal::CannotPlay(_))), Machine::Full) => {
                 self.workers.remove(place);
                 self.tally.set_aside += 1;
             }
@@ -325,6 +327,6 @@ fn batch_games(answer: &Answer) -> u64 {
         Answer::Batch(batch) | Answer::Failure(wire::Failure { finished: Some(batch), .. }) => {
             batch.games.len() as u64
         }
-        Answer::Failure(_) | Answer::Piece(_) => 0,
+        Answer::Failure(_) | Answer::Piece(_) | Answer::File(_) => 0,
     }
 }

@@ -32,6 +32,9 @@ pub struct Capabilities {
     pub open_outcomes: bool,
     /// It runs code that the study supplies, so a worker plays it only if its user allows that.
     pub needs_trust: bool,
+    /// A signal that stops a worker may reach its games too, and cut them short. So a worker holds
+    /// each result for a moment, and drops it if it is then told to stop.
+    pub interruptible: bool,
     /// Its seeds are below two to this power, which may be from 8 to 64.
     pub seed_bits: u32,
     /// The cores that one game takes.
@@ -65,6 +68,7 @@ impl Default for Capabilities {
             costly: false,
             open_outcomes: false,
             needs_trust: false,
+            interruptible: false,
             seed_bits: u64::BITS,
             cpus: 1,
         }

@@ -12,6 +12,15 @@ pub struct JobId(pub u64);
 /// A job that has ended, and how.
 pub type Finished = (JobId, Result<Outcomes, Failure>);
 
+/// A file that a game has left, to be kept with the study's results.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KeptFile {
+    /// Its path within the game's own folder, with `/` between the parts.
+    pub name: String,
+    /// What it holds.
+    pub bytes: Vec<u8>,
+}
+
 /// Plays a stream of jobs on one thread, which is what keeps SIMD lanes full. Jobs finish in any
 /// order, and each may have its own settings. Most games need only [`one_by_one`].
 pub trait Engine {
@@ -27,6 +36,13 @@ pub trait Engine {
     /// Drops a job whose result is no longer wanted, and says so. A quick one may as well finish.
     fn cancel(&mut self, _id: JobId) -> bool {
         false
+    }
+
+    /// The files of a job that ended in the last [`advance`](Engine::advance), with or without
+    /// outcomes. Only a game that [stores each game](crate::Capabilities::stores_each_game) can
+    /// have any kept.
+    fn take_files(&mut self, _id: JobId) -> Vec<KeptFile> {
+        Vec::new()
     }
 }
 

@@ -27,7 +27,8 @@ pub enum FailureKind {
     BadResult,
     /// It does not accept the job's settings.
     BadSettings,
-    /// The machine could not start it, for want of a program, a file or room.
+    /// The machine could not play it, for want of a program, a file or room. That says nothing of
+    /// the game, so it never gets a stand-in for this.
     Setup,
 }
 

@@ -39,6 +39,7 @@ mod capabilities;
 mod engine;
 mod failure;
 mod file;
+mod fingerprint;
 mod job;
 mod objective;
 mod outcomes;
@@ -49,12 +50,16 @@ mod spelling;
 mod value;
 mod viewer;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 pub use capabilities::Capabilities;
-pub use engine::{Engine, Finished, JobId, catch_panic, one_by_one, play_all, play_caught};
+pub use engine::{
+    Engine, Finished, JobId, KeptFile, catch_panic, one_by_one, play_all, play_caught,
+};
 pub use failure::{Failure, FailureKind};
 pub use file::File;
+pub use fingerprint::Fingerprint;
 pub use job::{Instance, Job, Phase};
 pub use objective::{Direction, Objective};
 pub use outcomes::{Observation, Outcome, Outcomes, Role};
@@ -94,6 +99,27 @@ pub trait Game: Send + Sync {
         Ok(())
     }
 
+    /// The most games that this machine can play at once, if anything but its cores limits that.
+    /// It is asked after [`install`](Game::install).
+    fn most_at_once(&self) -> Option<usize> {
+        None
+    }
+
+    /// What the game uses of this machine's own, such as a program that is not shipped. Machines
+    /// that differ in one do not play the same study. It is asked about once a second.
+    fn fingerprints(&self) -> Vec<Fingerprint> {
+        Vec::new()
+    }
+
+    /// The values that its games need and that must never be stored, as far as this machine has
+    /// them. Workers get them from the coordinator, through [`set_secrets`](Game::set_secrets).
+    fn secrets(&self) -> BTreeMap<String, String> {
+        BTreeMap::new()
+    }
+
+    /// Takes the coordinator's secrets, before [`install`](Game::install).
+    fn set_secrets(&self, _secrets: BTreeMap<String, String>) {}
+
     /// The engine that defines the rules, for a game that also has a faster one. Workers are held
     /// to its results, so an edit to only one of the two cannot pass unseen.
     fn reference_engine(&self) -> Box<dyn Engine> {
@@ -123,6 +149,11 @@ pub trait Game: Send + Sync {
 
     /// A line for a shell that plays the job without uphill, if there is one.
     fn command_line(&self, _job: &Job) -> Option<String> {
+        None
+    }
+
+    /// What a user could do about a failure, as far as the study's own machine can tell.
+    fn advice(&self, _failure: &Failure) -> Option<String> {
         None
     }
 

@@ -35,6 +35,21 @@ impl Journal {
         self.stretch_of(key(&self.names.encode_settings(settings)), seeds)
     }
 
+    /// A short name for these settings, which stays the same for the life of the journal.
+    pub fn name_of(&self, settings: &Settings) -> String {
+        key(&self.names.encode_settings(settings))[..8]
+            .iter()
+            .map(|it| format!("{it:02x}"))
+            .collect()
+    }
+
+    /// Whether any game has been played.
+    pub fn has_games(&self) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM batches WHERE origin != 'reference' UNION ALL SELECT 1 FROM pieces";
+        Ok(self.one(sql, [], |_| Ok(()))?.is_some())
+    }
+
     fn stretch_of(&self, key: Key, seeds: Range<u64>) -> Result<Stretch> {
         let edge = |sql| self.one(sql, (key, seeds.start), |row| row.get::<_, u64>(0));
         let covered = edge(

@@ -1,6 +1,7 @@
 //! What the journal keeps about the whole study.
 
 use prost::Message;
+use uphill_game::Fingerprint;
 use uphill_proto::wire;
 use uphill_search::Versions;
 
@@ -49,6 +50,32 @@ impl Journal {
     /// Notes how far the study has come.
     pub fn set_progress(&self, progress: &wire::Progress) -> Result<()> {
         self.set_note("progress", &progress.encode_to_vec())
+    }
+
+    /// What the games have used of their machines' own.
+    pub fn fingerprints(&self) -> Result<Vec<Fingerprint>> {
+        let note = self.note("fingerprints")?.unwrap_or_default();
+        let (mut rest, mut all) = (&*note, Vec::new());
+        while !rest.is_empty() {
+            all.push(wire::Fingerprint::decode_length_delimited(&mut rest)?.into());
+        }
+        Ok(all)
+    }
+
+    /// Replaces the fingerprints.
+    pub fn set_fingerprints(&self, all: impl IntoIterator<Item = Fingerprint>) -> Result<()> {
+        let encode = |it| wire::Fingerprint::from(it).encode_length_delimited_to_vec();
+        self.set_note("fingerprints", &Vec::from_iter(all.into_iter().flat_map(encode)))
+    }
+
+    /// How many bytes of the games' own files have been kept.
+    pub fn kept_bytes(&self) -> Result<u64> {
+        Ok(self.text_note("kept")?.and_then(|text| text.parse().ok()).unwrap_or(0))
+    }
+
+    /// Replaces that count.
+    pub fn set_kept_bytes(&self, bytes: u64) -> Result<()> {
+        self.set_note("kept", bytes.to_string().as_bytes())
     }
 
     /// A sentence for each change to the simulator across which games were kept.

@@ -16,22 +16,31 @@
 
 #![cfg(unix)]
 
+mod advice;
 mod engine;
+mod environments;
 pub mod irace;
+mod pattern;
+mod python;
 mod read;
 mod reply;
+mod secrets;
 mod spec;
+mod watch;
 mod words;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use uphill_game::{
-    Capabilities, Engine, Failure, Fetch, Game, Job, Kind, Outcome, Outcomes, Schema,
+    Capabilities, Engine, Failure, Fetch, Fingerprint, Game, Job, Kind, Outcome, Outcomes, Schema,
 };
-use uphill_study::{BuiltGame, GameConfig, GameFactory, Impact, Mistake, shell_word};
+use uphill_study::{BuiltGame, GameConfig, GameFactory, Impact, Mistake};
 
-use crate::engine::FileCache;
-use crate::spec::{Mode, Spec};
+use crate::engine::Machine;
+use crate::secrets::Secrets;
+use crate::spec::Spec;
+use crate::watch::Watch;
 
 /// Changes whenever a simulator would be told, or understood to say, something else.
 const RULES: u32 = 1;
@@ -45,7 +54,20 @@ pub struct CommandFactory;
 struct Command {
     schema: Schema,
     spec: Arc<Spec>,
-    cache: OnceLock<Result<Arc<FileCache>, Failure>>,
+    /// The secrets that the coordinator has sent.
+    given: OnceLock<BTreeMap<String, String>>,
+    watch: OnceLock<Arc<Watch>>,
+    machine: OnceLock<Result<Arc<Machine>, Failure>>,
+}
+
+impl Command {
+    fn watch(&self) -> &Arc<Watch> {
+        self.watch.get_or_init(|| Arc::new(Watch::begin(&self.spec)))
+    }
+
+    fn installed(&self) -> Option<&Arc<Machine>> {
+        self.machine.get()?.as_ref().ok()
+    }
 }
 
 /// The outcomes that every game has, in the order of [`Spec::outcomes`].
@@ -91,14 +113,18 @@ impl GameFactory for CommandFactory {
             outcomes: outcomes(objective, config.instances),
             settings: config.settings.into(),
         };
-        let game = Command { schema, spec: Arc::new(spec), cache: OnceLock::new() };
+        let (given, watch, machine) = Default::default();
+        let game = Command { schema, spec: Arc::new(spec), given, watch, machine };
         Ok(BuiltGame { game: Arc::new(game), options })
     }
 
     fn impact(&self, key: &str) -> Impact {
         match key {
-            "deterministic" | "timeout" | "on_failure" | "cpus" => Impact::None,
-            "run" | "serve" | "folder" | "files" => Impact::Simulator,
+            "timeout" | "on_timeout" | "on_failure" | "deterministic" | "cpus" | "gpus"
+            | "keep" | "secrets" | "environments" => Impact::None,
+            "run" | "serve" | "folder" | "files" | "env" | "pattern" | "exit_codes" | "measure" => {
+                Impact::Simulator
+            }
             _ => Impact::Study,
         }
     }
@@ -110,7 +136,7 @@ impl Game for Command {
     }
 
     fn engine(&self) -> Box<dyn Engine> {
-        engine::new(&self.spec, self.cache.get().and_then(|cache| cache.as_ref().ok()))
+        engine::new(&self.spec, self.installed())
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -121,14 +147,35 @@ impl Game for Command {
             costly: true,
             open_outcomes: true,
             needs_trust: true,
+            interruptible: true,
             seed_bits: SEED_BITS,
             cpus: self.spec.cpus,
         }
     }
 
     fn install(&self, fetch: Fetch) -> Result<(), Failure> {
-        let cache = self.cache.get_or_init(|| FileCache::install(&self.spec, fetch).map(Arc::new));
-        cache.clone().map(drop)
+        let install = || {
+            let given = self.given.get_or_init(BTreeMap::new);
+            let secrets = Secrets::gather(&self.spec.secrets, given)?;
+            Machine::install(&self.spec, secrets, Arc::clone(self.watch()), fetch).map(Arc::new)
+        };
+        self.machine.get_or_init(install).clone().map(drop)
+    }
+
+    fn most_at_once(&self) -> Option<usize> {
+        self.installed()?.gpus.most_at_once()
+    }
+
+    fn fingerprints(&self) -> Vec<Fingerprint> {
+        self.watch().fingerprints()
+    }
+
+    fn secrets(&self) -> BTreeMap<String, String> {
+        secrets::in_environment(&self.spec.secrets)
+    }
+
+    fn set_secrets(&self, secrets: BTreeMap<String, String>) {
+        self.given.get_or_init(|| secrets);
     }
 
     fn engine_name(&self) -> &str {
@@ -143,18 +190,7 @@ impl Game for Command {
         Some(self.spec.outcomes(self.spec.on_failure?.into(), true, job))
     }
 
-    fn command_line(&self, job: &Job) -> Option<String> {
-        let (spec, name) = (&self.spec, self.spec.words.program());
-        let program =
-            if spec.shipped.contains_key(name) { format!("./{name}") } else { name.to_owned() };
-        let words = [program].into_iter().chain(spec.arguments(job));
-        let line = words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ");
-        if spec.mode == Mode::Run {
-            return Some(line);
-        }
-        let (mut request, instance) = (Vec::new(), job.instance.as_ref().map(|it| &it.name));
-        spec::write_request(&mut request, 1, job.seed, instance, &spec::json(&job.settings));
-        let request = shell_word(String::from_utf8_lossy(&request).trim_end());
-        Some(format!("printf '%s\\n' {request} | {line}"))
+    fn advice(&self, failure: &Failure) -> Option<String> {
+        advice::advice(&self.spec, failure)
     }
 }

@@ -2,14 +2,19 @@
 
 use uphill_game::{Unknown, Value};
 
-/// The placeholders that are not settings, which come after those in a game's values.
+/// The placeholders that each game has besides its settings, which come after those in its values.
 pub const OTHER_PLACEHOLDERS: [&str; 4] = ["seed", "instance", "instance_id", "settings_id"];
 
-#[derive(Clone, Debug)]
+/// This one comes next, and then the secrets. A setting of the same name hides it.
+pub const SLOT_PLACEHOLDER: &str = "slot";
+
+#[derive(Clone, Debug, Default)]
 pub struct Words {
     pub program: String,
     /// A group is left out whole when a setting in it does not apply.
     pub groups: Vec<Vec<Word>>,
+    /// The variables under `env`.
+    pub variables: Vec<(String, Word)>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,13 +38,9 @@ impl Words {
         self.groups.iter().filter_map::<Vec<_>, _>(fill).flatten().collect()
     }
 
-    /// The arguments of a command that has no placeholders.
-    pub fn literal(&self) -> Vec<String> {
-        self.fill(&[])
-    }
-
     pub fn placeholders(&self) -> impl Iterator<Item = usize> {
-        self.groups.iter().flatten().flat_map(Word::placeholders)
+        let values = self.variables.iter().map(|(_, value)| value);
+        self.groups.iter().flatten().chain(values).flat_map(Word::placeholders)
     }
 }
 
@@ -103,6 +104,20 @@ impl Word {
         };
         self.0.iter().map(text).collect()
     }
+}
+
+/// The parts of a text that could be paths, as in `--config=a.ini` and `./sim <in | tail -1`, and
+/// first the whole of it.
+pub fn parts(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text.split(|c: char| c.is_whitespace() || "=,:;|&<>()[]'\"`".contains(c));
+    let shorter = parts.filter(move |part| part.len() < text.len());
+    [text].into_iter().chain(shorter).filter(|part| !part.is_empty())
+}
+
+/// The last part of a program's path, without any version: `python` for `/usr/bin/python3.12`.
+pub fn program_name(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }
 
 #[cfg(test)]

@@ -68,6 +68,7 @@ impl Coordinator {
             versions: Some(plan.versions().into()),
             settings: schema.settings.iter().map(|setting| setting.name.clone()).collect(),
             outcomes: schema.outcomes.iter().map(|outcome| outcome.name.clone()).collect(),
+            ..Default::default()
         };
         let access = Access { addresses, token: "token".into(), certificate };
         Self { plan, welcome, histories, visits, stop: CancellationToken::new(), access }

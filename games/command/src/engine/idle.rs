@@ -1,36 +1,40 @@
 //! Tells a simulator that waits for its next game from one that is still at work, where Linux's
-//! `/proc` shows it. Elsewhere only the timeout can.
+//! `/proc` shows it. Elsewhere, and in any doubt, only the timeout can.
 
 use std::fs;
 
-/// Whether the process, or the one that it wraps, does nothing but read the pipe that it was given.
-pub fn is_waiting_for_input(pid: u32) -> bool {
-    let input = |pid: &str| fs::read_link(format!("/proc/{pid}/fd/0")).ok();
-    let read = |pid: &str, file: &str| fs::read_to_string(format!("/proc/{pid}/{file}")).ok();
-    let look = || {
-        let mut pid = pid.to_string();
-        let given = input(&pid)?;
-        loop {
-            let threads = fs::read_dir(format!("/proc/{pid}/task")).ok()?;
-            let (mut children, mut readers) = (Vec::new(), 0);
-            for thread in threads {
-                let thread = format!("{pid}/task/{}", thread.ok()?.file_name().display());
-                let own = read(&thread, "children").unwrap_or_default();
-                children.extend(own.split_whitespace().map(str::to_owned));
-                // A blocked system call's number and then its arguments, of which a file is first.
-                let is_on_input = || Some(read(&thread, "syscall")?.split(' ').nth(1)? == "0x0");
-                match read(&thread, "wchan")? {
-                    place if place.contains("pipe") && is_on_input()? => readers += 1,
-                    place if place.contains("futex") || !own.is_empty() => {}
-                    _ => return None,
-                }
-            }
-            match &children[..] {
-                [] => return Some(readers > 0 && input(&pid)? == given),
-                [child] => pid.clone_from(child),
+use super::procfs;
+
+/// If the process, or the one that it wraps, can be woken by nothing but its input: how often all
+/// their threads have gone to sleep. While that stays the same, none has done anything.
+pub fn sleeps_if_waiting(mut pid: u32) -> Option<u64> {
+    let input = |pid: u32| fs::read_link(format!("/proc/{pid}/fd/0")).ok();
+    let (given, mut sleeps) = (input(pid)?, 0);
+    loop {
+        let (children, mut readers) = (procfs::children(pid), 0);
+        for thread in procfs::threads(pid) {
+            let file = |name: &str| format!("task/{thread}/{name}");
+            sleeps += procfs::field(pid, &file("status"), "voluntary_ctxt_switches:")?;
+            // A blocked system call's number, and then its arguments.
+            let call = procfs::read(pid, &file("syscall"))?;
+            let is_zero = |argument: usize| call.split(' ').nth(argument) == Some("0x0");
+            match procfs::read(pid, &file("wchan"))? {
+                place if place.contains("pipe") && is_zero(1) => readers += 1,
+                // With a time limit, this is how a thread sleeps between the frames of a game.
+                place if place.contains("futex") && is_zero(4) => {}
+                place if !children.is_empty() && waits_for_child(&place) => {}
                 _ => return None,
             }
         }
-    };
-    look().unwrap_or(false)
+        match children[..] {
+            [] if readers > 0 && input(pid)? == given => return Some(sleeps),
+            [child] if readers == 0 => pid = child,
+            _ => return None,
+        }
+    }
+}
+
+/// Whether a wrapper that is blocked at this place in the kernel only waits for what it wraps.
+fn waits_for_child(place: &str) -> bool {
+    ["do_wait", "ep_poll", "do_epoll_wait", "sigsuspend"].iter().any(|it| place.contains(it))
 }

@@ -8,10 +8,13 @@ if [ "$1" = watch ]; then
     done
 fi
 
-# A process that has left its group, as `timeout` and `setsid` do, still has the variable that it
-# inherited. One may fork meanwhile, so this looks again.
+# A process that has left its group, as `timeout` and `setsid` do, still has the variable or the
+# limit that it inherited. One may fork meanwhile, so this looks again.
 for _ in 1 2 3 4 5; do
-    strays=$(grep -lzF "UPHILL_SCRATCH=$UPHILL_SWEEP" /proc/[0-9]*/environ | tr -cd '0-9\n')
+    strays=$({
+        grep -lzF "UPHILL_SCRATCH=$UPHILL_SWEEP" /proc/[0-9]*/environ
+        grep -l "^Max file locks  *$2 " /proc/[0-9]*/limits
+    } | tr -cd '0-9\n')
     [ -n "$strays" ] || break
     kill -s KILL $strays
 done

@@ -1,40 +1,54 @@
 //! Plays games in outside processes, and leaves none of them behind.
 
-mod cache;
+mod gpus;
 mod idle;
 mod janitor;
+mod keep;
+mod machine;
+mod orphans;
 mod output;
 mod process;
+mod procfs;
 mod run;
 mod scratch;
 mod serve;
+mod slot;
+mod stamp;
+mod stopwatch;
+mod stragglers;
+mod usage;
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::sync::Arc;
 
 use uphill_game::{Engine, Failure, FailureKind, one_by_one};
 
-pub use self::cache::FileCache;
-pub use self::output::{LINE_BYTES, quote};
-use self::scratch::Scratch;
+pub use self::keep::Keep;
+pub use self::machine::{Machine, find_program};
+pub use self::output::{LINE_BYTES, printable, quote, without_escapes};
+use self::slot::Slot;
+pub use self::stamp::Stamp;
 use crate::spec::{Mode, Spec};
 
-pub fn new(spec: &Arc<Spec>, cache: Option<&Arc<FileCache>>) -> Box<dyn Engine> {
-    let cache = cache.ok_or_else(|| io::Error::other("its files are not installed"));
-    let scratch = cache.and_then(|cache| Scratch::new(Arc::clone(spec), Arc::clone(cache)));
-    match (scratch, spec.mode) {
-        (Ok(scratch), Mode::Run) => Box::new(run::RunEngine::new(Arc::clone(spec), scratch)),
-        (Ok(scratch), Mode::Serve) => Box::new(serve::ServeEngine::new(Arc::clone(spec), scratch)),
-        (Err(cause), _) => {
-            let failure = cannot_start(spec, cause);
-            one_by_one(move |_| Err(failure.clone()))
-        }
+pub fn new(spec: &Arc<Spec>, machine: Option<&Arc<Machine>>) -> Box<dyn Engine> {
+    let Some(machine) = machine else {
+        let failure = cannot_start(spec, io::Error::other("its files are not installed"));
+        return one_by_one(move |_| Err(failure.clone()));
+    };
+    let slot = Slot::new(Arc::clone(spec), Arc::clone(machine));
+    match spec.mode {
+        Mode::Run => Box::new(run::RunEngine::new(Arc::clone(spec), slot)),
+        Mode::Serve => Box::new(serve::ServeEngine::new(Arc::clone(spec), slot)),
     }
 }
 
 fn cannot_start(spec: &Spec, cause: io::Error) -> Failure {
-    let program = spec.words.program();
-    Failure::caused_by(FailureKind::Setup, format_args!("`{program}` could not be started"), cause)
+    let kind = match cause.kind() {
+        ErrorKind::ArgumentListTooLong | ErrorKind::InvalidInput => FailureKind::BadSettings,
+        _ => FailureKind::Setup,
+    };
+    let program = spec.words.program().escape_debug();
+    Failure::caused_by(kind, format_args!("`{program}` could not be started"), cause)
 }
 
 fn timed_out(spec: &Spec) -> Failure {

@@ -1,5 +1,9 @@
 //! Takes in a process's output in bounded memory, however much there is.
 
+use std::borrow::Cow;
+
+const ESCAPE: u8 = 0x1b;
+
 /// The longest line that can be a reply.
 pub const LINE_BYTES: usize = 64 << 10;
 
@@ -59,8 +63,29 @@ pub fn quote(line: &[u8]) -> String {
     format!("`{}{more}`", printable(&String::from_utf8_lossy(&line[..line.len().min(SHOWN)])))
 }
 
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+/// Text that does nothing to a terminal.
+pub fn printable(text: &str) -> String {
+    String::from_utf8_lossy(&without_escapes(text.as_bytes())).replace(char::is_control, " ")
+}
+
+/// A line without the control sequences that colour it or move the cursor.
+pub fn without_escapes(line: &[u8]) -> Cow<'_, [u8]> {
+    if !line.contains(&ESCAPE) {
+        return line.into();
+    }
+    let mut parts = line.split(|byte| *byte == ESCAPE);
+    let mut plain = parts.next().unwrap_or_default().to_vec();
+    for part in parts {
+        // Its parameters come after the bracket, and a letter or the like ends it.
+        let end = part.iter().skip(1).position(|byte| !(0x20..0x40).contains(byte));
+        match (part.first(), end) {
+            (Some(b'['), Some(end)) if (0x40..0x7f).contains(&part[end + 1]) => {
+                plain.extend(&part[end + 2..]);
+            }
+            _ => plain.extend([ESCAPE].iter().chain(part)),
+        }
+    }
+    plain.into()
 }
 
 #[cfg(test)]

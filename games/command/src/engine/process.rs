@@ -2,15 +2,22 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::{PoisonError, RwLock};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 use uphill_game::{Failure, FailureKind};
+use wait4::{ResUse, Wait4};
 
+use super::janitor::Mark;
+use super::keep::Streams;
 use super::output::{Lines, Tail};
-use super::scratch::Scratch;
+use super::slot::Slot;
+use super::stopwatch::Stopwatch;
+use super::{orphans, stragglers};
+use crate::spec::Spec;
 
 /// A game that writes more than this is taken to be stuck in a loop.
 const FLOOD_BYTES: u64 = 256 << 20;
@@ -18,33 +25,66 @@ const FLOOD_BYTES: u64 = 256 << 20;
 /// The longest that an engine keeps its thread waiting.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
+static SPAWNING: RwLock<()> = RwLock::new(());
+
+pub fn spawn(command: &mut Command) -> io::Result<Child> {
+    let _shared = SPAWNING.read().unwrap_or_else(PoisonError::into_inner);
+    command.spawn()
+}
+
+/// For writing a program. A process that is being started holds all our open files for a moment,
+/// and a program that is open for writing cannot be run.
+pub fn without_spawns<T>(write: impl FnOnce() -> T) -> T {
+    let _alone = SPAWNING.write().unwrap_or_else(PoisonError::into_inner);
+    write()
+}
+
+/// Which of a process's pipes a line came from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Errors,
+}
+
 pub struct Process {
     child: Child,
     pid: Pid,
+    mark: Mark,
     /// Becomes readable when it exits, on systems that have such a thing.
     exit: Option<OwnedFd>,
-    exited: bool,
+    pub age: Stopwatch,
+    /// Its age when it exited, when it last wrote, and when its stragglers were last looked at.
+    exited: Option<Duration>,
+    wrote: Duration,
+    hurried: Duration,
     buffer: Vec<u8>,
     /// Input that the pipe has not taken yet.
     pub unsent: Vec<u8>,
-    pub lines: Lines,
+    lines: Lines,
+    error_lines: Lines,
     errors: Tail,
+    pub streams: Streams,
     /// The bytes that it has written during the present game.
     pub written: u64,
 }
 
 /// A process that is no more.
 pub struct Ended {
-    pub status: io::Result<ExitStatus>,
+    pub exit: io::Result<ResUse>,
+    pub wall_time: Duration,
     pub last_line: Vec<u8>,
     /// Whether something outside its group still holds its pipes.
     pub has_strays: bool,
+    pub streams: Streams,
     errors: Tail,
 }
 
 impl Process {
-    pub fn start(mut command: Command, input: Stdio, scratch: &Scratch) -> io::Result<Self> {
-        let child = command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    pub fn start(mut command: Command, input: Stdio, slot: &Slot, spec: &Spec) -> io::Result<Self> {
+        let age = Stopwatch::start();
+        let child = spawn(command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+        slot.mark().put_on(child.id());
+        orphans::own().insert(child.id());
         let pid = Pid::from_child(&child);
         #[cfg(target_os = "linux")]
         let exit = rustix::process::pidfd_open(pid, rustix::process::PidfdFlags::empty()).ok();
@@ -53,23 +93,29 @@ impl Process {
         let process = Self {
             child,
             pid,
+            mark: slot.mark(),
             exit,
-            exited: false,
+            age,
+            exited: None,
+            wrote: Duration::ZERO,
+            hurried: Duration::ZERO,
             buffer: vec![0; 16 << 10],
             unsent: Vec::new(),
             lines: Lines::default(),
+            error_lines: Lines::default(),
             errors: Tail::default(),
+            streams: spec.keep.streams(),
             written: 0,
         };
         let prepare = || {
-            scratch.record_group(process.id())?;
+            slot.record_group(process.id())?;
             let mut input = process.child.stdin.iter();
             io::Result::Ok(input.try_for_each(|it| rustix::io::ioctl_fionbio(it, true))?)
         };
         match prepare() {
             Ok(()) => Ok(process),
             Err(error) => {
-                process.end(scratch, |_| {});
+                process.end(slot, |_, _| {});
                 Err(error)
             }
         }
@@ -80,7 +126,21 @@ impl Process {
     }
 
     pub fn has_exited(&self) -> bool {
-        self.exited
+        self.exited.is_some()
+    }
+
+    /// Whether it has exited, and all its output has come.
+    pub fn is_over(&mut self) -> bool {
+        let Some(exited) = self.exited else { return false };
+        if !self.has_open_pipes() {
+            return true;
+        }
+        let age = self.age.elapsed();
+        if age < self.hurried.max(exited) + POLL_INTERVAL {
+            return false;
+        }
+        self.hurried = age;
+        !stragglers::hurry(self.id(), self.mark, age - exited, age - self.wrote.max(exited))
     }
 
     /// Whether it has read all that was sent to it.
@@ -109,25 +169,36 @@ impl Process {
         explain(failure, &self.errors);
     }
 
-    /// Sends what it can, waits at most `wait` for something to happen, and passes on any lines of
-    /// output. False if there was nothing to read.
-    pub fn pump(&mut self, wait: Duration, each: impl FnMut(&[u8])) -> bool {
+    /// Sends what it can, waits at most `wait` for something to happen, and passes on any lines.
+    /// False if there was nothing to read.
+    pub fn pump(&mut self, wait: Duration, mut each: impl FnMut(Stream, &[u8])) -> bool {
         self.send();
         let [output, errors, exit] = self.wait_for(wait);
         if output {
             let bytes = read(&mut self.child.stdout, &mut self.buffer);
             self.written += bytes.len() as u64;
-            self.lines.feed(bytes, each);
+            self.streams.feed(0, bytes);
+            self.lines.feed(bytes, |line| each(Stream::Output, line));
         }
         if errors {
             let bytes = read(&mut self.child.stderr, &mut self.buffer);
             self.written += bytes.len() as u64;
+            self.streams.feed(1, bytes);
             self.errors.feed(bytes);
+            self.error_lines.feed(bytes, |line| each(Stream::Errors, line));
         }
-        if !self.exited && (exit || self.exit.is_none()) {
+        let age = self.age.elapsed();
+        if output || errors {
+            self.wrote = age;
+        }
+        if !self.has_exited() && (exit || self.exit.is_none()) {
             // It stays a zombie, so its number cannot be another group's by the time of the kill.
             let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-            self.exited = !matches!(waitid(WaitId::Pid(self.pid), options), Ok(None));
+            if !matches!(waitid(WaitId::Pid(self.pid), options), Ok(None)) {
+                (self.exited, self.exit) = (Some(age), None);
+                // Whatever has inherited its input must not wait for more.
+                self.close_input();
+            }
         }
         output || errors
     }
@@ -167,20 +238,33 @@ impl Process {
     }
 
     /// Kills its whole group, and passes on the lines that were still on their way.
-    pub fn end(mut self, scratch: &Scratch, mut each: impl FnMut(&[u8])) -> Ended {
+    pub fn end(mut self, slot: &Slot, mut each: impl FnMut(Stream, &[u8])) -> Ended {
         let _ = kill_process_group(self.pid, Signal::KILL);
-        if !self.exited {
+        if !self.has_exited() {
             let _ = self.child.kill();
         }
-        let _ = scratch.record_group(0);
-        let (status, limit) = (self.child.wait(), self.written + (4 << 20));
-        self.exited = true;
+        let wall_time = self.exited.unwrap_or_else(|| self.age.elapsed());
+        let _ = slot.record_group(0);
+        let (exit, limit) = (self.collect(), self.written + (4 << 20));
+        orphans::own().remove(&self.id());
+        (self.exited, self.exit) = (Some(wall_time), None);
         while self.has_open_pipes() && self.written < limit && self.pump(Duration::ZERO, &mut each)
         {
         }
-        self.lines.feed(b"\n", each);
+        self.lines.feed(b"\n", |line| each(Stream::Output, line));
+        self.error_lines.feed(b"\n", |line| each(Stream::Errors, line));
         let has_strays = self.has_open_pipes();
-        Ended { status, last_line: self.lines.last, has_strays, errors: self.errors }
+        let Self { lines, streams, errors, .. } = self;
+        Ended { exit, wall_time, last_line: lines.last, has_strays, streams, errors }
+    }
+
+    fn collect(&mut self) -> io::Result<ResUse> {
+        loop {
+            match self.child.wait4() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                exit => return exit,
+            }
+        }
     }
 
     fn has_open_pipes(&self) -> bool {
@@ -195,9 +279,14 @@ impl Ended {
         failure
     }
 
-    pub fn exit(&self) -> String {
-        match &self.status {
-            Ok(status) => format!("it ended with {status}"),
+    /// What it exited with, unless a signal ended it.
+    pub fn code(&self) -> Option<i32> {
+        self.exit.as_ref().ok()?.status.code()
+    }
+
+    pub fn how(&self) -> String {
+        match &self.exit {
+            Ok(exit) => format!("it ended with {}", exit.status),
             Err(error) => format!("its exit status was lost: {error}"),
         }
     }

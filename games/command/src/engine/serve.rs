@@ -6,12 +6,13 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use uphill_game::{Engine, Failure, FailureKind, Finished, Job, JobId, Settings, Value};
+use uphill_game::{Engine, Failure, FailureKind, Finished, Job, JobId, KeptFile, Settings, Value};
 
-use super::idle::is_waiting_for_input;
-use super::output::quote;
-use super::process::{POLL_INTERVAL, Process};
-use super::scratch::Scratch;
+use super::idle::sleeps_if_waiting;
+use super::output::{LINE_BYTES, quote};
+use super::process::{POLL_INTERVAL, Process, Stream};
+use super::slot::Slot;
+use super::stopwatch::Stopwatch;
 use super::{cannot_start, timed_out};
 use crate::reply::Reply;
 use crate::spec::{Spec, json, write_request};
@@ -35,9 +36,12 @@ const EXIT_GRACE: Duration = Duration::from_millis(500);
 const FLUSH: &str = "Each reply must be one line of JSON with the game's `id`, and must be \
                      flushed, as with print(..., flush=True) in Python";
 
+const TOO_LONG: &str = "its reply is over 64 KiB, which is the limit. Write the bulk to a file, and \
+                        list that under `keep`";
+
 pub struct ServeEngine {
     spec: Arc<Spec>,
-    scratch: Scratch,
+    slot: Slot,
     process: Option<Process>,
     unsent: VecDeque<(JobId, Job)>,
     /// Oldest first.
@@ -51,6 +55,8 @@ pub struct ServeEngine {
     silence: Silence,
     /// The last settings that were sent, and their JSON.
     spelled: Option<(Arc<Settings>, String)>,
+    /// Those of the game that has just ended. Games whose files are kept are sent singly.
+    files: Vec<KeptFile>,
 }
 
 struct Sent {
@@ -62,25 +68,30 @@ struct Sent {
 
 /// The wait for a process's next reply.
 struct Silence {
-    since: Instant,
+    waited: Stopwatch,
     /// It has yet to read its first game.
     starting: bool,
     looks: u32,
     /// How many looks in a row have found it waiting for input.
     idle_looks: u32,
+    /// How often its threads had gone to sleep by the last of those.
+    sleeps: Option<u64>,
+    /// Whether it has written an object that was too long to be read.
+    has_long_line: bool,
 }
 
 impl Silence {
     fn begin(starting: bool) -> Self {
-        Self { since: Instant::now(), starting, looks: 0, idle_looks: 0 }
+        let waited = Stopwatch::start();
+        Self { waited, starting, looks: 0, idle_looks: 0, sleeps: None, has_long_line: false }
     }
 }
 
 impl ServeEngine {
-    pub fn new(spec: Arc<Spec>, scratch: Scratch) -> Self {
+    pub fn new(spec: Arc<Spec>, slot: Slot) -> Self {
         Self {
             spec,
-            scratch,
+            slot,
             process: None,
             unsent: VecDeque::new(),
             sent: VecDeque::new(),
@@ -90,14 +101,18 @@ impl ServeEngine {
             each_game: Duration::ZERO,
             silence: Silence::begin(true),
             spelled: None,
+            files: Vec::new(),
         }
     }
 
-    fn start(&mut self) -> io::Result<Process> {
-        self.scratch.reset()?;
+    fn start(&mut self) -> Result<Process, Failure> {
+        self.slot.check()?;
+        let process = self
+            .slot
+            .prepare(None)
+            .and_then(|command| Process::start(command, Stdio::piped(), &self.slot, &self.spec));
         (self.window, self.silence) = (1, Silence::begin(true));
-        let command = self.scratch.command(self.spec.words.literal());
-        Process::start(command, Stdio::piped(), &self.scratch)
+        process.map_err(|cause| cannot_start(&self.spec, cause))
     }
 
     fn send(&mut self, process: &mut Process) -> io::Result<()> {
@@ -116,24 +131,28 @@ impl ServeEngine {
 
             let instance = match instance.as_ref().map(|instance| &instance.name) {
                 Some(Value::Text(name)) => {
-                    self.scratch.bring(name)?;
-                    Some(self.scratch.locate(name.to_string()).as_str().into())
+                    self.slot.scratch.bring(name)?;
+                    Some(self.slot.scratch.locate(name.to_string()).as_str().into())
                 }
                 other => other.cloned(),
             };
             write_request(&mut process.unsent, number, seed, instance.as_ref(), settings);
+        }
+        if self.window == 1 && !process.unsent.is_empty() {
+            tracing::debug!("sending {}", String::from_utf8_lossy(&process.unsent).trim_end());
         }
         process.send();
         Ok(())
     }
 
     fn on_replies(&mut self, count: usize) {
-        let each = self.silence.since.elapsed() / count as u32;
+        let each = self.silence.waited.elapsed() / count as u32;
         // Slower games are believed at once, and quicker ones by degrees.
         self.each_game = each.max((self.each_game + each) / 2);
         self.suspects = self.suspects.saturating_sub(count);
         let fitting = PIPELINE.div_duration_f64(self.each_game) as usize;
-        let most = if self.suspects > 0 { 1 } else { MOST_AHEAD.min(self.window * 2) };
+        let is_single = self.suspects > 0 || !self.spec.keep.is_empty();
+        let most = if is_single { 1 } else { MOST_AHEAD.min(self.window * 2) };
         (self.window, self.silence) = (fitting.clamp(1, most), Silence::begin(false));
     }
 
@@ -143,14 +162,19 @@ impl ServeEngine {
         if silence.starting && process.has_read_all() {
             *silence = Silence::begin(false);
         }
-        let waited = silence.since.elapsed();
+        let waited = silence.waited.elapsed();
         if waited > LOOK_INTERVAL * (silence.looks + 1) {
-            let is_idle = process.has_read_all() && is_waiting_for_input(process.id());
-            silence.looks += 1;
+            let sleeps =
+                if process.has_read_all() { sleeps_if_waiting(process.id()) } else { None };
+            let is_idle = sleeps.is_some() && sleeps == silence.sleeps;
+            (silence.looks, silence.sleeps) = (silence.looks + 1, sleeps);
             silence.idle_looks = if is_idle { silence.idle_looks + 1 } else { 0 };
         }
         let limit = self.spec.timeout.max(LEAST_START_UP * u32::from(silence.starting));
-        if silence.idle_looks >= 3 {
+        let is_idle = silence.idle_looks >= 2;
+        if silence.has_long_line && (is_idle || waited > limit) {
+            Some(Failure::new(FailureKind::BadResult, TOO_LONG))
+        } else if is_idle {
             let why =
                 format!("it is waiting for another game, but has not answered this one. {FLUSH}");
             Some(Failure::new(FailureKind::BadResult, why))
@@ -158,7 +182,7 @@ impl ServeEngine {
             process.flood()
         } else if silence.starting {
             let why = format!("it did not read its first game in {} s", limit.as_secs_f64());
-            Some(Failure::new(FailureKind::Timeout, why))
+            Some(Failure::new(FailureKind::Crash, why))
         } else {
             Some(Failure::new(
                 FailureKind::Timeout,
@@ -171,11 +195,22 @@ impl ServeEngine {
     /// itself: otherwise those that were sent are sent again, singly.
     fn give_up(&mut self, process: Process, trouble: Option<Failure>, done: &mut Vec<Finished>) {
         let before = done.len();
-        let ended = process.end(&self.scratch, |line| take(line, &self.spec, &mut self.sent, done));
-        self.scratch.end_strays();
+        let mut ended = process.end(&self.slot, |stream, line| {
+            take(stream, line, &self.spec, &mut self.sent, &mut self.silence, done);
+        });
+        self.slot.end_strays();
+        self.files = self.slot.collect(ended.streams.take());
+        let is_late = trouble.as_ref().is_some_and(|it| it.kind == FailureKind::Timeout);
+        if is_late
+            && done.len() == before
+            && let Some(outcomes) = self.sent.front().and_then(|it| self.spec.timed_out(&it.job))
+        {
+            // The oldest game has had all that time, and is not to be played twice.
+            done.extend(self.sent.pop_front().map(|sent| (sent.id, Ok(outcomes))));
+        }
         let was_alone = self.sent.len() == 1 && done.len() == before;
         // It may have left for good reasons, having answered all that it had read.
-        let has_left = ended.status.as_ref().is_ok_and(|status| status.success());
+        let has_left = ended.code() == Some(0);
         let is_excused = has_left && !self.each_game.is_zero();
         self.each_game = Duration::ZERO;
         if was_alone
@@ -183,7 +218,7 @@ impl ServeEngine {
             && let Some(Sent { id, .. }) = self.sent.pop_front()
         {
             let crash =
-                || Failure::new(FailureKind::Crash, format_args!("{} and no reply", ended.exit()));
+                || Failure::new(FailureKind::Crash, format_args!("{} and no reply", ended.how()));
             let mut failure = trouble.unwrap_or_else(crash);
             if !ended.last_line.is_empty() {
                 failure.message +=
@@ -205,39 +240,18 @@ impl ServeEngine {
 
     fn stop(&mut self) {
         if let Some(process) = self.process.take() {
-            process.end(&self.scratch, |_| {});
-            self.scratch.end_strays();
+            process.end(&self.slot, |_, _| {});
+            self.slot.end_strays();
         }
         self.each_game = Duration::ZERO;
         self.take_back();
     }
-}
 
-/// Finishes the game that a line answers. Any other line is the simulator's log.
-fn take(line: &[u8], spec: &Spec, sent: &mut VecDeque<Sent>, done: &mut Vec<Finished>) {
-    let Some((number, reply)) = Reply::with_id(line) else { return };
-    let place = sent.binary_search_by_key(&number, |sent| sent.number);
-    if let Some(Sent { id, job, .. }) = place.ok().and_then(|place| sent.remove(place)) {
-        let failure =
-            |why| Failure::new(FailureKind::BadResult, format_args!("{why}: {}", quote(line)));
-        done.push((id, reply.outcomes(spec, &job).map_err(failure)));
-    }
-}
-
-impl Engine for ServeEngine {
-    fn room(&self) -> usize {
-        self.window.saturating_sub(self.sent.len() + self.unsent.len())
-    }
-
-    fn submit(&mut self, id: JobId, job: Job) {
-        self.unsent.push_back((id, job));
-    }
-
-    fn advance(&mut self, finished: &mut Vec<Finished>) {
+    /// Plays on for a moment.
+    fn pump(&mut self, finished: &mut Vec<Finished>) {
         let mut process = match self.process.take().map_or_else(|| self.start(), Ok) {
             Ok(process) => process,
-            Err(cause) => {
-                let failure = cannot_start(&self.spec, cause);
+            Err(failure) => {
                 return finished
                     .extend(self.unsent.drain(..).map(|(id, _)| (id, Err(failure.clone()))));
             }
@@ -252,20 +266,89 @@ impl Engine for ServeEngine {
         }
 
         let before = finished.len();
-        process.pump(POLL_INTERVAL, |line| take(line, &self.spec, &mut self.sent, finished));
+        process.pump(POLL_INTERVAL, |stream, line| {
+            take(stream, line, &self.spec, &mut self.sent, &mut self.silence, finished);
+        });
         if finished.len() > before {
-            process.written = 0;
             self.on_replies(finished.len() - before);
+            if !self.spec.keep.is_empty() {
+                // What it wrote to its errors before it replied belongs to this game.
+                while process.flood().is_none() && process.pump(Duration::ZERO, |_, _| {}) {}
+                self.files = self.slot.collect(process.streams.take());
+            }
+            process.written = 0;
         }
         for failure in finished[before..].iter_mut().filter_map(|it| it.1.as_mut().err()) {
             process.explain(failure);
         }
-        let trouble = if process.has_exited() { None } else { self.trouble(&mut process) };
-        if trouble.is_some() || process.has_exited() {
+        let trouble =
+            if process.has_exited() { process.flood() } else { self.trouble(&mut process) };
+        // The files of a game that has just ended are taken first.
+        if self.files.is_empty() && (trouble.is_some() || process.is_over()) {
             self.give_up(process, trouble, finished);
         } else {
             self.process = Some(process);
         }
+    }
+}
+
+/// Finishes the game that a line answers. Any other line is the simulator's log.
+fn take(
+    stream: Stream,
+    line: &[u8],
+    spec: &Spec,
+    sent: &mut VecDeque<Sent>,
+    silence: &mut Silence,
+    done: &mut Vec<Finished>,
+) {
+    let (number, reply) = if stream == Stream::Errors {
+        return;
+    } else if line.len() > LINE_BYTES {
+        silence.has_long_line |= line.trim_ascii_start().starts_with(b"{");
+        let Some(number) = Reply::id_in_start(line) else { return };
+        (number, Err(TOO_LONG.to_owned()))
+    } else {
+        let Some((number, reply)) = Reply::with_id(line) else { return };
+        (number, Ok(reply))
+    };
+    let place = sent.binary_search_by_key(&number, |sent| sent.number);
+    if let Some(Sent { id, job, .. }) = place.ok().and_then(|place| sent.remove(place)) {
+        let failure =
+            |why| Failure::new(FailureKind::BadResult, format_args!("{why}: {}", quote(line)));
+        done.push((id, reply.and_then(|reply| reply.outcomes(spec, &job)).map_err(failure)));
+    }
+}
+
+impl Engine for ServeEngine {
+    fn room(&self) -> usize {
+        self.window.saturating_sub(self.sent.len() + self.unsent.len())
+    }
+
+    fn submit(&mut self, id: JobId, job: Job) {
+        self.unsent.push_back((id, job));
+    }
+
+    fn advance(&mut self, finished: &mut Vec<Finished>) {
+        let before = finished.len();
+        self.files.clear();
+        self.pump(finished);
+        if finished.len() == before {
+            return;
+        }
+        let sound = self.slot.check();
+        for (_, result) in &mut finished[before..] {
+            if let Err(failure) = &sound {
+                *result = Err(failure.clone());
+            }
+            self.slot.release(result);
+        }
+        if self.sent.is_empty() && sound.is_ok() {
+            self.slot.scratch.forget_instances();
+        }
+    }
+
+    fn take_files(&mut self, _id: JobId) -> Vec<KeptFile> {
+        std::mem::take(&mut self.files)
     }
 
     fn cancel(&mut self, id: JobId) -> bool {
@@ -286,8 +369,8 @@ impl Drop for ServeEngine {
         {
             process.close_input();
             let began = Instant::now();
-            while !process.has_exited() && began.elapsed() < EXIT_GRACE {
-                process.pump(POLL_INTERVAL, |_| {});
+            while !process.is_over() && began.elapsed() < EXIT_GRACE {
+                process.pump(POLL_INTERVAL, |_, _| {});
             }
         }
         self.stop();

@@ -3,13 +3,17 @@
 use serde_json::{Map, Value as Json};
 use uphill_game::{Job, Outcomes, Unknown, Value};
 
-use crate::engine::{LINE_BYTES, quote};
-use crate::spec::Spec;
+use crate::engine::{LINE_BYTES, printable, quote, without_escapes};
+use crate::pattern::Matches;
+use crate::spec::{MEASURES, Spec};
 
 const MOST_OUTCOMES: usize = 256;
 
 /// Beyond this the squares of scores, which every spread needs, would overflow.
 pub const LARGEST_SCORE: f64 = 1e150;
+
+/// Whole numbers from here on are not all among the floating-point ones.
+const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
 
 pub enum Reply {
     Named(Map<String, Json>),
@@ -21,16 +25,51 @@ impl Reply {
     /// A line from a long-lived process, unless it is only log.
     pub fn with_id(line: &[u8]) -> Option<(u64, Self)> {
         let mut object = object(line)?;
+        let is_whole = |id: &f64| id.fract() == 0.0 && (0.0..LARGEST_EXACT).contains(id);
         let id = match object.swap_remove("id")? {
             Json::String(text) => text.parse().ok(),
-            id => id.as_u64().or_else(|| Some(id.as_f64().filter(|id| id.fract() == 0.0)? as u64)),
+            id => id.as_u64().or_else(|| Some(id.as_f64().filter(is_whole)? as u64)),
         };
         Some((id?, Self::Named(object)))
     }
 
+    /// The id at the start of a line that was cut short for its length.
+    pub fn id_in_start(line: &[u8]) -> Option<u64> {
+        let first = line.split(|byte| *byte == b',').next()?;
+        Self::with_id(&[first, b"}"].concat()).map(|(id, _)| id)
+    }
+
+    /// A single outcome.
+    pub fn of(name: &str, value: impl Into<Json>) -> Self {
+        Self::Named(Map::from_iter([(name.to_owned(), value.into())]))
+    }
+
+    /// What the patterns have found. Text that spells no number stays text.
+    pub fn matched(matches: Matches) -> Self {
+        let value = |text: String| scalar(&text).unwrap_or(Json::String(text));
+        Self::Named(matches.into_iter().map(|(name, text)| (name, value(text))).collect())
+    }
+
+    /// Adds outcomes from elsewhere, in place of any that have their names.
+    pub fn with(self, others: Self) -> Self {
+        match (self, others) {
+            (Self::Named(mut object), Self::Named(others)) => {
+                object.extend(others);
+                Self::Named(object)
+            }
+            _ => Self::Rejected,
+        }
+    }
+
+    /// A line's outcomes if it is a JSON object, and else none.
+    pub fn optional(line: &[u8]) -> Self {
+        Self::Named(object(line).unwrap_or_default())
+    }
+
     /// The last line of a process that has played one game.
     pub fn last_line(line: &[u8], spec: &Spec) -> Result<Self, String> {
-        let text = String::from_utf8_lossy(line);
+        let plain = without_escapes(line);
+        let text = String::from_utf8_lossy(&plain);
         let text = text.trim_start_matches('\u{feff}').trim();
         let named = |names: &[&str], values: Vec<Json>| {
             Self::Named(names.iter().map(|name| (*name).to_owned()).zip(values).collect())
@@ -56,9 +95,16 @@ impl Reply {
                 "a finite number or a JSON object",
             )
         };
+        let hint = if MEASURES.contains(&&*spec.objective) {
+            "\n  For uphill to measure it, add `measure = true`"
+        } else if spec.irace.is_none() && !text.is_empty() && line.len() <= LINE_BYTES {
+            "\n  A `pattern` can find the score in other output"
+        } else {
+            ""
+        };
         reply.ok_or_else(|| match text {
-            "" => "it printed nothing".to_owned(),
-            _ => format!("its last line is not {wanted}: {}", quote(line)),
+            "" => format!("it printed nothing{hint}"),
+            _ => format!("its last line is not {wanted}: {}{hint}", quote(line)),
         })
     }
 
@@ -76,7 +122,8 @@ impl Reply {
         let name = &spec.objective;
         let score = object.swap_remove(name).ok_or_else(|| {
             let unknown = Unknown::position("outcome", name, object.keys().map(String::as_str));
-            format!("its reply has no `{name}` ({})", unknown.expect_err("it is not there"))
+            let unknown = unknown.expect_err("it is not there").to_string();
+            format!("its reply has no `{name}` ({})", printable(&unknown))
         })?;
         let score = match value(score) {
             Some(it) if it.as_score().is_some_and(|it| it.abs() <= LARGEST_SCORE) => it,
@@ -90,7 +137,7 @@ impl Reply {
         let mut outcomes = spec.outcomes(score, false, job);
         for (name, json) in object {
             if let Some(value) = value(json) {
-                outcomes.extra.insert(name.into(), value);
+                outcomes.extra.entry(name.into()).or_insert(value);
             }
         }
         Ok(outcomes)
@@ -142,6 +189,9 @@ fn value(json: Json) -> Option<Value> {
         nested => Some(nested.to_string().as_str().into()),
     }
 }
+
+#[cfg(test)]
+mod fuzz;
 
 #[cfg(test)]
 mod tests {

@@ -1,0 +1,89 @@
+//! Python's virtual environments and conda's. They work only where they were made, so they are
+//! linked to and never shipped.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use uphill_study::tidy_path;
+
+use crate::words::{parts, program_name};
+
+/// What `uv` needs to make a project's environment on a machine that lacks it.
+pub const UV_FILES: [&str; 4] = ["pyproject.toml", "uv.lock", "uv.toml", ".python-version"];
+
+/// They run a program in the `.venv` of the project that they are started in.
+const MANAGERS: [&str; 3] = ["uv", "poetry", "pdm"];
+
+pub fn is_environment(dir: &Path) -> bool {
+    dir.join("pyvenv.cfg").is_file() || dir.join("conda-meta").is_dir()
+}
+
+/// The name of the environment that a path from `home` is, or leads into.
+pub fn around(home: &Path, path: &str) -> Option<String> {
+    let path = Some(tidy_path(Path::new(path))).filter(|path| path.is_relative())?;
+    if !home.join(&path).exists() {
+        return None;
+    }
+    // One that was made in the study's own folder, or above it, can only be linked part by part.
+    let mut named = path.ancestors().take_while(|dir| dir.file_name().is_some());
+    let found = named.find(|dir| {
+        let place = home.join(dir);
+        let is_its_bin = dir.ends_with("bin") && place.parent().is_some_and(is_environment);
+        let is_unnamed = dir.parent().is_some_and(|parent| parent.file_name().is_none());
+        is_environment(&place) || is_its_bin && is_unnamed
+    });
+    Some(found?.to_str()?.to_owned())
+}
+
+/// The one of `names` that a path is or leads into, and the rest of the path.
+pub fn split<'a>(
+    names: impl IntoIterator<Item = &'a String>,
+    path: &str,
+) -> Option<(&'a String, PathBuf)> {
+    let mut names = names.into_iter().peekable();
+    names.peek()?;
+    let path = tidy_path(Path::new(path));
+    names.find_map(|name| Some((name, path.strip_prefix(name).ok()?.to_owned())))
+}
+
+/// Whether any of these texts has `uv run` or the like.
+pub fn uses_manager(texts: &[String]) -> bool {
+    let words: Vec<_> = texts.iter().flat_map(|text| parts(text)).collect();
+    words.iter().any(|word| MANAGERS.contains(&program_name(word))) && words.contains(&"run")
+}
+
+/// The nearest folder, from `start` upwards, that has a project or an environment. It is a path
+/// from `home`, as `start` is.
+pub fn project(home: &Path, start: &Path) -> PathBuf {
+    let mut project = start.to_owned();
+    for dir in tidy_path(&home.join(start)).ancestors() {
+        if dir.join(UV_FILES[0]).is_file() || is_environment(&dir.join(".venv")) {
+            return tidy_path(&project);
+        }
+        project.push("..");
+    }
+    start.to_owned()
+}
+
+/// The name and the version of each package in an environment.
+pub fn packages(environment: &Path) -> Vec<(String, String)> {
+    let list = |dir: PathBuf| fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut packages = Vec::new();
+    // Those of pip are `name-version.dist-info`, and those of conda `name-version-build.json`.
+    for library in list(environment.join("lib")) {
+        for entry in list(library.path().join("site-packages")) {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            packages.extend(name.strip_suffix(".dist-info").map(str::to_owned));
+        }
+    }
+    for entry in list(environment.join("conda-meta")) {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let without_build = name.strip_suffix(".json").and_then(|it| it.rsplit_once('-'));
+        packages.extend(without_build.map(|(package, _)| package.to_owned()));
+    }
+    packages.sort();
+    let pairs = packages.iter().filter_map(|package| package.rsplit_once('-'));
+    let mut packages: Vec<_> = pairs.map(|(a, b)| (a.to_owned(), b.to_owned())).collect();
+    packages.dedup_by(|later, earlier| later.0 == earlier.0);
+    packages
+}

@@ -1,0 +1,180 @@
+//! Watches what a command names and the study does not ship: programs on the `PATH`, files at whole
+//! paths, and the packages in environments.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use sha2::{Digest, Sha256};
+use uphill_game::{Failure, FailureKind, Fingerprint};
+
+use crate::engine::{Stamp, find_program};
+use crate::spec::Spec;
+use crate::words::{parts, program_name};
+use crate::{environments, python};
+
+/// They only run what they are given, and every machine has its own build of them.
+#[rustfmt::skip]
+const LAUNCHERS: [&str; 58] = [
+    "sh", "bash", "dash", "zsh", "ksh", "env", "nice", "nohup", "setsid", "stdbuf", "taskset",
+    "numactl", "time", "timeout", "xargs", "xvfb-run", "awk", "gawk", "mawk", "sed", "grep", "cat",
+    "echo", "printf", "expr", "bc", "head", "tail", "tee", "sleep", "true", "false", "python", "pypy",
+    "uv", "poetry", "pdm", "conda", "mamba", "micromamba", "R", "Rscript", "julia", "octave", "perl",
+    "ruby", "lua", "node", "deno", "bun", "java", "dotnet", "mono", "docker", "podman", "apptainer",
+    "mpirun", "srun",
+];
+
+const CODE_EXTENSIONS: [&str; 16] = [
+    "sh", "bash", "awk", "py", "R", "r", "jl", "m", "pl", "rb", "lua", "js", "ts", "jar", "dll",
+    "so",
+];
+
+/// What is in them describes the machine.
+const SYSTEM_FOLDERS: [&str; 5] = ["/dev", "/etc", "/proc", "/run", "/sys"];
+
+/// A word that names a program in one of these is more likely just a word, such as `test` or `sort`.
+const TOOL_FOLDERS: [&str; 4] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin"];
+
+/// Of a larger file, this much is hashed, in [`SAMPLES`] parts that are spread over it.
+const HASHED_BYTES: u64 = 256 << 20;
+const SAMPLES: u64 = 256;
+
+pub struct Watch {
+    files: Mutex<BTreeMap<String, Watched>>,
+    packages: Vec<Fingerprint>,
+}
+
+struct Watched {
+    path: PathBuf,
+    is_code: bool,
+    digest: String,
+    /// As it was when it last had that digest.
+    stamp: Stamp,
+}
+
+impl Watch {
+    pub fn begin(spec: &Spec) -> Self {
+        let (mut files, mut places) = (BTreeMap::new(), spec.environments.clone());
+        for (name, path, is_code) in named(spec) {
+            if let Some(root) =
+                path.ancestors().nth(2).filter(|it| environments::is_environment(it))
+                && name.starts_with('/')
+            {
+                places.insert(root.display().to_string(), root.to_owned());
+            }
+            if !LAUNCHERS.contains(&program_name(&name))
+                && !files.contains_key(&name)
+                && let (Ok(stamp), Ok(digest)) = (Stamp::of(&path), digest(&path))
+            {
+                files.insert(name, Watched { path, is_code, digest, stamp });
+            }
+        }
+        let mut packages = Vec::new();
+        for (environment, place) in places {
+            for (package, version) in environments::packages(&place) {
+                let name = format!("{package} in {environment}");
+                packages.push(Fingerprint { name, digest: Some(version), may_be_output: false });
+            }
+        }
+        Self { files: Mutex::new(files), packages }
+    }
+
+    pub fn fingerprints(&self) -> Vec<Fingerprint> {
+        let files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        let fingerprint = |(name, file): (&String, &Watched)| {
+            let is_output = !file.is_code && Stamp::of(&file.path).ok() != Some(file.stamp);
+            Fingerprint {
+                name: name.clone(),
+                digest: (!is_output).then(|| file.digest.clone()),
+                may_be_output: !file.is_code,
+            }
+        };
+        files.iter().map(fingerprint).chain(self.packages.iter().cloned()).collect()
+    }
+
+    /// Fails if any code is not what it was when the watch began.
+    pub fn check(&self) -> Result<(), Failure> {
+        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        for (name, file) in files.iter_mut().filter(|(_, file)| file.is_code) {
+            match Stamp::of(&file.path) {
+                Ok(stamp) if stamp == file.stamp => {}
+                Ok(stamp) if digest(&file.path).is_ok_and(|it| it == file.digest) => {
+                    file.stamp = stamp;
+                }
+                _ => {
+                    let why = format!("{name} has changed while the study was running");
+                    return Err(Failure::new(FailureKind::Setup, why));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each file's name in the study, its path here, and whether it is surely no output.
+fn named(spec: &Spec) -> Vec<(String, PathBuf, bool)> {
+    let (mut found, mut previous) = (Vec::new(), "");
+    let is_launched = LAUNCHERS.contains(&program_name(spec.words.program()));
+    let search_path = spec.search_path();
+    for text in &spec.texts {
+        for part in parts(text) {
+            let is_first = previous.is_empty();
+            let before = text[..part.as_ptr().addr() - text.as_ptr().addr()].trim_end();
+            let is_written = before.trim_end_matches(['"', '\'', ' ']).ends_with('>');
+            let is_script = ["sh", "bash", "python", "Rscript"].contains(&program_name(previous));
+            previous = part;
+            if let Some(path) = whole_path(part) {
+                let is_system = SYSTEM_FOLDERS.iter().any(|dir| path.starts_with(dir));
+                if path.is_file() && (is_first || !is_written && !is_system) {
+                    let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
+                    let is_code = is_script
+                        || CODE_EXTENSIONS.contains(&extension)
+                        || extension.is_empty()
+                            && find_program(&path.to_string_lossy(), None).is_some();
+                    found.push((part.to_owned(), path, is_first || is_code));
+                }
+            } else if let Some((name, rest)) = environments::split(spec.environments.keys(), part) {
+                found.push((part.to_owned(), spec.environments[name].join(rest), true));
+            } else if (is_first || is_launched)
+                && !part.contains('/')
+                && !spec.shipped.contains_key(part)
+                && let Some(path) = find_program(part, search_path.as_deref().map(OsStr::new))
+                && (is_first || !TOOL_FOLDERS.iter().any(|dir| path.starts_with(dir)))
+            {
+                found.push((part.to_owned(), path, true));
+            }
+        }
+    }
+
+    let mut imports = python::Imports::new(Path::new("/"), Vec::new());
+    found.iter().for_each(|(_, path, _)| imports.add_script(path));
+    found.extend(imports.finish().into_iter().map(|it| (it.display().to_string(), it, true)));
+    found
+}
+
+fn whole_path(word: &str) -> Option<PathBuf> {
+    match word.split_once('/')? {
+        ("", _) => Some(word.into()),
+        ("~" | "$HOME" | "${HOME}", rest) => Some(std::env::home_dir()?.join(rest)),
+        _ => None,
+    }
+}
+
+fn digest(path: &Path) -> io::Result<String> {
+    let (mut file, mut hasher) = (File::open(path)?, Sha256::new());
+    let length = file.metadata()?.len();
+    if length <= HASHED_BYTES {
+        io::copy(&mut file, &mut hasher)?;
+    } else {
+        let each = HASHED_BYTES / SAMPLES;
+        hasher.update(length.to_le_bytes());
+        for sample in 0..SAMPLES {
+            file.seek(SeekFrom::Start((length - each) * sample / (SAMPLES - 1)))?;
+            io::copy(&mut (&mut file).take(each), &mut hasher)?;
+        }
+    }
+    Ok(format!("{:x}", hasher.finalize()))
+}
