@@ -4,6 +4,7 @@
 # on them alone lasts long enough for faults to be dealt; an ordinary worker then finishes it.
 SLOW=UPHILL_ENGINE=plain
 
+study=study.toml
 cat >study.toml <<'END'
 game = "pacman"
 seed = 3
@@ -12,6 +13,29 @@ tune.power = { min = 1, max = 400, integer = true }
 tune.pill = { min = 1, max = 40 }
 search = { methods = ["climb", "random"], starts = 30, games = 4, budget = 40 }
 validate = { holdout_games = 5, final_games = 200 }
+END
+
+# The study of an outside program, in the folder `program`. It takes two CPUs, and has a file that
+# must stay executable and one in a folder of its own.
+mkdir -p program/data
+echo 37 >program/data/target
+cat >program/sim <<'END'
+#!/bin/sh
+read -r target <data/target
+echo $((($1 - target) * ($1 - target) + $2 % 7))
+END
+chmod +x program/sim
+cat >program/study.toml <<'END'
+game = "command"
+minimize = "error"
+tune.x = { min = 0, max = 100, integer = true }
+search = { methods = ["random"], starts = 1, games = 2, budget = 40 }
+validate = { holdout_games = 2, final_games = 10 }
+
+[command]
+run = ["./sim", "{x}", "{seed}"]
+files = ["data"]
+cpus = 2
 END
 
 # Shows the ends of the logs when a check fails.
@@ -67,9 +91,10 @@ expect_exit() {
     ((code == $1)) || fail "a process ended with $code, not $1"
 }
 
-# Starts a coordinator with the folder $1, and waits until it answers. Its process is $coordinator.
+# Starts a coordinator for $study with the folder $1, and waits until it answers. Its process is
+# $coordinator.
 start_coordinator() {
-    uphill coordinator study.toml --out "$@" >"$1.out" 2>>"$1.log" &
+    uphill coordinator "$study" --out "$@" >"$1.out" 2>>"$1.log" &
     coordinator=$!
     await status_is "$1" '.state == "running"'
 }
@@ -97,10 +122,12 @@ expect_no_token() {
     [[ -z $found ]] || fail "the token is in $found"
 }
 
+# The tables in $1 must be those that $study gives on this machine alone.
 expect_undisturbed_tables() {
-    [[ -d undisturbed ]] || uphill run study.toml --out undisturbed >/dev/null 2>&1
+    local undisturbed=undisturbed/$study
+    [[ -d $undisturbed ]] || uphill run "$study" --out "$undisturbed" --threads 2 >/dev/null 2>&1
     for file in {starts,evaluations,playoff,games}.parquet summary.json; do
-        cmp "undisturbed/$file" "$1/$file"
+        cmp "$undisturbed/$file" "$1/$file"
     done
 }
 

@@ -66,6 +66,7 @@ impl Server {
             addresses,
             token: identity.token.clone(),
             certificate: identity.certificate.clone(),
+            cpus: plan.capabilities().cpus,
         };
         folder.write_ticket(&Ticket::Open(access(network.addresses(identity.port))))?;
         let local = access(vec![network.local_address(identity.port)]);

@@ -1,8 +1,9 @@
 //! The ticket: a small private file with all that a worker needs to join a study.
 
-use std::io::{self, Write};
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 
 use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,7 @@ pub enum Ticket {
     Done,
 }
 
-/// Where a coordinator is, how to know it, and how to be let in.
+/// Where a coordinator is, how to know it, and what it takes to be let in.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Access {
     /// Each is `host:port`. Any one that answers will do.
@@ -25,6 +26,13 @@ pub struct Access {
     pub token: String,
     /// In PEM.
     pub certificate: String,
+    /// The cores that one game takes, which a launcher must get for each worker.
+    #[serde(default = "one")]
+    pub cpus: usize,
+}
+
+fn one() -> usize {
+    1
 }
 
 /// Why a ticket cannot be had.
@@ -49,22 +57,31 @@ impl Ticket {
     /// Its name in a run's folder.
     pub const FILE_NAME: &str = "ticket";
 
+    /// No ticket is longer, so there is no need to read on.
+    pub const MOST_BYTES: u64 = 1 << 20;
+
     /// `path` is the ticket, or the run folder that holds it.
     pub fn read(path: &Path) -> Result<Self, TicketError> {
         let path = if path.is_dir() { path.join(Self::FILE_NAME) } else { path.to_owned() };
-        match fs::read(&path) {
-            Ok(bytes) => Self::parse(&bytes).ok_or(TicketError::Foreign(path)),
+        let mut bytes = Vec::new();
+        match File::open(&path).and_then(|it| it.take(Self::MOST_BYTES + 1).read_to_end(&mut bytes))
+        {
+            Ok(_) => Self::parse(&bytes).ok_or(TicketError::Foreign(path)),
             Err(source) => Err(TicketError::Unreadable { path, source }),
         }
     }
 
     /// The ticket in these bytes, if they are one.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
+        if bytes.len() as u64 > Self::MOST_BYTES {
+            return None;
+        }
         let table: toml::Table = toml::from_slice(bytes).ok()?;
         if table.get("done").and_then(toml::Value::as_bool) == Some(true) {
             return Some(Self::Done);
         }
-        table.try_into().ok().filter(|access: &Access| !access.addresses.is_empty()).map(Self::Open)
+        let access: Access = table.try_into().ok()?;
+        (!access.addresses.is_empty() && access.cpus > 0).then_some(Self::Open(access))
     }
 
     /// The file's text, secrets included.

@@ -18,8 +18,6 @@ pub const STANDARD_INPUT: &str = "-";
 /// closes. That is all that a command run by ssh learns of a connection's end.
 pub const TETHER: char = '\0';
 
-const TICKET_BYTES: u64 = 1 << 20;
-
 #[derive(clap::Args)]
 pub struct Worker {
     /// The ticket file in the study's folder, a copy of it, or - for standard input
@@ -91,7 +89,7 @@ fn source(path: &Path) -> Result<(TicketSource, bool)> {
         return Ok((TicketSource::File(path.to_owned()), false));
     }
     let mut bytes = Vec::new();
-    io::stdin().lock().take(TICKET_BYTES).read_until(TETHER as u8, &mut bytes)?;
+    io::stdin().lock().take(Ticket::MOST_BYTES + 1).read_until(TETHER as u8, &mut bytes)?;
     let is_tethered = bytes.pop_if(|last| *last == TETHER as u8).is_some();
     let ticket = Ticket::parse(&bytes).ok_or(Error::input("standard input is not a ticket"))?;
     Ok((TicketSource::Given(ticket), is_tethered))

@@ -70,7 +70,7 @@ impl Coordinator {
             outcomes: schema.outcomes.iter().map(|outcome| outcome.name.clone()).collect(),
             ..Default::default()
         };
-        let access = Access { addresses, token: "token".into(), certificate };
+        let access = Access { addresses, token: "token".into(), certificate, cpus: 1 };
         Self { plan, welcome, histories, visits, stop: CancellationToken::new(), access }
     }
 
