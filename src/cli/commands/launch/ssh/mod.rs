@@ -1,32 +1,30 @@
 //! `uphill launch ssh`: keeps a worker on each host until the study is done.
 
 mod hosts;
+mod keeper;
+mod login;
 mod route;
 mod session;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use uphill_proto::{Access, Ticket};
 
 use self::hosts::Host;
+use self::keeper::Keeper;
 use self::route::Route;
-use self::session::{Ending, Parcel};
+use self::session::Parcel;
 use super::Common;
 use crate::cli::{interrupt, terminal};
 use crate::{Error, Result};
 
-/// The time between logins. A jump host drops them when too many come at once.
-const STAGGER: Duration = Duration::from_millis(100);
-const RECONNECT_PAUSE: Duration = Duration::from_secs(3);
 const TICKET_INTERVAL: Duration = Duration::from_millis(500);
-
-/// A tunnel's port is picked blind, and may be taken.
-const TUNNEL_TRIES: u32 = 3;
 
 #[derive(clap::Args)]
 pub struct Ssh {
@@ -102,71 +100,39 @@ impl Fleet {
             stop.run_until_cancelled(Route::find(access)).await.ok_or_else(Error::interrupted)?;
         let leave = stop.child_token();
         let mut keepers = JoinSet::new();
-        for (host, place) in self.hosts.iter().zip(0..) {
-            let (parcel, route, leave) = (Arc::clone(&self.parcel), route.clone(), leave.clone());
-            let (host, patience) = (host.clone(), self.patience);
-            keepers.spawn(async move {
-                leave.run_until_cancelled(sleep(STAGGER * place)).await;
-                keep(&host, &parcel, &route, patience, &leave).await
-            });
+        let (prospects, prospect) = watch::channel(());
+        for host in &self.hosts {
+            let keeper = Keeper {
+                host: host.clone(),
+                parcel: Arc::clone(&self.parcel),
+                route: route.clone(),
+                patience: self.patience,
+                prospects: prospects.clone(),
+            };
+            keepers.spawn(keeper.keep(prospect.clone(), leave.clone()));
         }
+        drop(prospect);
         let outcome = loop {
             tokio::select! {
-                ticket = next_ticket(path, access) => break Ok(ticket),
-                kept = keepers.join_next() => match kept.transpose().map_err(Error::cluster)? {
-                    Some(Ok(true)) => break Ok(Ticket::Done),
-                    Some(Ok(false)) => {}
-                    Some(Err(error)) => break Err(error),
-                    None if stop.is_cancelled() => break Err(Error::interrupted()),
-                    None => break Err(Error::cluster("no host has a worker")),
+                ticket = next_ticket(path, access) => break Ok(Some(ticket)),
+                Some(kept) = keepers.join_next() => match kept.map_err(Error::cluster)? {
+                    Ok(true) => break Ok(Some(Ticket::Done)),
+                    Ok(false) => {}
+                    Err(error) => break Err(error),
                 },
+                () = prospects.closed() => break Ok(None),
             }
         };
         leave.cancel();
-        keepers.join_all().await;
-        outcome
-    }
-}
-
-/// Keeps a worker on `host`, through lost connections. Tells whether it saw the study done.
-async fn keep(
-    host: &Host,
-    parcel: &Parcel,
-    route: &Route,
-    patience: Duration,
-    stop: &CancellationToken,
-) -> Result<bool> {
-    let (mut lost_at, mut refusals) = (None::<Instant>, 0);
-    while !stop.is_cancelled() {
-        let why = match parcel.visit(host, route, stop).await? {
-            Ending::StudyDone => return Ok(true),
-            Ending::Stopped => break,
-            Ending::NoTunnel if refusals + 1 < TUNNEL_TRIES => {
-                refusals += 1;
-                continue;
-            }
-            Ending::Dropped => {
-                tracing::warn!(
-                    "{host}: the connection is lost; trying again for {} s",
-                    patience.as_secs()
-                );
-                (lost_at, refusals) = (Some(Instant::now()), 0);
-                None
-            }
-            Ending::Unreachable if lost_at.is_some_and(|at| at.elapsed() < patience) => None,
-            Ending::Unreachable => Some(format!("`ssh {host} true` must work without a prompt")),
-            Ending::NoTunnel => {
-                Some("it allows no tunnel, so the coordinator needs --listen 0.0.0.0".to_owned())
-            }
-            Ending::Failed(why) => Some(why),
-        };
-        if let Some(why) = why {
-            tracing::warn!("{host} is left out: {why}");
-            break;
+        // The last prospect goes a moment before its keeper tells why.
+        let rest = keepers.join_all().await.into_iter().collect::<Result<Vec<_>>>();
+        match outcome? {
+            Some(ticket) => Ok(ticket),
+            None if rest?.contains(&true) => Ok(Ticket::Done),
+            None if stop.is_cancelled() => Err(Error::interrupted()),
+            None => Err(Error::cluster("no host has a worker")),
         }
-        stop.run_until_cancelled(sleep(RECONNECT_PAUSE.mul_f64(0.5 + fastrand::f64()))).await;
     }
-    Ok(false)
 }
 
 /// Waits for the study to end, or its coordinator to move.

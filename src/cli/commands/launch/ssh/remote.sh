@@ -22,6 +22,7 @@ main() {
     platform=$1 bytes=$2 binary=$3 dir=
     advice="install uphill here, and name it with --remote-binary"
     shift 3
+    echo "uphill is in"
     trap '[ -z "$dir" ] || rm -r "$dir"' EXIT
     trap 'exit 1' HUP INT PIPE TERM
 

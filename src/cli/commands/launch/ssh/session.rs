@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::hosts::Host;
+use super::login::{self, Failure, Turns};
 use super::route::Route;
 use crate::Result;
 use crate::cli::commands::launch::tool::{Call, quote};
@@ -41,14 +43,14 @@ pub struct Parcel {
     ssh_options: Vec<String>,
     pub script: String,
     binary: Vec<u8>,
+    turns: Turns,
 }
 
 pub enum Ending {
     StudyDone,
     Stopped,
-    /// ssh failed before a worker was started.
-    Unreachable,
-    /// ssh failed under a running worker.
+    NoLogin(Failure),
+    /// ssh failed after the login.
     Dropped,
     /// The host would not open the tunnel, and there is no other way.
     NoTunnel,
@@ -66,7 +68,7 @@ impl Parcel {
         let setup = quote([&platform(), &binary.len().to_string(), remote_binary.unwrap_or("")]);
         let worker = quote(worker(STANDARD_INPUT));
         let script = format!("{}\nmain {setup} {worker}; exit\n", include_str!("remote.sh"));
-        Ok(Self { ssh_options, script, binary })
+        Ok(Self { ssh_options, script, binary, turns: Turns::new() })
     }
 
     /// The user's options come first, where they win. The script goes to `sh` on standard input, so
@@ -79,12 +81,18 @@ impl Parcel {
     }
 
     /// Runs a worker on `host` until it ends, or `stop`. Fails only if there is no ssh to run.
+    /// The complaints of a login that `is_retry` have been heard before, and go to the verbose log.
     pub async fn visit(
         &self,
         host: &Host,
         route: &Route,
+        is_retry: bool,
+        on_login: impl FnOnce(),
         stop: &CancellationToken,
     ) -> Result<Ending> {
+        let Some(turn) = stop.run_until_cancelled(self.turns.take()).await else {
+            return Ok(Ending::Stopped);
+        };
         let (tunnel, ticket) = route.tunnel();
         let ssh = self.ssh(host, &tunnel);
         let mut command = Command::from(ssh.command());
@@ -98,36 +106,59 @@ impl Parcel {
             unreachable!("all are piped")
         };
 
-        let (leave, mut progress) = (stop.child_token(), Progress::Connecting);
-        let on_tunnel_refused = {
+        let leave = stop.child_token();
+        let (progress, mut watched) = watch::channel(Progress::Connecting);
+        let (told, failure) = watch::channel(None);
+        let on_line = {
             let (host, is_direct, leave) = (host.clone(), route.is_direct(), leave.clone());
-            move || {
-                if is_direct {
-                    tracing::info!("{host}: it allows no tunnel, so it must connect directly")
+            let progress = progress.subscribe();
+            move |line: &str| {
+                if !line.contains("remote port forwarding failed") {
+                    told.send_modify(|told| *told = Failure::told_by(line).max(*told));
+                    if is_retry && *progress.borrow() == Progress::Connecting {
+                        tracing::debug!("{host}: {line}");
+                    } else {
+                        tracing::info!("{host}: {line}");
+                    }
+                } else if is_direct {
+                    tracing::info!("{host}: it allows no tunnel, so it must connect directly");
                 } else {
-                    leave.cancel()
+                    leave.cancel();
                 }
             }
         };
-        let relay = tokio::spawn(relay(host.clone(), stderr, on_tunnel_refused));
+        let relay = tokio::spawn(relay(stderr, on_line));
 
         let ticket = format!("{}{TETHER}", ticket.to_toml());
+        let login = async {
+            tokio::select! {
+                failure = login::stall(child.id(), turn) => return failure,
+                _ = watched.changed() => on_login(),
+            }
+            std::future::pending().await
+        };
         // Whichever way this ends, it closes standard input, which makes the worker leave.
-        leave.run_until_cancelled(self.answer(host, stdin, stdout, &ticket, &mut progress)).await;
-        if progress > Progress::Connecting || !leave.is_cancelled() {
+        let stalled = tokio::select! {
+            _ = self.answer(host, stdin, stdout, &ticket, &progress) => None,
+            () = leave.cancelled() => None,
+            failure = login => Some(failure),
+        };
+        let progress = *progress.borrow();
+        if progress > Progress::Connecting || !(leave.is_cancelled() || stalled.is_some()) {
             let _ = timeout(FAREWELL, child.wait()).await;
         }
         kill_with_proxies(&mut child);
         let status = child.wait().await?;
         // A shared connection's master may hold the log open for longer.
         let _ = timeout(FAREWELL, relay).await;
+        let failure = stalled.or(*failure.borrow()).unwrap_or(Failure::Unreachable);
 
         Ok(match (status.code(), progress) {
             (Some(0), Progress::Working) => Ending::StudyDone,
             _ if stop.is_cancelled() => Ending::Stopped,
             _ if leave.is_cancelled() => Ending::NoTunnel,
-            (Some(SSH_FAILED) | None, Progress::Working) => Ending::Dropped,
-            (Some(SSH_FAILED) | None, _) => Ending::Unreachable,
+            (Some(SSH_FAILED) | None, Progress::Connecting) => Ending::NoLogin(failure),
+            (Some(SSH_FAILED) | None, _) => Ending::Dropped,
             (_, Progress::Working) => Ending::Failed(format!("the worker ended ({status})")),
             (_, _) => Ending::Failed("no worker could be started".into()),
         })
@@ -140,18 +171,19 @@ impl Parcel {
         mut stdin: ChildStdin,
         stdout: ChildStdout,
         ticket: &str,
-        progress: &mut Progress,
+        progress: &watch::Sender<Progress>,
     ) -> std::io::Result<()> {
         stdin.write_all(self.script.as_bytes()).await?;
         let mut lines = BufReader::new(stdout).split(b'\n');
         // The user's login scripts may print anything.
         while let Some(line) = lines.next_segment().await? {
-            if line.ends_with(b"uphill wants binary") {
-                *progress = Progress::Copying;
+            if line.ends_with(b"uphill is in") {
+                progress.send_replace(Progress::LoggedIn);
+            } else if line.ends_with(b"uphill wants binary") {
                 tracing::info!("{host}: copying uphill");
                 stdin.write_all(&self.binary).await?;
             } else if line.ends_with(b"uphill wants ticket") {
-                *progress = Progress::Working;
+                progress.send_replace(Progress::Working);
                 tracing::info!("{host}: the worker has started");
                 stdin.write_all(ticket.as_bytes()).await?;
             }
@@ -163,7 +195,7 @@ impl Parcel {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Progress {
     Connecting,
-    Copying,
+    LoggedIn,
     Working,
 }
 
@@ -176,16 +208,11 @@ fn kill_with_proxies(ssh: &mut Child) {
     let _ = ssh.start_kill();
 }
 
-/// Logs what ssh and the host say.
-async fn relay(host: Host, stderr: ChildStderr, on_tunnel_refused: impl Fn()) {
+/// Passes on what ssh and the host say.
+async fn relay(stderr: ChildStderr, on_line: impl Fn(&str)) {
     let mut lines = BufReader::new(stderr).split(b'\n');
     while let Ok(Some(line)) = lines.next_segment().await {
-        let line = String::from_utf8_lossy(&line);
-        if line.contains("remote port forwarding failed") {
-            on_tunnel_refused();
-        } else {
-            tracing::info!("{host}: {}", line.trim_end());
-        }
+        on_line(String::from_utf8_lossy(&line).trim_end());
     }
 }
 
