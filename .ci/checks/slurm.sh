@@ -1,10 +1,11 @@
-# `uphill launch slurm` and deploy/slurm/study.sbatch, on a Slurm cluster of one node.
+# `uphill launch slurm` and deploy/slurm/study.sbatch, on a Slurm cluster of two nodes.
 source "$(dirname "$0")/../lib.sh"
 source "$ROOT/.ci/cluster.sh"
 need_debian munge slurmctld slurmd slurm-client
 isolate
 
 mkdir /run/munge state spool
+echo "$THERE there" >>hosts
 mungekey --create --keyfile munge.key
 munged --foreground --force --key-file munge.key --seed-file munge.seed 2>munged.log &
 await munge --no-input
@@ -14,7 +15,9 @@ ClusterName=check
 SlurmctldHost=here
 SlurmUser=root
 StateSaveLocation=$PWD/state
-SlurmdSpoolDir=$PWD/spool
+SlurmdSpoolDir=$PWD/spool/%n
+SlurmdPidFile=/run/slurmd-%n.pid
+MaxArraySize=3
 ProctrackType=proctrack/linuxproc
 MpiDefault=none
 MailProg=/bin/true
@@ -22,12 +25,14 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
-NodeName=here CPUs=8
-PartitionName=all Nodes=here Default=YES
+NodeName=here CPUs=6
+NodeName=there CPUs=4
+PartitionName=all Nodes=here,there Default=YES
 END
 slurmctld -D 2>slurmctld.log &
 await scontrol ping
 slurmd -D 2>slurmd.log &
+nsenter --net=/run/netns/there unshare --uts sh -c 'hostname there && exec slurmd -D' 2>there.log &
 node_is_idle() { [[ $(sinfo --noheader --format=%t) == idle && -z $(squeue --noheader) ]]; }
 await node_is_idle
 
@@ -55,7 +60,7 @@ expect_undisturbed_tables "$out"
 
 echo "A study inside an allocation: cancelled, resumed, and grown"
 sed 's/starts = 30/starts = 20/' study.toml >smaller.toml
-submit() { sbatch --parsable --ntasks=2 "$@"; }
+submit() { sbatch --parsable "$@"; }
 script=$ROOT/deploy/slurm/study.sbatch
 job=$(submit --export="ALL,$SLOW" "$script" smaller.toml inside)
 await status_is inside '.workers != [] and .games_done > 0'
@@ -63,7 +68,7 @@ scancel "$job"
 await node_is_idle
 job_ended() { scontrol show job "$job" | grep "JobState=$1"; }
 for study in smaller.toml study.toml; do
-    job=$(submit "$script" "$study" inside)
+    job=$(submit --ntasks=2 "$script" "$study" inside)
     await job_ended COMPLETED
 done
 expect_undisturbed_tables inside
@@ -71,4 +76,39 @@ expect_undisturbed_tables inside
 echo "An allocation whose workers all fail is given back"
 job=$(submit "$script" study.toml failing --no-such-option)
 await job_ended '\(FAILED\|CANCELLED\)'
+await node_is_idle
+
+# An outside program whose games last until they are ended.
+cp -r program idle
+echo 'exec sleep 1000' >>idle/sim
+
+echo "An allocation is filled, however it was asked for"
+# The options before the last must give workers that can play that many games at once.
+expect_filled() {
+    job=$(submit "${@:1:$#-1}" "$script" idle/study.toml filled)
+    await status_is filled "[.workers[].threads] | add == ${*: -1}"
+    scancel "$job"
+    await node_is_idle
+}
+expect_filled --nodes=2 --exclusive 5
+expect_filled --ntasks=10 5
+expect_filled --ntasks=3 --cpus-per-task=2 3
+
+echo "More workers than an array may hold, each with the study's cpus"
+study=idle/study.toml start_coordinator arrays --listen 0.0.0.0
+jobs=$(uphill launch slurm arrays/ticket --workers 5)
+await status_is arrays '.workers | length == 5'
+scancel $jobs
+kill "$coordinator"
+await node_is_idle
+
+echo "An outside program, through both ways"
+study=program/study.toml
+start_coordinator launched --listen 0.0.0.0
+uphill launch slurm launched/ticket --workers 2
+expect_exit 0 "$coordinator"
+expect_undisturbed_tables launched
+job=$(submit --nodes=2 --ntasks-per-node=2 "$script" "$study" submitted --allow-commands)
+await job_ended COMPLETED
+expect_undisturbed_tables submitted
 pass slurm

@@ -10,8 +10,8 @@ spec:
     rules:
       - action: Ignore
         onPodConditions: [{ type: DisruptionTarget }]
-      - action: Ignore # interrupted
-        onExitCodes: { operator: In, values: [130] }
+      - action: Ignore # interrupted or killed
+        onExitCodes: { operator: In, values: [130, 137, 143] }
       - action: FailJob # bad input
         onExitCodes: { operator: In, values: [2] }
   template:
@@ -23,10 +23,15 @@ spec:
       containers:
         - name: coordinator
           image: uphill
-          command: [uphill]
+          # The study joins its files, which are on the volume since a ConfigMap is flat and small.
+          command:
+            - sh
+            - -c
+            - mkdir -p /results/files && cp -f /study/* /results/files && exec uphill "$@"
+            - uphill
           args:
             - coordinator
-            - /study/study.toml
+            - /results/files/study.toml
             - --out=/results/study
             - --listen=0.0.0.0:7070
             - --health=0.0.0.0:7071
@@ -42,6 +47,7 @@ spec:
             failureThreshold: 6
           resources:
             requests: { cpu: 500m, memory: 512Mi }
+            limits: { cpu: 2, memory: 4Gi }
           volumeMounts:
             - { name: study, mountPath: /study, readOnly: true }
             - { name: results, mountPath: /results }

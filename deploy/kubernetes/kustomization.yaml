@@ -19,6 +19,12 @@ labels:
       app.kubernetes.io/name: uphill
     includeTemplates: true
 
+replacements:
+  - source: { kind: Job, name: uphill-workers, fieldPath: spec.parallelism }
+    targets:
+      - select: { kind: Job, name: uphill-workers }
+        fieldPaths: [spec.completions]
+
 patches:
   - path: restricted.yaml
     target:

@@ -3,17 +3,21 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: uphill-results
+  labels:
+    app.kubernetes.io/component: results
 spec:
   accessModes: [ReadWriteMany]
   resources:
     requests:
       storage: 10Gi
 ---
-# An idle pod to copy the results from, since `kubectl exec` cannot reach one that has ended.
+# An idle pod to copy the study's files in and its results out, whether the others run or not.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: uphill-results
+  labels:
+    app.kubernetes.io/component: results
 spec:
   selector:
     matchLabels:
@@ -30,8 +34,9 @@ spec:
           command: [sleep, infinity]
           resources:
             requests: { cpu: 10m, memory: 16Mi }
+            limits: { cpu: 1, memory: 256Mi }
           volumeMounts:
-            - { name: results, mountPath: /results, readOnly: true }
+            - { name: results, mountPath: /results }
       volumes:
         - name: results
           persistentVolumeClaim: { claimName: uphill-results }

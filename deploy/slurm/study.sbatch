@@ -4,8 +4,6 @@
 #   sbatch [options] study.sbatch STUDY DIR [worker options]
 #
 #SBATCH --job-name=uphill
-#SBATCH --ntasks=4
-#SBATCH --cpus-per-task=1
 #SBATCH --requeue
 #SBATCH --output=uphill-%j.log
 #SBATCH --open-mode=append
@@ -23,12 +21,19 @@ if is_done; then
     rm "$dir/ticket"
 fi
 
+# Whoever submits a study has chosen to run its program.
+[[ " $* " == *" --allow-commands "* ]] || set -- "$@" --allow-commands
+
+# Each node has one worker on all the job's CPUs there, however the job was cut into tasks.
+run_workers() {
+    unset SLURM_{CPUS,GPUS,TRES}_PER_TASK SRUN_CPUS_PER_TASK SLURM_NTASKS_PER_{CORE,GPU,NODE,SOCKET}
+    srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
+        --whole --cpu-bind=none --kill-on-bad-exit=0 --wait=0 \
+        sh -c 'exec "$@" --threads "$SLURM_CPUS_ON_NODE"' sh "$uphill" worker "$dir/ticket" "$@"
+}
+
 # The workers wait for the ticket. If all of them fail, the coordinator must not idle on.
-cpus=${SLURM_CPUS_PER_TASK:-1}
-{
-    srun --cpus-per-task="$cpus" --kill-on-bad-exit=0 --wait=0 \
-        "$uphill" worker "$dir/ticket" --threads "$cpus" "$@" || is_done || kill $$
-} &
+{ run_workers "$@" || is_done || kill $$; } &
 
 # The job ends with the coordinator, and has its exit code.
 exec "$uphill" coordinator "$study" --out "$dir" --listen "${LISTEN:-0.0.0.0}"

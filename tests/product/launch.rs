@@ -19,9 +19,11 @@ echo "a greeting from the login script"
 PATH=$PWD/$2:$PATH TMPDIR=$PWD/remote exec sh
 "#;
 
-/// A ticket that nobody will answer.
+/// A ticket that nobody will answer, and schedulers that answer no question.
 fn with_ticket(address: &str) -> Sandbox {
     let sandbox = Sandbox::new();
+    install(&sandbox, "bin/scontrol", "exit 1");
+    install(&sandbox, "bin/kubectl", "exit 1");
     sandbox
         .write("ticket", format!("addresses = [{address:?}]\ntoken = {TOKEN:?}\ncertificate = ''"));
     sandbox
@@ -41,6 +43,16 @@ fn launch(sandbox: &Sandbox, args: &str, more: &[&str]) -> Process {
     sandbox.start(sandbox.command(&format!("launch {args}")).args(more).env("PATH", path))
 }
 
+fn dry_run(sandbox: &Sandbox, args: &str, more: &[&str]) -> String {
+    launch(sandbox, &format!("{args} --dry-run"), more).wait().expect(0, "").stdout
+}
+
+/// The container of the Job that a dry run shows.
+fn container(manifest: &str) -> Value {
+    let job = manifest.split_once('\n').unwrap().1.split_once("---\n").unwrap().0;
+    job.parse::<Value>().unwrap()["spec"]["template"]["spec"]["containers"][0].clone()
+}
+
 const EVERY_WAY: [&str; 3] =
     ["ssh ticket lab", "slurm ticket --workers 2", "kubernetes ticket --workers 2 --image i"];
 
@@ -48,7 +60,7 @@ const EVERY_WAY: [&str; 3] =
 fn a_dry_run_passes_the_options_on_and_shows_no_secret() {
     let sandbox = with_ticket("coordinator:1");
     for way in EVERY_WAY {
-        let shown = sandbox.ok(&format!("launch {way} --dry-run --threads 37 --patience 90"));
+        let shown = dry_run(&sandbox, &format!("{way} --threads 37 --patience 90"), &[]);
         assert!(
             shown.contains("1m 30s") && shown.contains("37") && !shown.contains(TOKEN),
             "{shown}"
@@ -109,7 +121,8 @@ fn slurm_is_given_paths_as_text_and_no_secret() {
 #[test]
 fn a_job_whose_secret_is_refused_is_taken_back() {
     let sandbox = with_ticket("coordinator:1");
-    let kubectl = r#"echo "$*" >>calls
+    let kubectl = r#"[ "$3" != get ] || exit 1
+        echo "$*" >>calls
         case $(wc -l <calls | tr -d ' ') in 1) cat >job; echo the-uid ;; 2) cat >secret; exit 1 ;; esac"#;
     install(&sandbox, "bin/kubectl", kubectl);
     let image = "a\": {\n b";
@@ -124,6 +137,135 @@ fn a_job_whose_secret_is_refused_is_taken_back() {
     assert!(secret["stringData"]["ticket"].as_str().unwrap().contains(TOKEN));
     let calls = sandbox.read("calls");
     assert!(calls.ends_with(&format!("-n lab delete job {name}\n")) && !calls.contains(TOKEN));
+}
+
+#[test]
+fn workers_get_the_cpus_that_a_game_takes() {
+    let sandbox = with_ticket("coordinator:1");
+    sandbox.write("s.toml", "game = 'command'\n[command]\nrun = ['echo', '1']\ncpus = 3");
+    let _coordinator = sandbox.spawn("coordinator s.toml --out out --advertise coordinator");
+    wait_for("the ticket", || fs::copy(sandbox.path("out/ticket"), sandbox.path("ticket")).ok());
+
+    assert!(dry_run(&sandbox, EVERY_WAY[1], &[]).contains("--cpus-per-task=3"));
+    assert!(dry_run(&sandbox, EVERY_WAY[1], &["--threads", "6"]).contains("--cpus-per-task=6"));
+    let container = container(&dry_run(&sandbox, EVERY_WAY[2], &[]));
+    assert_eq!(container["resources"]["limits"], json!({ "cpu": 3 }));
+    assert!(container["args"].as_array().unwrap().ends_with(&[json!("--threads"), json!("3")]));
+    for way in EVERY_WAY {
+        launch(&sandbox, way, &["--threads", "2", "--dry-run"]).wait().expect(2, "takes 3 `cpus`");
+    }
+}
+
+#[test]
+fn slurm_gets_as_many_arrays_as_its_limits_need() {
+    let sandbox = with_ticket("coordinator:1");
+    let scontrol = r#"[ "$1" = --clusters=other ] && echo 'MaxArraySize = 5' || cat config"#;
+    install(&sandbox, "bin/scontrol", scontrol);
+    for (config, options, arrays) in [
+        ("MaxArraySize            = 1001", "", &["1-7"][..]),
+        ("MaxArraySize            = 4", "", &["1-3", "1-3", "1-1"]),
+        (
+            "MaxArraySize = 99\nSchedulerParameters = defer,max_array_tasks=6,x=1",
+            "",
+            &["1-6", "1-1"],
+        ),
+        ("MaxArraySize = 0", "", &[""; 7]),
+        ("MaxArraySize = 4", "-M other", &["1-4", "1-3"]),
+        ("MaxArraySize = 4", "--array=0-3%2", &["0-3%2"]),
+    ] {
+        sandbox.write("config", config);
+        install(&sandbox, "bin/sbatch", r#"echo "$*" >>calls; wc -l <calls"#);
+        sandbox.write("calls", "");
+        let ended = launch(&sandbox, &format!("slurm ticket --workers 7 -- {options}"), &[]).wait();
+        assert_eq!(ended.expect(0, "scancel 1").stdout.lines().count(), arrays.len());
+        let array = |call: &str| {
+            call.rsplit(' ').find_map(|it| it.strip_prefix("--array=")).unwrap_or("").to_owned()
+        };
+        assert_eq!(sandbox.read("calls").lines().map(array).collect::<Vec<_>>(), arrays);
+    }
+
+    install(&sandbox, "bin/sbatch", "mkdir once && echo 42");
+    let ended = launch(&sandbox, "slurm ticket --workers 7", &[]).wait();
+    ended.expect(1, "after 3 of the 7 workers, which stay: `squeue -j 42`");
+}
+
+#[test]
+fn pods_get_a_memory_limit_only_where_a_quota_needs_one() {
+    let sandbox = with_ticket("coordinator:1");
+    install(&sandbox, "bin/kubectl", "cat objects");
+    let quota = |hard: &str, used: &str, scopes: &[&str]| {
+        json!({
+            "spec": { "hard": { "limits.memory": hard }, "scopes": scopes },
+            "status": { "used": { "limits.memory": used } },
+        })
+    };
+    let range = json!({ "spec": { "limits": [{ "default": { "memory": "1Gi" } }] } });
+    let limit = |objects: Value, more: &[&str]| {
+        sandbox.write("objects", json!({ "items": objects }).to_string());
+        container(&dry_run(&sandbox, EVERY_WAY[2], more))["resources"]["limits"]["memory"].clone()
+    };
+    for (objects, expected) in [
+        (json!([]), None),
+        (json!([{ "spec": { "hard": { "requests.memory": "1Gi" } } }]), None),
+        (json!([quota("3Gi", "1048576Ki", &[]), quota("9G", "0", &[])]), Some("1024Mi")),
+        (json!([quota("2e9", "0", &["NotTerminating"])]), Some("953Mi")),
+        (json!([quota("1Ti", "0", &[])]), Some("4096Mi")),
+        (json!([quota("1Gi", "2Gi", &[])]), Some("256Mi")),
+        (json!([quota("1Gi", "0", &["Terminating"])]), None),
+        (json!([quota("8Gi", "0", &[]), range]), None),
+    ] {
+        assert_eq!(limit(objects, &[]).as_str(), expected);
+    }
+    assert_eq!(limit(json!([quota("8Gi", "0", &[])]), &["--memory", "3G"]), "3G");
+    for size in ["512", "512m", "4GB", "inf"] {
+        launch(&sandbox, EVERY_WAY[2], &["--memory", size]).wait().expect(2, "such as 512Mi");
+    }
+}
+
+#[test]
+fn a_job_whose_image_cannot_be_had_is_taken_back() {
+    let sandbox = with_ticket("coordinator:1");
+    let waiting = json!({ "reason": "ImagePullBackOff", "message": "no such image" });
+    let pod = json!({ "status": { "containerStatuses": [{ "state": { "waiting": waiting } }] } });
+    sandbox.write("pods", json!({ "items": [pod, pod] }).to_string());
+    install(
+        &sandbox,
+        "bin/kubectl",
+        r#"case $* in *' pods '*) cat pods ;; delete*) : >deleted ;; esac"#,
+    );
+    launch(&sandbox, EVERY_WAY[2], &[]).wait().expect(1, "do not start: no such image");
+    assert!(sandbox.path("deleted").exists());
+}
+
+#[test]
+fn a_login_that_is_dropped_is_tried_again_and_one_that_is_denied_is_not() {
+    let sandbox = Sandbox::with_study(SMALL_STUDY);
+    let _coordinator = sandbox.coordinator("out");
+    let hung_up =
+        "echo 'kex_exchange_identification: Connection closed by remote host' >&2; exit 255";
+    let ssh = format!(
+        r#"case $* in *'-- denied sh') echo >>denials; echo 'gateway: Permission denied' >&2; {hung_up} ;; esac
+        if mkdir once; then {hung_up}; fi
+        read -r script; echo 'uphill wants ticket'"#
+    );
+    install(&sandbox, "bin/ssh", &ssh);
+    launch(&sandbox, "ssh out denied", &[]).wait().expect(1, "denied is left out");
+    assert_eq!(sandbox.read("denials"), "\n");
+    launch(&sandbox, "ssh out lab", &[]).wait().expect(0, "may be busy; trying again");
+}
+
+#[test]
+fn no_more_of_a_file_is_read_than_a_ticket_can_hold() {
+    let sandbox = Sandbox::new();
+    for command in ["status /dev/stdin", "worker /dev/stdin", "worker -", "launch ssh /dev/stdin a"]
+    {
+        let (input, mut endless) = std::io::pipe().unwrap();
+        let reader = sandbox.start(sandbox.command(command).stdin(input));
+        // Any part of this would do for a ticket.
+        let text = format!("done = true{}", " ".repeat(4 << 20));
+        assert!(endless.write_all(text.as_bytes()).is_err(), "{command} read it all");
+        reader.wait().expect(2, "is not a ticket");
+    }
 }
 
 #[test]

@@ -47,6 +47,12 @@ impl Launch {
             tracing::info!("the study is done, so it needs no workers");
             return Ok(());
         };
+        if let Some(threads) = common.worker.threads().filter(|threads| *threads < access.cpus) {
+            return Err(Error::input(format!(
+                "a game of this study takes {} `cpus`, so --threads {threads} is too few",
+                access.cpus
+            )));
+        }
         match self {
             Self::Ssh(ssh) => ssh.launch(access),
             Self::Slurm(slurm) => slurm.launch(&access),

@@ -1,4 +1,4 @@
-//! One call of `ssh`, `sbatch` or `kubectl`, which can be run or shown.
+//! One call of `ssh`, `sbatch`, `kubectl` or the like, which can be run or shown.
 
 use std::fmt::{self, Display};
 use std::io::{self, ErrorKind, Write};
@@ -39,6 +39,16 @@ impl Call {
             return Err(Error::cluster(format!("{} failed ({})", self.program, output.status)));
         }
         Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+
+    /// Its output, for a question that may go unanswered.
+    pub fn ask(&self) -> Option<String> {
+        let output = self.command().stdin(Stdio::null()).output().ok()?;
+        if !output.status.success() {
+            tracing::debug!("{self}: {}", String::from_utf8_lossy(&output.stderr).trim());
+            return None;
+        }
+        Some(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
     pub fn cannot_start(&self, cause: &io::Error) -> Error {
