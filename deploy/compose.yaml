@@ -9,9 +9,25 @@ x-uphill: &uphill
 services:
   coordinator:
     <<: *uphill
-    command: coordinator /study.toml --out /results --listen 0.0.0.0 --advertise coordinator
+    # Compose cannot take a path apart, so a shell finds the study in its folder.
+    entrypoint:
+      - sh
+      - -c
+      - |
+        study=/study/$${0##*/}
+        if [ ! -r "$$study" ]; then
+            echo "the user 65532 cannot read the study in its folder, so no other file is shipped" >&2
+            study=/study.toml
+        fi
+        exec uphill coordinator "$$study" "$$@"
+      - ${STUDY:-quick.toml}
+    command: --out /results --listen 0.0.0.0 --advertise coordinator
     volumes:
       - results:/results
+      - type: bind
+        source: ${STUDY:-../examples/quick.toml}/..
+        target: /study
+        read_only: true
       - type: bind
         source: ${STUDY:-../examples/quick.toml}
         target: /study.toml
@@ -23,7 +39,7 @@ services:
 
   worker:
     <<: *uphill
-    command: worker /results/ticket
+    command: worker /results/ticket --allow-commands
     volumes:
       - results:/results:ro
     # A worker starts one thread for each CPU of its quota.

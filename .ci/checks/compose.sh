@@ -16,7 +16,8 @@ fi
 export COMPOSE_PROJECT_NAME=uphill-check-$$ COMPOSE_FILE=$ROOT/deploy/compose.yaml
 export IMAGE=$COMPOSE_PROJECT_NAME STUDY=$PWD/study.toml
 at_exit "docker rmi $IMAGE{,-built,-builder,-base} >/dev/null"
-make_base root sh mkdir chown grep
+make_base root sh mkdir chown grep rm sleep
+install -d -m 1777 root/tmp
 tar -C root -c . | docker import - "$IMAGE-base"
 cp /bin/true root/bin/cargo
 install -D --strip "$(command -v uphill)" root/built/bin/uphill
@@ -51,4 +52,14 @@ for container in "$coordinator" "${workers[2]}"; do
 done
 compose cp coordinator:/results out
 expect_undisturbed_tables out
+compose down --volumes --timeout 0
+
+echo "An outside program, with its files"
+study=program/study.toml
+export STUDY=$PWD/$study CPUS=2
+compose up --detach --pull never --no-deps coordinator
+compose up --detach --pull never --no-deps worker
+[[ $(timeout 180 docker wait "$(compose ps --all --quiet coordinator)") == 0 ]] || fail "it failed"
+compose cp coordinator:/results tuned
+expect_undisturbed_tables tuned
 pass compose
