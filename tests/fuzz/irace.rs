@@ -66,6 +66,8 @@ fn a_scenario_becomes_a_sound_study_or_is_refused_at_its_file() {
     };
     fuzz(800, make, |(name, text)| {
         for (other, good) in FILES {
+            // Some file systems wait for the disk when a file is overwritten.
+            let _ = fs::remove_file(path(other));
             fs::write(path(other), if other == *name { text } else { good }).unwrap();
         }
         let import = match uphill_command::irace::import(&path("scenario.txt"), dir.path()) {
