@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, watch};
+use tokio_stream::StreamExt;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tonic::service::InterceptorLayer;
@@ -13,7 +14,10 @@ use tonic::transport::server::TcpIncoming;
 use tonic::transport::{self, ServerTlsConfig};
 use uphill_proto::wire::coordinator_server::CoordinatorServer;
 use uphill_proto::wire::{self, to_worker};
-use uphill_proto::{Access, DESCRIPTORS, PING_INTERVAL, PING_TIMEOUT, Ticket};
+use uphill_proto::{
+    Access, DESCRIPTORS, PING_INTERVAL, PING_TIMEOUT, SILENCE, Ticket, WatchedSocket,
+    heartbeat_service,
+};
 
 use crate::copies::FileCopies;
 use crate::identity::Identity;
@@ -129,7 +133,7 @@ fn serve(
 ) -> Result<impl Future<Output = Result<(), transport::Error>> + use<>> {
     let tls = ServerTlsConfig::new()
         .identity(transport::Identity::from_pem(&identity.certificate, &identity.key))
-        .timeout(PING_TIMEOUT);
+        .timeout(SILENCE);
     let reflection = tonic_reflection::server::Builder::configure()
         .register_encoded_file_descriptor_set(DESCRIPTORS)
         .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET);
@@ -140,9 +144,11 @@ fn serve(
         .http2_keepalive_timeout(Some(PING_TIMEOUT))
         .layer(InterceptorLayer::new(TokenCheck::new(&identity.token)))
         .add_service(CoordinatorServer::new(service))
+        .add_service(heartbeat_service())
         .add_service(tonic_health::server::health_reporter().1)
         .add_service(reflection.build_v1().map_err(Error::serve)?);
     let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    let incoming = incoming.map(|socket| socket.map(WatchedSocket::new));
     Ok(router.serve_with_incoming_shutdown(incoming, closing.cancelled_owned()))
 }
 

@@ -2,15 +2,22 @@
 
 use std::error::Error;
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpStream;
 use tokio::task::JoinSet;
+use tokio_util::sync::{CancellationToken, DropGuard};
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
+use tower::ServiceExt;
 
+use crate::heartbeat::{WatchedSocket, exchange_beats};
 use crate::wire::coordinator_client::CoordinatorClient;
 use crate::{Access, PING_INTERVAL, PING_TIMEOUT, PROTOCOL_HEADER, PROTOCOL_VERSION, SERVER_NAME};
 
@@ -21,7 +28,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub type Client = CoordinatorClient<InterceptedService<Channel, Credentials>>;
 
 #[derive(Clone)]
-pub struct Credentials(AsciiMetadataValue);
+pub struct Credentials {
+    token: AsciiMetadataValue,
+    /// Ends the beats when the last copy of a client is dropped, so that its connection can close.
+    _beats: Option<Arc<DropGuard>>,
+}
 
 /// Ordered by how much each says: the most telling one among a ticket's addresses is reported.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -49,13 +60,20 @@ pub async fn connect(access: &Access) -> Result<Client, ConnectError> {
     let mut errors = Vec::new();
     while let Some(Ok(attempt)) = attempts.join_next().await {
         match attempt {
-            Ok(channel) => {
-                return Ok(CoordinatorClient::with_interceptor(channel, Credentials(token)));
-            }
+            Ok(channel) => return Ok(client(channel, token)),
             Err(error) => errors.push(error),
         }
     }
     Err(errors.into_iter().max().unwrap_or(ConnectError::BadTicket("it has no address".into())))
+}
+
+fn client(channel: Channel, token: AsciiMetadataValue) -> Client {
+    let dropped = CancellationToken::new();
+    let credentials = Credentials { token: token.clone(), _beats: None };
+    let beats = exchange_beats(InterceptedService::new(channel.clone(), credentials));
+    tokio::spawn(dropped.clone().run_until_cancelled_owned(beats));
+    let credentials = Credentials { token, _beats: Some(Arc::new(dropped.drop_guard())) };
+    CoordinatorClient::with_interceptor(channel, credentials)
 }
 
 async fn open(address: String, certificate: String) -> Result<Channel, ConnectError> {
@@ -70,7 +88,13 @@ async fn open(address: String, certificate: String) -> Result<Channel, ConnectEr
         .map_err(|error| ConnectError::BadTicket(root_cause(&error).to_string()))?
         .http2_keep_alive_interval(PING_INTERVAL)
         .keep_alive_timeout(PING_TIMEOUT);
-    match tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect()).await {
+    let mut tcp = HttpConnector::new();
+    tcp.enforce_http(false);
+    tcp.set_nodelay(true);
+    let watched = tcp.map_response(|socket: TokioIo<TcpStream>| {
+        TokioIo::new(WatchedSocket::new(socket.into_inner()))
+    });
+    match tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect_with_connector(watched)).await {
         Ok(Ok(channel)) => Ok(channel),
         Ok(Err(error)) => Err(match root_cause(&error) {
             cause if is_bad_certificate(cause) => ConnectError::WrongCertificate(address),
@@ -95,7 +119,7 @@ fn is_bad_certificate(cause: &(dyn Error + 'static)) -> bool {
 impl Interceptor for Credentials {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
         let metadata = request.metadata_mut();
-        metadata.insert("authorization", self.0.clone());
+        metadata.insert("authorization", self.token.clone());
         metadata.insert(PROTOCOL_HEADER, AsciiMetadataValue::from_static(PROTOCOL_VERSION));
         Ok(request)
     }

@@ -16,6 +16,7 @@
 
 mod client;
 mod convert;
+mod heartbeat;
 mod ticket;
 
 /// The messages and the service, generated from `uphill.proto`.
@@ -24,10 +25,9 @@ pub mod wire {
     tonic::include_proto!("uphill.v1");
 }
 
-use std::time::Duration;
-
 pub use client::{Client, ConnectError, connect};
 pub use convert::Malformed;
+pub use heartbeat::{PING_INTERVAL, PING_TIMEOUT, SILENCE, WatchedSocket, heartbeat_service};
 pub use ticket::{Access, Ticket, TicketError, write_private};
 
 /// Changes whenever a coordinator and a worker from before and after could misread each other.
@@ -45,9 +45,3 @@ pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descrip
 
 /// Senders end a message once it passes this size, well short of gRPC's limit of 4 MiB.
 pub const MESSAGE_BYTES: usize = 512 << 10;
-
-/// Each side pings a quiet peer this often, and hangs up if the answer takes [`PING_TIMEOUT`].
-pub const PING_INTERVAL: Duration = Duration::from_secs(5);
-
-/// How long a ping may go unanswered.
-pub const PING_TIMEOUT: Duration = Duration::from_secs(15);
