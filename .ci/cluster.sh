@@ -15,14 +15,15 @@ search = { methods = ["climb", "random"], starts = 30, games = 4, budget = 40 }
 validate = { holdout_games = 5, final_games = 200 }
 END
 
-# The study of an outside program, in the folder `program`. It takes two CPUs, and has a file that
-# must stay executable and one in a folder of its own.
+# The study of an outside program, in the folder `program`. It takes two CPUs and a secret, and has
+# a file that must stay executable and one in a folder of its own.
+SECRET=KEY=only-the-coordinator-is-told
 mkdir -p program/data
 echo 37 >program/data/target
 cat >program/sim <<'END'
 #!/bin/sh
 read -r target <data/target
-echo $((($1 - target) * ($1 - target) + $2 % 7))
+echo $((($1 - target) * ($1 - target) + $2 % ${#KEY}))
 END
 chmod +x program/sim
 cat >program/study.toml <<'END'
@@ -36,6 +37,7 @@ validate = { holdout_games = 2, final_games = 10 }
 run = ["./sim", "{x}", "{seed}"]
 files = ["data"]
 cpus = 2
+secrets = ["KEY"]
 END
 
 # Shows the ends of the logs when a check fails.
@@ -94,7 +96,7 @@ expect_exit() {
 # Starts a coordinator for $study with the folder $1, and waits until it answers. Its process is
 # $coordinator.
 start_coordinator() {
-    uphill coordinator "$study" --out "$@" >"$1.out" 2>>"$1.log" &
+    env "$SECRET" uphill coordinator "$study" --out "$@" >"$1.out" 2>>"$1.log" &
     coordinator=$!
     await status_is "$1" '.state == "running"'
 }
@@ -125,7 +127,8 @@ expect_no_token() {
 # The tables in $1 must be those that $study gives on this machine alone.
 expect_undisturbed_tables() {
     local undisturbed=undisturbed/$study
-    [[ -d $undisturbed ]] || uphill run "$study" --out "$undisturbed" --threads 2 >/dev/null 2>&1
+    [[ -d $undisturbed ]] ||
+        env "$SECRET" uphill run "$study" --out "$undisturbed" --threads 2 >/dev/null 2>&1
     for file in {starts,evaluations,playoff,games}.parquet summary.json; do
         cmp "$undisturbed/$file" "$1/$file"
     done

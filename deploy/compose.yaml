@@ -21,6 +21,7 @@ services:
         fi
         exec uphill coordinator "$$study" "$$@"
       - ${STUDY:-quick.toml}
+    env_file: ${SECRETS:-/dev/null}
     command: --out /results --listen 0.0.0.0 --advertise coordinator
     volumes:
       - results:/results

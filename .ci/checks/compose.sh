@@ -16,7 +16,7 @@ fi
 export COMPOSE_PROJECT_NAME=uphill-check-$$ COMPOSE_FILE=$ROOT/deploy/compose.yaml
 export IMAGE=$COMPOSE_PROJECT_NAME STUDY=$PWD/study.toml
 at_exit "docker rmi $IMAGE{,-built,-builder,-base} >/dev/null"
-make_base root sh mkdir chown grep rm sleep
+make_base root sh mkdir chown grep chmod rm sleep tr
 install -d -m 1777 root/tmp
 tar -C root -c . | docker import - "$IMAGE-base"
 cp /bin/true root/bin/cargo
@@ -56,7 +56,8 @@ compose down --volumes --timeout 0
 
 echo "An outside program, with its files"
 study=program/study.toml
-export STUDY=$PWD/$study CPUS=2
+echo "$SECRET" >secrets
+export STUDY=$PWD/$study CPUS=2 SECRETS=$PWD/secrets
 compose up --detach --pull never --no-deps coordinator
 compose up --detach --pull never --no-deps worker
 [[ $(timeout 180 docker wait "$(compose ps --all --quiet coordinator)") == 0 ]] || fail "it failed"

@@ -67,6 +67,10 @@ run_pod() {
     shift
     mapfile -t command < <(jq -r '.containers[0] | .command + .args | .[]' <<<"$spec")
     (($# == 0)) || command=("$@")
+    for name in $(jq -r '.containers[0].envFrom[]?.secretRef.name' <<<"$spec"); do
+        fill_volume secret "$name"
+        for path in "volumes/$name"/*; do command=("${path##*/}=$(<"$path")" "${command[@]}"); done
+    done
     root=$(mktemp -d root.XXXX)
     chmod 755 "$root"
     install -d -m 1777 "$root/tmp"
@@ -149,6 +153,7 @@ RESULTS=app.kubernetes.io/component=results
 apply --selector $RESULTS
 await pending_are $RESULTS 1
 tar -C program -c . | run_pod "$(pending $RESULTS)" tar -x --one-top-level=/results/files
+kubectl create secret generic uphill-secrets --from-literal "$SECRET"
 apply
 await count_is pods 10
 

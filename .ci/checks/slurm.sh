@@ -78,6 +78,9 @@ job=$(submit "$script" study.toml failing --no-such-option)
 await job_ended '\(FAILED\|CANCELLED\)'
 await node_is_idle
 
+echo "$SECRET" >secrets
+export SECRETS=secrets
+
 # An outside program whose games last until they are ended.
 cp -r program idle
 echo 'exec sleep 1000' >>idle/sim
@@ -105,10 +108,46 @@ await node_is_idle
 echo "An outside program, through both ways"
 study=program/study.toml
 start_coordinator launched --listen 0.0.0.0
-uphill launch slurm launched/ticket --workers 2
+env "$SECRET" uphill launch slurm launched/ticket --workers 2
+not grep -rF "$SECRET" state
 expect_exit 0 "$coordinator"
 expect_undisturbed_tables launched
 job=$(submit --nodes=2 --ntasks-per-node=2 "$script" "$study" submitted --allow-commands)
 await job_ended COMPLETED
 expect_undisturbed_tables submitted
+await node_is_idle
+
+echo "A program that prints its best so far when its job is cancelled"
+cp -r program anytime
+mkdir marks
+sed -i '/^cpus/d' anytime/study.toml
+cat - program/sim >anytime/sim <<END
+#!/bin/sh
+if [ -n "\$ENDLESS" ]; then
+    trap 'echo -1; : >$PWD/marks/cut.\$\$; exit 0' TERM
+    : >$PWD/marks/playing.\$\$
+    while :; do sleep 1000 & wait; done
+fi
+END
+study=anytime/study.toml
+marks_are() { (($(find marks -name "$1.*" | wc -l) == $2)); }
+# Cancels the jobs $@ once all ten CPUs play. The signal must reach some of the games.
+cut_short() {
+    await marks_are playing 10
+    scancel "$@"
+    await node_is_idle
+    not marks_are cut 0
+    rm marks/*
+}
+for _ in 1 2 3; do
+    cut_short "$(ENDLESS=1 submit --nodes=2 --exclusive "$script" "$study" cut)"
+done
+start_coordinator cut --listen 0.0.0.0
+for _ in 1 2 3; do
+    cut_short $(ENDLESS=1 uphill launch slurm cut/ticket --workers 5 --threads 2)
+done
+status_is cut '.games_done == 0' || fail "a game that was cut short has a score"
+uphill launch slurm cut/ticket --workers 1
+expect_exit 0 "$coordinator"
+expect_undisturbed_tables cut
 pass slurm

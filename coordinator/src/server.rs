@@ -71,6 +71,7 @@ impl Server {
             token: identity.token.clone(),
             certificate: identity.certificate.clone(),
             cpus: plan.capabilities().cpus,
+            secret_names: plan.game.secrets().into_keys().collect(),
         };
         folder.write_ticket(&Ticket::Open(access(network.addresses(identity.port))))?;
         let local = access(vec![network.local_address(identity.port)]);

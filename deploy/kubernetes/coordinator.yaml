@@ -35,6 +35,8 @@ spec:
             - --out=/results/study
             - --listen=0.0.0.0:7070
             - --health=0.0.0.0:7071
+          envFrom:
+            - secretRef: { name: uphill-secrets, optional: true }
           ports:
             - { name: workers, containerPort: 7070 }
             - { name: health, containerPort: 7071 }

@@ -35,5 +35,11 @@ run_workers() {
 # The workers wait for the ticket. If all of them fail, the coordinator must not idle on.
 { run_workers "$@" || is_done || kill $$; } &
 
+# Slurm stores a job's environment, so secrets come in a file of NAME=value lines.
+if [[ -n ${SECRETS-} ]]; then
+    set -a
+    source "$(realpath -- "$SECRETS")"
+fi
+
 # The job ends with the coordinator, and has its exit code.
 exec "$uphill" coordinator "$study" --out "$dir" --listen "${LISTEN:-0.0.0.0}"

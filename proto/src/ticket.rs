@@ -29,6 +29,9 @@ pub struct Access {
     /// The cores that one game takes, which a launcher must get for each worker.
     #[serde(default = "one")]
     pub cpus: usize,
+    /// The variables whose values the coordinator sends, which a launcher keeps from its scheduler.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secret_names: Vec<String>,
 }
 
 fn one() -> usize {

@@ -157,6 +157,21 @@ fn workers_get_the_cpus_that_a_game_takes() {
 }
 
 #[test]
+fn slurm_is_not_handed_the_secrets_that_the_coordinator_sends() {
+    let sandbox = with_ticket("coordinator:1");
+    sandbox.write("s.toml", "game = 'command'\n[command]\nrun = ['echo', '1']\nsecrets = ['KEY']");
+    let mut coordinator = sandbox.command("coordinator s.toml --out out --advertise coordinator");
+    let _coordinator = sandbox.start(coordinator.env("KEY", "hidden value"));
+    wait_for("the ticket", || sandbox.path("out/ticket").exists().then_some(()));
+    assert!(!sandbox.read("out/ticket").contains("hidden value"));
+
+    install(&sandbox, "bin/sbatch", r#"echo "${KEY-unset} $OTHER""#);
+    let mut launch = sandbox.command("launch slurm out/ticket --workers 1");
+    launch.env("PATH", sandbox.path("bin")).env("KEY", "hidden value").env("OTHER", "kept");
+    assert_eq!(sandbox.start(&mut launch).wait().expect(0, "").stdout, "unset kept\n");
+}
+
+#[test]
 fn slurm_gets_as_many_arrays_as_its_limits_need() {
     let sandbox = with_ticket("coordinator:1");
     let scontrol = r#"[ "$1" = --clusters=other ] && echo 'MaxArraySize = 5' || cat config"#;

@@ -70,7 +70,13 @@ impl Coordinator {
             outcomes: schema.outcomes.iter().map(|outcome| outcome.name.clone()).collect(),
             ..Default::default()
         };
-        let access = Access { addresses, token: "token".into(), certificate, cpus: 1 };
+        let access = Access {
+            addresses,
+            token: "token".into(),
+            certificate,
+            cpus: 1,
+            secret_names: Vec::new(),
+        };
         Self { plan, welcome, histories, visits, stop: CancellationToken::new(), access }
     }
 

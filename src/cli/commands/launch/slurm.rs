@@ -33,7 +33,8 @@ impl Slurm {
         let script = self.script()?;
         let (mut jobs, mut submitted) = (Vec::new(), 0);
         for tasks in self.arrays() {
-            let sbatch = self.sbatch(tasks, access.cpus);
+            // Slurm stores a job's environment too.
+            let sbatch = self.sbatch(tasks, access.cpus).without(&access.secret_names);
             if self.common.dry_run {
                 terminal::print(format_args!("{sbatch} <<'EOF'\n{script}EOF\n"))?;
                 continue;

@@ -10,11 +10,12 @@ use crate::{Error, Result};
 pub struct Call {
     program: &'static str,
     args: Vec<String>,
+    unset: Vec<String>,
 }
 
 impl Call {
     pub fn new(program: &'static str) -> Self {
-        Self { program, args: Vec::new() }
+        Self { program, args: Vec::new(), unset: Vec::new() }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item: Into<String>>) -> Self {
@@ -22,10 +23,18 @@ impl Call {
         self
     }
 
+    /// Keeps these variables out of its environment.
+    pub fn without(self, variables: &[String]) -> Self {
+        Self { unset: variables.to_vec(), ..self }
+    }
+
     /// With pipes to its standard input and output.
     pub fn command(&self) -> Command {
         let mut command = Command::new(self.program);
         command.args(&self.args).stdin(Stdio::piped()).stdout(Stdio::piped());
+        for variable in &self.unset {
+            command.env_remove(variable);
+        }
         command
     }
 
@@ -61,6 +70,9 @@ impl Call {
 
 impl Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.unset.is_empty() {
+            write!(f, "env {} ", quote(self.unset.iter().flat_map(|variable| ["-u", variable])))?;
+        }
         write!(f, "{} {}", self.program, quote(&self.args))
     }
 }
