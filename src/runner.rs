@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tokio_util::sync::CancellationToken;
 use uphill_coordinator::{Folder, Health, Network, OpenOptions, Server};
+use uphill_game::{Failure, FailureKind};
 use uphill_proto::{Access, Ticket};
 use uphill_study::{Catalog, Study};
 use uphill_worker::{TicketSource, Worker};
@@ -115,7 +116,8 @@ impl<'a> Runner<'a> {
     }
 
     /// Starts the study in `dir`, or resumes or grows the one that is there, and writes its tables,
-    /// its summary and its report. It blocks, so async code must call it on a thread that may.
+    /// its summary and its report. It blocks, so async code must call it on a thread that may. If
+    /// every final game has failed, it writes those files and then fails too.
     pub fn run(mut self, study: &Study, dir: impl AsRef<Path>) -> Result<RunFolder> {
         let dir = dir.as_ref();
         let network = Network::new(self.listen.as_deref(), &self.advertise)?;
@@ -124,6 +126,10 @@ impl<'a> Runner<'a> {
         let folder = runtime::block_on(self.play(study, dir, network, health))?;
         let run = RunFolder::open(dir)?;
         run.write_reports(Some(folder.plan()))?;
+        if run.summary().answer.is_none() {
+            let why = "every final game failed, so there is no answer: `uphill play` on the study shows why";
+            return Err(Failure::new(FailureKind::Crash, why).into());
+        }
         Ok(run)
     }
 

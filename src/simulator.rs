@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
+use uphill_analysis::Finalist;
 use uphill_coordinator::LoadedStudy;
-use uphill_game::{Game, Job, Outcomes, Settings};
+use uphill_game::{Game, Job, Outcomes, Settings, Value};
 use uphill_search::Seeds;
 use uphill_study::{Catalog, CatalogEntry, Instances, JobTemplate, Plan, Study};
 
@@ -82,6 +83,14 @@ impl Simulator {
             }
         }
         Ok(())
+    }
+
+    /// Changes the settings to those of a run's answer or another of its finalists, its arm's included.
+    pub fn set_to(&mut self, finalist: &Finalist) -> Result {
+        let chosen =
+            finalist.arm.iter().chain(&*finalist.settings).filter(|it| it.1 != Value::Absent);
+        let chosen: Vec<_> = chosen.map(|(name, value)| (name, value.to_string())).collect();
+        self.set(chosen.iter().map(|(name, value)| (&***name, &**value)))
     }
 
     /// The settings as they have been given. A game without defaults may still lack some.

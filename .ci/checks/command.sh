@@ -68,3 +68,4 @@ expect spear-cat "$best['mean'] == 25 and s['by_instance']"
 expect spear-mixed "$best['mean'] == 25 and s['by_instance']"
 
 python "$ROOT/tests/checks/trials.py" runs/*
+python "$ROOT/tests/checks/summary.py" runs/*

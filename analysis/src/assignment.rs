@@ -25,10 +25,14 @@ impl Assignment {
         Self(names.iter().cloned().zip(values).collect())
     }
 
-    pub(crate) fn with_value(&self, place: usize, value: Value) -> Self {
-        let mut pairs = self.to_vec();
-        pairs[place].1 = value;
-        Self(pairs.into())
+    /// With other values, each made from its place, its name and itself.
+    pub(crate) fn map_values(&self, change: impl Fn(usize, &str, &Value) -> Value) -> Self {
+        let pairs = self.iter().enumerate();
+        Self(
+            pairs
+                .map(|(place, (name, value))| (Arc::clone(name), change(place, name, value)))
+                .collect(),
+        )
     }
 
     pub(crate) fn names(columns: &[Column]) -> Vec<Arc<str>> {

@@ -8,17 +8,19 @@
 //!
 //! ```no_run
 //! let summary = uphill_analysis::analyze("runs/quick".as_ref())?;
-//! for champion in &summary.champions {
-//!     println!("{:?} scores {:.1}", champion.settings, champion.scores.mean());
+//! if let Some(answer) = &summary.answer {
+//!     println!("{:?} scores {:.1}", answer.finalist.settings, answer.finalist.scores.mean());
 //! }
 //! let clear = summary.tests.iter().filter(|test| test.is_clear()).count();
 //! println!("{clear} of {} differences are clear", summary.tests.len());
 //! # Ok::<(), uphill_analysis::Error>(())
 //! ```
 
+mod answer;
 mod assignment;
 mod families;
 mod finals;
+mod holdout;
 mod screen;
 mod searches;
 mod stats;
@@ -26,22 +28,28 @@ mod summary;
 
 use std::path::Path;
 
+use uphill_study::Study;
 use uphill_tables::Tables;
 
+pub use answer::{Answer, Rival};
 pub use assignment::{Arm, Assignment};
 pub use families::{Family, Sample, Test};
-pub use finals::Finalist;
+pub use finals::{Extreme, Finalist};
 pub use screen::{EvolvedNetwork, Finding, NETWORKS_DIR, TestGroup, Wording, numbers, words};
 pub use searches::{Histograms, Searches};
-pub use stats::{Histogram, SampleStats, TestStatistics, Untestable};
+pub use stats::{Estimate, Histogram, SampleStats, TestKind, TestStatistics, Untestable};
 pub use summary::{NamedObjective, Summary};
-pub use uphill_tables::{Error, Pick};
+pub use uphill_tables::{Error, Pick, Scope};
 
 /// Analyzes the tables in `dir`.
 pub fn analyze(dir: &Path) -> Result<Summary, Error> {
     let tables = Tables::open(dir)?;
-    let searches = searches::reduce(&tables)?;
-    let finalists = finals::reduce(&tables)?;
-    let tests = families::tests(&tables, &searches, &finalists)?;
-    Ok(Summary::new(tables.layout(), searches, finalists, tests))
+    let layout = tables.layout();
+    // It gives only the settings' ranges, so the tables can do without.
+    let study = Study::parse_stored(&layout.study).unwrap_or_default();
+    let finals = finals::Final::read(&tables, &study)?;
+    let searches = searches::reduce(&tables, &finals.finalists)?;
+    let answer = answer::choose(&finals.finalists, layout.objective.direction);
+    let tests = families::tests(layout, &searches, &finals, answer)?;
+    Ok(Summary::new(layout, study, searches, &finals, answer, tests))
 }

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use serde::Serialize;
 use uphill_game::Direction;
-use uphill_tables::{Error, Layout, Pick, Problem};
+use uphill_study::Study;
+use uphill_tables::{Error, Layout, Pick, Problem, Scope};
 
-use crate::{Family, Finalist, Searches, Test};
+use crate::finals::Final;
+use crate::{Answer, Finalist, Searches, Test};
 
 /// What a study's tables say. It serializes as `summary.json`, and displays as one screen of text.
 #[derive(Clone, Debug, Serialize)]
@@ -19,6 +21,10 @@ pub struct Summary {
     pub partial: bool,
     /// The outcome that every score here is of, and which way is better.
     pub objective: NamedObjective,
+    /// The settings to use. There is none until some have finished a final game.
+    pub answer: Option<Answer>,
+    /// What the final's games stand for.
+    pub scope: Scope,
     /// How many games failed and got a stand-in for a score.
     #[serde(skip_serializing_if = "is_zero")]
     pub failed_games: u64,
@@ -41,10 +47,17 @@ pub struct Summary {
     pub top_scores: Vec<Finalist>,
     /// How the searches went, for each arm and method. It is empty if nothing was tuned.
     pub searches: Vec<Searches>,
-    /// Every comparison, [family](Family) by family.
+    /// Every comparison, [family](crate::Family) by family.
     pub tests: Vec<Test>,
     #[serde(skip)]
     pub(crate) has_trials: bool,
+    #[serde(skip)]
+    pub(crate) flattering_stand_ins: bool,
+    /// Whether the seed was ever seen to change a score.
+    #[serde(skip)]
+    pub(crate) seed_matters: bool,
+    #[serde(skip)]
+    pub(crate) study: Study,
     /// The place among a finalist's settings of an evolved network.
     #[serde(skip)]
     pub(crate) evolved: Option<usize>,
@@ -65,22 +78,26 @@ impl Summary {
 
     pub(crate) fn new(
         layout: &Layout,
+        study: Study,
         searches: Vec<Searches>,
-        finalists: Vec<Finalist>,
+        finals: &Final,
+        answer: Option<usize>,
         tests: Vec<Test>,
     ) -> Self {
-        let direction = layout.objective.direction;
+        let (direction, finalists) = (layout.objective.direction, &finals.finalists);
         let picks = |pick| finalists.iter().filter(|it| it.pick == pick).cloned().collect();
         let mut champions: Vec<_> = picks(Pick::Champion);
         champions.sort_by(|a, b| direction.best_first(a.scores.mean(), b.scores.mean()));
-        Self {
+        let mut summary = Self {
             game: layout.game.clone(),
             rules: layout.rules,
             partial: layout.partial,
             objective: NamedObjective { outcome: layout.objective_name().to_owned(), direction },
+            answer: None,
+            scope: layout.scope,
             failed_games: layout.failed_games,
             accepted_changes: layout.accepted_changes.clone(),
-            by_instance: layout.sample_instance.is_some(),
+            by_instance: finalists.iter().any(|it| it.is_by_instance),
             final_files: layout.final_files.clone(),
             champions,
             baselines: picks(Pick::Baseline),
@@ -88,14 +105,21 @@ impl Summary {
             searches,
             tests,
             has_trials: layout.has_trials,
+            flattering_stand_ins: layout.flattering_stand_ins,
+            seed_matters: finals.varies(),
+            study,
             evolved: layout.evolved,
-        }
+        };
+        let answer = answer.map(|place| &finalists[place]);
+        summary.answer =
+            answer.map(|it| Answer::new(it, finalists, summary.main_tests(), direction));
+        summary
     }
 
     /// The tests of the outcome that the study tunes, which come before those of any others.
     pub fn main_tests(&self) -> &[Test] {
         let is_main =
-            |test: &Test| test.family != Family::Final || test.a.column == self.objective.outcome;
+            |test: &Test| test.a.pick.is_none() || test.a.column == self.objective.outcome;
         &self.tests[..self.tests.partition_point(is_main)]
     }
 

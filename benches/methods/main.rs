@@ -52,7 +52,7 @@ fn ours(problem: &mut Problem, method: &MethodKind, games: u64, start: u64) -> P
         context,
         direction: problem.direction(),
         seed: seeds.search,
-        holdout_seed: seeds.holdout,
+        holdout_seed: Seeds::new(0).holdout(),
         holdout_games: 1,
         earlier: Vec::new(),
     });

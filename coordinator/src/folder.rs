@@ -9,10 +9,10 @@ use uphill_proto::wire::{Phase, Progress};
 use uphill_proto::{Ticket, write_private};
 use uphill_store::Journal;
 use uphill_study::{Catalog, CatalogEntry, Plan, Study};
-use uphill_tables::Table;
+use uphill_tables::{Problem, Table, Tables};
 
 use crate::copies::FileCopies;
-use crate::export::{export, layout};
+use crate::export::export;
 use crate::identity::Identity;
 use crate::kept::KeptFiles;
 use crate::resume::{Resumption, keep_defaults};
@@ -152,9 +152,10 @@ impl Folder {
 
         let journal = &self.store.journal;
         let mut progress = journal.progress()?;
-        let tables = layout(self.plan(), None).tables();
-        let are_there = tables.iter().all(|table| self.dir.join(table.file_name()).exists());
-        if !are_there || progress.phase() != Phase::Done {
+        // The tables say which there should be, as an earlier release wrote fewer.
+        let opened = Tables::open(&self.dir);
+        let is_one_missing = opened.is_err_and(|error| matches!(error.problem, Problem::Missing));
+        if is_one_missing || progress.phase() != Phase::Done {
             tracing::debug!("writing the tables");
             export(&self.store, &self.dir, false, stop)?;
             progress.set_phase(Phase::Done);

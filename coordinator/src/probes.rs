@@ -184,7 +184,20 @@ fn changed_method(
         return Ok(None);
     }
     let mut driver = store.plan.driver(id, stored.key.budget, Vec::new());
-    driver.recall(&stored.piece.runs);
+    if store.plan.capabilities().stores_each_game() {
+        // A piece does not say which of its scores were stand-ins.
+        for _ in 0..stored.piece.games() {
+            let Some(next) = driver.take(1) else { break };
+            let settings = store.plan.design.settings(id.arm, &next.point);
+            let Some(game) = store.scored_games(&settings, next.seed..next.seed + 1).next() else {
+                break;
+            };
+            let (score, outcomes) = game?;
+            driver.report(next.number, score, outcomes);
+        }
+    } else {
+        driver.recall(&stored.piece.runs);
+    }
     // A piece ends when the next game's score comes, so make one up.
     if let Some(next) = driver.take(1) {
         driver.report(next.number, 0.0, Outcomes::default());

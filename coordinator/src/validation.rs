@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use uphill_game::Phase;
-use uphill_search::{Moments, Playoff, Point};
+use uphill_game::{Phase, Role};
+use uphill_search::{Moments, Playoff, Point, RealScores};
 use uphill_store::{Ranking, Result};
 use uphill_tables::Pick;
 
@@ -68,16 +68,22 @@ impl Validation {
     pub fn new(store: &StudyStore, arm: usize) -> Result<Self> {
         let (plan, direction) = (&store.plan, store.plan.objective.direction);
         let places = Playoff::<Entrant>::most_entrants(plan.validation.final_games);
+        // A search in which every game failed had no real score to judge its stand-ins by.
+        let has_stand_ins = plan.game.schema().outcome_with(Role::Failed).is_some();
+        let candidates = if has_stand_ins { plan.searches.starts } else { places };
         let mut ranked = Vec::new();
         for method in 0..plan.searches.methods.len() {
             let series = store.series(arm, method);
-            let best = store.journal.best_searches(series, Ranking::Holdout, direction, places)?;
-            ranked.extend(best.into_iter().map(|(start, summary)| {
-                (summary.best_holdout, Entrant { method, start, point: summary.best })
-            }));
+            let best =
+                store.journal.best_searches(series, Ranking::Holdout, direction, candidates)?;
+            for (start, summary) in best {
+                let only_fails = has_stand_ins && only_fails(store, arm, &summary.best)?;
+                let entrant = Entrant { method, start, point: summary.best };
+                ranked.push((only_fails, summary.best_holdout, entrant));
+            }
         }
-        ranked.sort_by(|a, b| direction.best_first(a.0, b.0));
-        let mut field: Vec<_> = ranked.into_iter().take(places as usize).map(|it| it.1).collect();
+        ranked.sort_by(|a, b| a.0.cmp(&b.0).then(direction.best_first(a.1, b.1)));
+        let mut field: Vec<_> = ranked.into_iter().take(places as usize).map(|it| it.2).collect();
         field.sort_by_key(|entrant| (entrant.method, entrant.start));
         let playoff = Playoff::new(field, plan.validation.final_games, direction);
         let mut validation = Self { arm, stage: Stage::Playoff(playoff) };
@@ -126,14 +132,22 @@ impl Validation {
     pub fn advance(&mut self, store: &StudyStore) -> Result<Option<Vec<RoundResult>>> {
         let seeds = self.round(store).seeds;
         let Stage::Playoff(playoff) = &mut self.stage else { return Ok(None) };
-        let mut results = Vec::new();
+        let (mut results, mut stand_ins) = (Vec::new(), Vec::new());
+        let mut real = RealScores::new(store.plan.objective.direction);
         for entrant in playoff.field().iter().cloned() {
-            let (settings, mut scores) =
-                (store.plan.design.settings(self.arm, &entrant.point), Moments::default());
+            let settings = store.plan.design.settings(self.arm, &entrant.point);
+            let (mut scores, mut played) = (Moments::default(), 0);
             for game in store.scored_games(&settings, seeds.clone()) {
-                scores.add(game?.0);
+                let (score, outcomes) = game?;
+                played += 1;
+                if store.plan.is_stand_in(&outcomes) {
+                    stand_ins.push((results.len(), score));
+                } else {
+                    scores.add(score);
+                    real.extend([score]);
+                }
             }
-            if scores.count() < playoff.games() {
+            if played < playoff.games() {
                 return Ok(None);
             }
             results.push(RoundResult {
@@ -142,6 +156,9 @@ impl Validation {
                 seeds: seeds.clone(),
                 scores,
             });
+        }
+        for (place, stand_in) in stand_ins {
+            results[place].scores.add(real.counted(stand_in));
         }
         playoff.advance(&results.iter().map(|it| it.scores.mean()).collect::<Vec<_>>());
         self.end_playoff_if_decided(store)?;
@@ -156,6 +173,15 @@ impl Validation {
         }
         Ok(())
     }
+}
+
+/// Whether these settings have failed in every held-out game.
+fn only_fails(store: &StudyStore, arm: usize, point: &Point) -> Result<bool> {
+    let (plan, mut failed) = (&store.plan, 0);
+    for game in store.journal.games(&plan.design.settings(arm, point), plan.holdout_seeds()) {
+        failed += u64::from(plan.is_stand_in(&game?));
+    }
+    Ok(failed == plan.validation.holdout_games)
 }
 
 /// With nothing tuned there is no `winner`, and the arm is its own champion.

@@ -1,9 +1,9 @@
 //! Tries a game one job at a time: how long it takes, how noisy it is, and what its seed does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use uphill_game::{Failure, FailureKind, Job, Outcomes, Settings, play_all};
+use uphill_game::{Failure, FailureKind, Job, Outcomes, Phase, Settings, play_all};
 use uphill_search::Moments;
 use uphill_study::Plan;
 
@@ -19,10 +19,12 @@ const MOST_GAMES: u64 = 100;
 pub struct Repeatability {
     /// The seconds that games took.
     pub seconds: Moments,
-    /// The scores on several seeds, at the same settings and on the same instance.
+    /// The scores on several seeds at the same settings, and so on several of any instances.
     pub noise: Moments,
-    /// Whether those scores differ.
-    pub varies: bool,
+    /// How many instances those were on.
+    pub instances: usize,
+    /// The outcomes that differed between two seeds on one instance, and never on the same seed.
+    pub moved_by_seed: BTreeSet<String>,
     /// How many of those games were played twice.
     pub repeated: usize,
     /// How many of these then gave another score.
@@ -50,27 +52,43 @@ pub fn trial(plan: &Plan) -> Result<(Moments, Repeatability)> {
             Failure::new(FailureKind::Crash, "every game failed: `uphill play` shows why").into()
         );
     };
-    // These seeds keep to one instance, so that only the seed differs.
+    // Two seeds in a row share an instance, so that both the seed's part and the instance's show.
     let template = plan.template(Settings::clone(&job.settings));
-    let jobs = (0..MOST_GAMES).map(|turn| template.job(turn * plan.instance_count()));
-    let first = round(plan, jobs.collect(), 4, &mut found)?;
+    let count = plan.instances.count(&job.settings, Phase::Search);
+    let seed = |turn: u64| turn / 2 % count + (turn / (2 * count) * 2 + turn % 2) * count;
+    let first =
+        round(plan, (0..MOST_GAMES).map(|turn| template.job(seed(turn))).collect(), 4, &mut found)?;
     // Backwards and on a new engine, in case a game depends on those before it.
     let again = round(plan, first.iter().rev().map(|it| it.job.clone()).collect(), 2, &mut found)?;
 
+    let mut on_instance = BTreeMap::new();
+    for game in &first {
+        let earlier: &Played = on_instance.entry(game.job.instance_name()).or_insert(game);
+        found.moved_by_seed.extend(differing(plan, earlier, game));
+    }
+    found.instances = on_instance.len();
     for second in &again {
         let Some(twin) = first.iter().find(|it| it.job.seed == second.job.seed) else { continue };
         found.repeated += 1;
         found.other_scores += usize::from(twin.score != second.score);
         found.is_exact &= twin.outcomes == second.outcomes;
+        for name in differing(plan, twin, second) {
+            found.moved_by_seed.remove(&name);
+        }
     }
     found.noise.extend(first.iter().map(|it| it.score));
-    found.varies = first.iter().any(|it| it.score != first[0].score);
     let names = spread.iter().flat_map(|it| it.outcomes.extra.keys());
     found.extra_outcomes = names.map(ToString::to_string).collect();
 
     let mut scores = Moments::default();
     scores.extend(spread.iter().map(|it| it.score));
     Ok((scores, found))
+}
+
+/// The names of the outcomes that two games do not share.
+fn differing(plan: &Plan, a: &Played, b: &Played) -> Vec<String> {
+    let [a, b] = [a, b].map(|game| BTreeSet::from_iter(game.outcomes.iter(plan.game.schema())));
+    a.symmetric_difference(&b).map(|(name, _)| (*name).to_owned()).collect()
 }
 
 /// Plays at least `fewest` of the jobs, and gives those that did not fail.

@@ -1,22 +1,18 @@
-"""The figures of summary.json, by NumPy and SciPy."""
+"""The plain figures of summary.json, and how near they must be."""
 
 import itertools
 import math
-import warnings
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
 
 Numbers = NDArray[np.float64]
 Object = dict[str, object]
+Ends = tuple[float, float]
 
 MOST_BINS = 20
-
-# SciPy warns of a sample whose values are all equal, though the other one may vary.
-warnings.filterwarnings("ignore", "Precision loss", RuntimeWarning)
 
 
 @dataclass(frozen=True)
@@ -43,17 +39,17 @@ def varies(values: Numbers) -> bool:
     return bool(values.min() < values.max())
 
 
-def moments(values: Numbers) -> Object:
-    n, mean = len(values), float(values.mean())
+def moments(values: Numbers, ci: Ends | None) -> Object:
+    if len(values) == 0:
+        return {"n": 0, **dict.fromkeys(("mean", "sd", "ci", "min", "max"))}
     sd = float(values.std(ddof=1)) if varies(values) else 0.0
-    margin = float(stats.t.ppf(0.975, n - 1)) * sd / math.sqrt(n)
     return {
-        "n": n,
-        "mean": Near(mean),
-        "sd": Near(sd) if n > 1 else None,
-        "ci": interval(mean - margin, mean + margin) if n > 1 else None,
-        "min": float(values.min()),
-        "max": float(values.max()),
+        "n": len(values),
+        "mean": Near(float(values.mean())),
+        "sd": Near(sd) if len(values) > 1 else None,
+        "ci": interval(*ci) if ci else None,
+        "min": Near(float(values.min())),
+        "max": Near(float(values.max())),
     }
 
 
@@ -71,37 +67,3 @@ def round_edges(values: Numbers, finest: int) -> list[float]:
 
 def histogram(values: Numbers, edges: list[float]) -> Object:
     return {"edges": edges, "counts": np.histogram(values, edges)[0].tolist()}
-
-
-def untested(reason: str) -> Object:
-    figures = ("difference", "ci", "effect_size", "t", "df", "p", "p_bonferroni")
-    return {**dict.fromkeys(figures), "reason": reason}
-
-
-def t_test(a: Numbers, b: Numbers, *, paired: bool, family_size: int) -> Object:
-    if min(len(a), len(b)) < 2:
-        return untested("a sample has only one value")
-    if paired:
-        if np.array_equal(a, b):
-            return untested("they are equal in every pair")
-        if not varies(a - b):
-            return untested("every pair differs by the same amount")
-        result = stats.ttest_rel(a, b)
-        effect = result.statistic / math.sqrt(len(a))
-    else:
-        if not varies(a) and not varies(b):
-            return untested("neither sample varies")
-        result = stats.ttest_ind(a, b, equal_var=False)
-        cohens_d = stats.ttest_ind(a, b).statistic * math.sqrt(1 / len(a) + 1 / len(b))
-        effect = cohens_d * (1 - 3 / (4 * (len(a) + len(b)) - 9))
-    low, high = result.confidence_interval(0.95)
-    return {
-        "difference": Near(float(a.mean() - b.mean())),
-        "ci": interval(float(low), float(high)),
-        "effect_size": Near(float(effect)),
-        "t": Near(float(result.statistic)),
-        "df": Near(float(result.df)),
-        "p": p_value(float(result.pvalue)),
-        "p_bonferroni": p_value(min(1.0, float(result.pvalue) * family_size)),
-        "reason": None,
-    }

@@ -33,7 +33,7 @@ def documented_tables(layout: Layout) -> dict[str, Table]:
 
     group = layout.compare | of("text", "method")
     played = layout.tuned | of("int", "seed", "games") | of("real", "score", "sd")
-    return {
+    tables = {
         "starts": Table(
             group
             | of("int", "start", "iterations", "evaluations", "games")
@@ -52,6 +52,10 @@ def documented_tables(layout: Layout) -> dict[str, Table]:
             [*group, "pick", "seed"],
         ),
     }
+    if layout.tuned:
+        columns = group | of("int", "start", "seed") | of("real", "start_holdout", "best_holdout")
+        tables["holdout"] = Table(columns, [*group, "start", "seed"])
+    return tables
 
 
 def reading_faults(path: Path, table: Table) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What the checks share: a run folder's layout, and the command line that takes such folders."""
+"""What the checks share: a run folder's layout and groups of rows, and their command line."""
 
 import argparse
 import json
@@ -6,8 +6,11 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
+
+from figures import Numbers, Object
 
 MOST_REPORTED = 20
 
@@ -25,6 +28,11 @@ class Layout:
     passed: dict[str, str]
     objective: str
     direction: str
+    compared: list[str]
+    instance: str | None
+    failed: str | None
+    # The whole object, for its flags and counts.
+    keys: dict[str, Any]
 
     @staticmethod
     def read(folder: Path) -> "Layout":
@@ -34,6 +42,7 @@ class Layout:
             {column["name"]: column["kind"] for column in layout[key]}
             for key in ("compare", "tuned", "outcomes", "passed")
         )
+        names = dict(enumerate(outcomes))
         return Layout(
             game=layout["game"],
             rules=int(metadata["uphill.rules"]),
@@ -42,9 +51,39 @@ class Layout:
             tuned=tuned,
             outcomes=outcomes,
             passed=passed,
-            objective=list(outcomes)[layout["objective"]["outcome"]],
+            objective=names[layout["objective"]["outcome"]],
             direction=layout["objective"]["direction"],
+            compared=[names[place] for place in layout.get("compared", [])],
+            instance=names.get(layout["sample_instance"]),
+            failed=names.get(layout["failed_outcome"]),
+            keys=layout,
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The rows of one arm and method, and among the final games of one pick."""
+
+    arm: Object
+    method: str | None
+    pick: str | None
+    rows: pl.DataFrame
+
+    def __getitem__(self, column: str) -> Numbers:
+        return self.rows[column].cast(pl.Float64).to_numpy()
+
+    def name(self, column: str) -> Object:
+        parts = {"arm": self.arm, "method": self.method, "pick": self.pick, "column": column}
+        return {key: part for key, part in parts.items() if part is not None}
+
+
+def groups(layout: Layout, table: pl.DataFrame, keys: list[str]) -> list[Group]:
+    def group(rows: pl.DataFrame) -> Group:
+        first = rows.row(0, named=True)
+        arm = {key: first[key] for key in layout.compare}
+        return Group(arm, first["method"], first["pick"] if "pick" in keys else None, rows)
+
+    return [group(rows) for rows in table.partition_by(*layout.compare, *keys)]
 
 
 def check_folders(description: str | None, faults: Callable[[Path], Iterable[str]]) -> None:

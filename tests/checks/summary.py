@@ -7,103 +7,132 @@ import itertools
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from figures import Near, Numbers, Object, histogram, moments, round_edges, t_test
-from run_folder import Layout, check_folders
+import inference
+from figures import Near, Numbers, Object, histogram, moments, p_value, round_edges
+from finals import Final, Pick
+from inference import ALPHA, Outcome
+from run_folder import Group, Layout, check_folders, groups
 
 MOST_ARMS_IN_ALL_PAIRS = 20
+FIGURES = ("test", "difference", "ci", "effect_size", "t", "df", "p", "p_bonferroni")
 
 # A column that the check adds, under a name that no setting has.
 GAIN = "(gain)"
 
-
-@dataclass(frozen=True, eq=False)
-class Group:
-    """The rows of one arm and method, and among the final games of one pick."""
-
-    arm: Object
-    method: str | None
-    pick: str | None
-    rows: pl.DataFrame
-
-    def __getitem__(self, column: str) -> Numbers:
-        return self.rows[column].to_numpy().astype(np.float64)
-
-    def name(self, column: str) -> Object:
-        parts = {"arm": self.arm, "method": self.method, "pick": self.pick, "column": column}
-        return {key: part for key, part in parts.items() if part is not None}
-
-
-Pair = tuple[Group, Group]
+# Two samples' names, their sizes, and their test or why there is none.
+Candidate = tuple[Object, Object, tuple[int, int], Outcome]
 
 
 class Study:
-    def __init__(self, folder: Path) -> None:
-        self.layout = Layout.read(folder)
-        self.sign = {"maximize": 1, "minimize": -1}[self.layout.direction]
+    def __init__(self, folder: Path, found: Object) -> None:
+        self.layout = layout = Layout.read(folder)
+        self.sign = {"maximize": 1, "minimize": -1}[layout.direction]
         starts = pl.read_parquet(folder / "starts.parquet")
         gain = self.sign * (pl.col("best_score") - pl.col("start_score"))
         self.starts = starts.with_columns(gain.alias(GAIN))
-        self.searches = self.groups(self.starts, ["method"])
-        self.finalists = self.groups(pl.read_parquet(folder / "games.parquet"), ["method", "pick"])
-        self.champions = [group for group in self.finalists if group.pick == "champion"]
-        self.baselines = [group for group in self.finalists if group.pick == "baseline"]
-        self.top_scores = [group for group in self.finalists if group.pick == "top_score"]
-
-    def groups(self, table: pl.DataFrame, keys: list[str]) -> list[Group]:
-        def group(rows: pl.DataFrame) -> Group:
-            first = rows.row(0, named=True)
-            arm = {key: first[key] for key in self.layout.compare}
-            return Group(arm, first["method"], first["pick"] if "pick" in keys else None, rows)
-
-        return [group(rows) for rows in table.partition_by(*self.layout.compare, *keys)]
-
-    def best_first(self, groups: list[Group], column: str) -> list[Group]:
-        return sorted(groups, key=lambda group: -self.sign * group[column].mean())
+        self.searches = groups(layout, self.starts, ["method"])
+        self.final = Final(folder, layout, found)
+        self.held_out: dict[Group, Group] = {}
+        if self.searches:
+            games = groups(layout, pl.read_parquet(folder / "holdout.parquet"), ["method"])
+            self.held_out = dict(zip(self.searches, games, strict=True))
 
     def summary(self) -> Object:
-        layout = self.layout
-        champions = self.best_first(self.champions, layout.objective)
+        layout, final = self.layout, self.final
+        tests = [*self.search_tests(), *self.final_tests()]
+        optional = {
+            "failed_games": layout.keys["failed_games"],
+            "accepted_changes": layout.keys["accepted_changes"],
+            "final_files": layout.keys.get("final_files"),
+            "by_instance": any(pick.is_by_instance for pick in final.picks),
+        }
         return {
             "game": layout.game,
             "rules": layout.rules,
             "partial": layout.partial,
             "objective": {"outcome": layout.objective, "direction": layout.direction},
-            "champions": [self.finalist(group) for group in champions],
-            "baselines": [self.finalist(group) for group in self.baselines],
-            "top_scores": [self.finalist(group) for group in self.top_scores],
+            "answer": self.answer(tests),
+            "scope": layout.keys["scope"],
+            **{key: value for key, value in optional.items() if value},
+            "champions": [final.describe(it) for it in final.best_first(final.of("champion"))],
+            "baselines": [final.describe(it) for it in final.of("baseline")],
+            "top_scores": [final.describe(it) for it in final.of("top_score")],
             "searches": [self.search(group) for group in self.searches],
-            "tests": list(self.tests()),
+            "tests": tests,
         }
 
-    def finalist(self, group: Group) -> Object:
-        return {
-            "arm": group.arm,
-            "method": group.method,
-            "settings": {name: group.rows[name].unique().item() for name in self.layout.tuned},
-            "final": moments(group[self.layout.objective]),
-        }
+    def answer(self, tests: list[Object]) -> Object | None:
+        answer, column = self.final.answer(), self.layout.objective
+        if answer is None:
+            return None
+
+        def is_beaten(rival: Pick) -> bool:
+            names = [it.group.name(column) for it in (answer, rival)]
+            for test in tests:
+                p, lead = test["p_bonferroni"], test["difference"]
+                if isinstance(p, Near) and isinstance(lead, Near) and p.value < ALPHA:
+                    order = 1 if self.sign * lead.value > 0 else -1
+                    if [test["a"], test["b"]][::order] == names:
+                        return True
+            return False
+
+        rivals = [it for it in self.final.contenders() if it.identity != answer.identity]
+        unclear = self.final.best_first([it for it in rivals if not is_beaten(it)])
+        against = [{"arm": it.group.arm, "pick": it.group.pick} for it in unclear]
+        return self.final.describe(answer) | {"unclear_against": against}
+
+    def scores(self, group: Group, column: str) -> Numbers:
+        """A row for each search, and a column for each held-out game."""
+        games = self.held_out[group]
+        table = games[column].reshape(len(group.rows), -1)
+        if games.rows["seed"].n_unique() != table.shape[1]:
+            raise ValueError(f"the searches of {group.name('seed')} played different games")
+        if not np.allclose(table.mean(axis=1), group[column]):
+            raise ValueError(f"{group.name(column)} is not the mean of its games")
+        return table
+
+    def objection(self, group: Group) -> str | None:
+        seen = self.scores(group, "best_holdout")
+        if min(seen.shape) < 2:
+            return inference.ONE_VALUE
+        if self.layout.keys["scope"] in ("fresh_instances", "tuning_instances"):
+            return inference.TUNING
+        if self.layout.keys["flattering_stand_ins"]:
+            return inference.FAILURES
+        champion = next(it for it in self.final.of("champion") if it.group.arm == group.arm)
+        games = champion.games(self.layout.objective)
+        met = np.array([*games, *(extreme["score"] for extreme in champion.missed)])
+        return inference.MISSED if np.abs(met - games.mean()).max() > 3 * np.ptp(seen) else None
 
     def search(self, group: Group) -> Object:
         def binned(column: str, finest: int = 0) -> Object:
             everywhere = self.starts[column].to_numpy()
             return histogram(group[column], round_edges(everywhere, finest))
 
+        def sample(column: str) -> Object:
+            values, error = group[column], inference.of_mean(group[column], skewed=False)
+            if column.endswith("holdout"):
+                error = None
+                if not self.objection(group):
+                    error = inference.crossed(self.scores(group, column))
+            return moments(values, error.interval(values.mean(), ALPHA) if error else None)
+
         columns = ("start_score", "best_score", "start_holdout", "best_holdout", "evaluations")
+        change = self.sign * (group["best_holdout"] - group["start_holdout"])
         return {
             "arm": group.arm,
             "method": group.method,
             "starts": len(group.rows),
             "games": group.rows["games"].sum(),
-            "never_improved": Near(float(np.mean(group[GAIN] <= 0))),
-            "gain": moments(group[GAIN]),
-            **{column: moments(group[column]) for column in columns},
+            "never_improved": Near(float(np.mean(change <= 0))),
+            "gain": sample(GAIN),
+            **{column: sample(column) for column in columns},
             "iterations": dict(Counter(str(count) for count in group.rows["iterations"])),
             "histograms": {
                 "best_score": binned("best_score"),
@@ -112,52 +141,83 @@ class Study:
             },
         }
 
-    def arm_pairs(self, arms: list[Group], column: str) -> list[Pair]:
-        if len(arms) <= MOST_ARMS_IN_ALL_PAIRS:
-            return list(itertools.combinations(arms, 2))
-        best = self.best_first(arms, column)[0]
-        return [(best, arm) for arm in arms if arm is not best]
+    def arm_pairs(self, means: list[float]) -> list[tuple[int, int]]:
+        if len(means) <= MOST_ARMS_IN_ALL_PAIRS:
+            return list(itertools.combinations(range(len(means)), 2))
+        best = int(np.argmax(self.sign * np.array(means)))
+        return [(best, arm) for arm in range(len(means)) if arm != best]
 
-    def tests(self) -> Iterator[Object]:
+    def search_tests(self) -> Iterator[Object]:
+        def results(a: Group, b: Group, column: str) -> Candidate:
+            outcome: Outcome | None
+            if column == "best_score":
+                outcome = inference.welch(a[column], b[column])
+            else:
+                outcome = self.objection(a) or self.objection(b)
+                outcome = outcome or inference.results(*(self.scores(it, column) for it in (a, b)))
+            return a.name(column), b.name(column), (len(a.rows), len(b.rows)), outcome
+
+        def gain(it: Group) -> Candidate:
+            changes = self.scores(it, "best_holdout") - self.scores(it, "start_holdout")
+            outcome = self.objection(it) or inference.gain(changes)
+            return (
+                it.name("best_holdout"),
+                it.name("start_holdout"),
+                (len(changes), len(changes)),
+                outcome,
+            )
+
         arms = [list(arm) for _, arm in itertools.groupby(self.searches, lambda group: group.arm)]
         pairs = [pair for arm in arms for pair in itertools.combinations(arm, 2)]
-        yield from family("search_score", pairs, len(pairs), "best_score")
-        yield from family("holdout_score", pairs, len(pairs), "best_holdout")
+        yield from family("search_score", [results(*it, "best_score") for it in pairs])
+        yield from family("holdout_score", [results(*it, "best_holdout") for it in pairs])
+        yield from family("holdout_gain", [gain(it) for it in self.searches])
 
-        pairs = [(group, group) for group in self.searches]
-        yield from family("holdout_gain", pairs, len(pairs), "best_holdout", "start_holdout")
+        candidates, possible = [], 0
+        for name in sorted({str(group.method) for group in self.searches}):
+            own = [group for group in self.searches if group.method == name]
+            possible += math.comb(len(own), 2)
+            for a, b in self.arm_pairs([it["best_holdout"].mean() for it in own]):
+                candidates.append(results(own[a], own[b], "best_holdout"))
+        yield from family("arms", candidates, possible)
 
-        names = sorted({str(group.method) for group in self.searches})
-        methods = [[group for group in self.searches if group.method == name] for name in names]
-        pairs = [pair for method in methods for pair in self.arm_pairs(method, "best_holdout")]
-        size = sum(math.comb(len(method), 2) for method in methods)
-        yield from family("arms", pairs, size, "best_holdout")
+    def final_tests(self) -> Iterator[Object]:
+        final = self.final
+        champions, answer = final.of("champion"), final.answer()
+        between = self.arm_pairs([final.mean(it) for it in champions])
+        own = {str(it.group.arm): it for it in champions}
+        across = [
+            (answer, it)
+            for it in final.contenders()
+            if answer
+            and it.group.arm != answer.group.arm
+            and "baseline" in (it.group.pick, answer.group.pick)
+        ]
+        questions = [
+            ("final", [(champions[a], champions[b]) for a, b in between], math.comb(len(own), 2)),
+            ("final", [(own[str(it.group.arm)], it) for it in final.of("baseline")], None),
+            ("final", [(own[str(it.group.arm)], it) for it in final.of("top_score")], None),
+            ("answer", across, 3 * math.comb(len(own), 2)),
+        ]
+        for column in [self.layout.objective, *self.layout.compared]:
+            for name, pairs, possible in questions:
+                candidates = [
+                    (a.group.name(column), b.group.name(column), *final.compare(a, b, column))
+                    for a, b in pairs
+                ]
+                yield from family(name, candidates, possible)
 
-        champion = {tuple(group.arm.values()): group for group in self.champions}
-        pairs = self.arm_pairs(self.champions, self.layout.objective)
-        rivals = self.baselines + self.top_scores
-        pairs += [(champion[tuple(rival.arm.values())], rival) for rival in rivals]
-        size = math.comb(len(self.champions), 2) + len(rivals)
-        yield from family("final", pairs, size, self.layout.objective)
 
-
-def family(
-    name: str, pairs: Iterable[Pair], size: int, column_a: str, column_b: str | None = None
-) -> Iterator[Object]:
-    column_b = column_b or column_a
-    for a, b in pairs:
-        if name == "final" and not a.rows["seed"].equals(b.rows["seed"]):
-            raise ValueError(f"{a.name('seed')} and {b.name('seed')} played different games")
-        paired = name in ("holdout_gain", "final")
-        yield {
-            "family": name,
-            "a": a.name(column_a),
-            "b": b.name(column_b),
-            "n_a": len(a.rows),
-            "n_b": len(b.rows),
-            "family_size": size,
-            **t_test(a[column_a], b[column_b], paired=paired, family_size=size),
-        }
+def family(name: str, candidates: list[Candidate], possible: int | None = None) -> Iterator[Object]:
+    made = sum(not isinstance(outcome, str) for *_, outcome in candidates)
+    size = math.ceil(made * possible / len(candidates)) if possible and made else made
+    for a, b, (n_a, n_b), outcome in candidates:
+        test: Object = {"family": name, "a": a, "b": b, "n_a": n_a, "n_b": n_b, "family_size": size}
+        if isinstance(outcome, str):
+            yield test | dict.fromkeys(FIGURES) | {"reason": outcome}
+        else:
+            corrected = {"p_bonferroni": p_value(min(1.0, outcome.p * size)), "reason": None}
+            yield test | outcome.figures(ALPHA / size) | corrected
 
 
 def differences(path: str, found: object, expected: object) -> Iterator[str]:
@@ -179,7 +239,7 @@ def differences(path: str, found: object, expected: object) -> Iterator[str]:
 
 def faults(folder: Path) -> Iterator[str]:
     found = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-    return differences("summary", found, Study(folder).summary())
+    return differences("summary", found, Study(folder, found).summary())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 //! The product, through its binaries. One test binary, since linking is the slow part.
 #![cfg(unix)]
 
+mod answers;
 mod audits;
 mod by_hand;
 mod commands;

@@ -50,7 +50,7 @@ fn the_climber_steps_by_a_percentage_and_tries_every_name() {
 fn the_baseline_plays_the_final_and_the_summary_says_who_wins() {
     for (range, today, verdict) in [
         ("min = 380, max = 400", -400, "That beats the baseline's"),
-        ("min = -400, max = -380", 400, "That is worse than the baseline's"),
+        ("min = -400, max = -380", 400, "Keep the baseline: nothing is ahead of it"),
         ("choices = [400]", 400, "That is the baseline"),
     ] {
         let sandbox = study(&format!(

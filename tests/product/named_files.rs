@@ -113,7 +113,9 @@ fn a_bad_file_is_refused_before_any_game() {
 #[test]
 fn a_search_meets_every_file() {
     for (games, each) in [("", 12), ("games = 5, ", 5)] {
-        let search = format!("search = {{ {games}methods = ['random'], budget = 60 }}");
+        let search = format!(
+            "search = {{ {games}methods = ['random'], budget = 60 }}\nvalidate.generalize = false"
+        );
         let sandbox = with_maps(&format!("{STUDY}tune.spacing = {{ min = 2, max = 4 }}\n{search}"));
         (30..40).for_each(|length| sandbox.write(&format!("maps/{length}.map"), hall(length)));
         sandbox.ok("run s.toml --out out");

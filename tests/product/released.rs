@@ -7,6 +7,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use uphill::analysis::Scope;
 use uphill::game::{
     Capabilities, Engine, Game, Kind, Outcome, Schema, Setting, Settings, Value, one_by_one,
     play_all,
@@ -17,7 +18,7 @@ use uphill::study::CatalogEntry;
 use uphill::{Catalog, ErrorKind, RunFolder, Runner, Study, Table};
 use uphill_store::Journal;
 
-use crate::support::{Row, Sandbox, real, wait_for};
+use crate::support::{Sandbox, real, wait_for};
 
 const CASES: [&str; 7] = ["climb", "long-climb", "neat", "program", "race", "scout", "table"];
 
@@ -30,19 +31,24 @@ fn copy_of(case: &str) -> Sandbox {
     sandbox
 }
 
-fn all_rows(sandbox: &Sandbox, dir: &str) -> Vec<Vec<Row>> {
-    let written = Table::ALL.iter().filter(|it| sandbox.path(dir).join(it.file_name()).exists());
-    written.map(|&table| sandbox.rows(dir, table)).collect()
-}
-
 /// The bytes of each table.
 fn table_files(sandbox: &Sandbox, dir: &str) -> Vec<Option<Vec<u8>>> {
     Table::ALL.iter().map(|it| fs::read(sandbox.path(dir).join(it.file_name())).ok()).collect()
 }
 
+/// The held-out games of unfinished searches are now others, and with them what follows from those.
 #[track_caller]
 fn assert_half_is_finished(sandbox: &Sandbox) {
-    assert!(all_rows(sandbox, "half") == all_rows(sandbox, "finished"), "the rows differ");
+    let [now, released] = ["half", "finished"].map(|dir| sandbox.rows(dir, Table::Evaluations));
+    assert!(now == released, "the evaluations differ");
+    let [now, released] = ["half", "finished"].map(|dir| sandbox.rows(dir, Table::Games).len());
+    assert_eq!(now, released);
+}
+
+/// The leading champion's score, as the release printed it.
+fn printed_score(sandbox: &Sandbox) -> String {
+    let printed = sandbox.read("printed.txt");
+    printed.split_once(": ").unwrap().1.split(' ').next().unwrap().to_owned()
 }
 
 #[test]
@@ -50,17 +56,36 @@ fn a_finished_folder_prints_its_answer_and_keeps_its_tables() {
     for case in CASES {
         let sandbox = copy_of(case);
         let before = table_files(&sandbox, "finished");
-        assert_eq!(sandbox.ok("run s.toml --out finished"), sandbox.read("printed.txt"), "{case}");
-        assert_eq!(sandbox.ok("analyze finished"), sandbox.read("printed.txt"), "{case}");
-        assert!(table_files(&sandbox, "finished") == before, "{case}");
+        let screen = sandbox.ok("run s.toml --out finished");
+        assert_eq!(sandbox.ok("analyze finished"), screen, "{case}");
+        let run = RunFolder::open(sandbox.path("finished")).unwrap();
+        let (mean, printed) = (run.summary().champions[0].scores.mean(), printed_score(&sandbox));
+        assert!(
+            (mean / printed.replace(',', "").parse::<f64>().unwrap() - 1.0).abs() < 0.01,
+            "{case}"
+        );
+        assert!(
+            run.summary().answer.is_some() && table_files(&sandbox, "finished") == before,
+            "{case}"
+        );
     }
 }
 
 #[test]
-fn a_half_done_folder_reaches_the_rows_of_the_release() {
-    for case in CASES {
+fn a_released_folder_is_analysed_by_its_instances() {
+    for (case, instances) in [("program", 2), ("scout", 1)] {
+        let run = RunFolder::open(copy_of(case).path("finished")).unwrap();
+        assert_eq!(run.summary().scope, Scope::FreshInstances, "{case}");
+        assert_eq!(run.summary().champions[0].scores.n(), instances, "{case}");
+    }
+}
+
+#[test]
+fn a_half_done_folder_reaches_the_searches_of_the_release() {
+    // The program's search met stand-ins, which are now told to a method in another way.
+    for case in CASES.into_iter().filter(|case| *case != "program") {
         let sandbox = copy_of(case);
-        assert_eq!(sandbox.ok("run s.toml --out half"), sandbox.read("printed.txt"), "{case}");
+        sandbox.ok("run s.toml --out half");
         assert_half_is_finished(&sandbox);
     }
 }
@@ -76,7 +101,10 @@ fn a_program_plays_no_stored_game_again() {
     };
     const STORED: usize = 59;
     assert_eq!(games_played("finished"), 0);
-    assert_eq!(games_played("half"), games_played("fresh") - STORED);
+    let played = games_played("half");
+    let trials = sandbox.rows("half", Table::Trials);
+    assert_eq!(played, trials.len() - STORED);
+    assert_eq!(trials.iter().filter(|row| row["phase"] == "search".into()).count(), 120);
 }
 
 #[test]
@@ -323,7 +351,7 @@ fn new_rules_and_methods_leave_a_finished_folder_as_it_is() {
     let sandbox = copy_of("climb");
     let before = table_files(&sandbox, "finished");
     let summary = run(&sandbox, "finished", later()).unwrap().summary().to_string();
-    assert!(summary.contains(sandbox.read("printed.txt").lines().next().unwrap()), "{summary}");
+    assert!(summary.contains(&printed_score(&sandbox)), "{summary}");
     assert!(table_files(&sandbox, "finished") == before);
 
     // Games under two sets of rules are mixed only if the user says so.

@@ -115,10 +115,10 @@ fn a_win_is_a_rate_with_an_exact_test() {
     );
     let summary = summary(&sandbox, "o");
     let (best, tests) = (&summary["champions"][0], &summary["tests"]);
-    // Twelve wins in twelve, and nine games that only one of them won.
-    assert!((best["final"]["ci"][0].as_f64().unwrap() - 0.757_506).abs() < 1e-6);
+    // Twelve wins in twelve at the level for two arms, and nine games that only one of them won.
+    assert!((best["final"]["ci"][0].as_f64().unwrap() - 0.704_892).abs() < 1e-6);
     assert!((tests[0]["p"].as_f64().unwrap() - 2.0 / 512.0).abs() < 1e-12);
-    assert_eq!([&tests[0]["t"], &tests[0]["family_size"]], [&json!(null), &json!(2)]);
+    assert_eq!([&tests[0]["t"], &tests[0]["family_size"]], [&json!(null), &json!(1)]);
     assert_eq!(
         [&tests[1]["a"]["column"], &best["outcomes"]["turns"]["mean"]],
         [&json!("turns"), &json!(5.5)]
@@ -131,7 +131,7 @@ fn candidates_meet_the_same_instances_and_the_final_meets_others() {
         r#"read -r size <"$1" && echo $((size + $2))"#,
         "run = ['sh', 'sim.sh', '{instance}', '{x}']\ninstances = 'maps/*.map'\nholdout_instances = 'new.txt'\n\
          [tune]\nx = { min = 0, max = 99, integer = true }\n\
-         [search]\nmethods = ['random']\ngames = 2\nbudget = 12\n[validate]\nfinal_games = 6",
+         [search]\nmethods = ['random']\ngames = 3\nbudget = 18\n[validate]\nfinal_games = 6",
     );
     fs::create_dir(sandbox.path("maps")).unwrap();
     for (name, size) in [("a.map", 1), ("b c.map", 2), ("d.map", 3), ("e.new", 10), ("f.new", 30)] {
@@ -252,7 +252,7 @@ fn a_changed_simulator_is_refused_unless_the_change_is_accepted() {
 fn a_larger_budget_plays_no_game_twice_and_validates_more() {
     let sandbox = Sandbox::new();
     let log = sandbox.path("log").display().to_string();
-    for (budget, finals) in [(80, 12), (160, 24)] {
+    for (budget, finals) in [(80, 100), (700, 105)] {
         let study = format!(
             "game = 'command'\ncommand.run = ['sh', '-c', 'echo {{x}} {{seed}} >>{log}; echo {{x}}']\n\
              tune.x = {{ min = 0, max = 1 }}\nsearch = {{ methods = ['random'], budget = {budget} }}"

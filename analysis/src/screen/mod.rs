@@ -1,5 +1,7 @@
 //! The summary as one screen of text: the answer first, then the evidence for it.
 
+mod answer;
+mod caveats;
 mod champions;
 mod grid;
 mod networks;
@@ -72,7 +74,8 @@ impl<'a> Screen<'a> {
         searches.sort_by_key(|searches| ranks[&searches.arm]);
 
         let finals = summary.champions.iter().take(room).map(|champion| &champion.scores);
-        let starts = searches.iter().map(|searches| &searches.start_score);
+        let finals = finals.chain(summary.answer.iter().map(|answer| &answer.finalist.scores));
+        let starts = searches.iter().map(|searches| &*searches.start_score);
         let precision = Precision::suiting(finals).max(Precision::spanning(starts));
         Self { summary, ranks, searches, precision, networks: networks::evolved(summary) }
     }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Screen, words};
-use crate::{Arm, Assignment, Finalist, Summary};
+use super::words;
+use crate::{Arm, Summary};
 
 /// The folder, in a study's, that holds the champions' networks.
 pub const NETWORKS_DIR: &str = "networks";
@@ -38,17 +38,4 @@ pub(super) fn evolved(summary: &Summary) -> BTreeMap<&Arm, EvolvedNetwork<'_>> {
 fn label(arm: &Arm) -> String {
     let safe = |it: char| if it.is_ascii_alphanumeric() { it.to_ascii_lowercase() } else { '-' };
     words::arm(arm).chars().take(LONGEST_LABEL).map(safe).collect()
-}
-
-impl Screen<'_> {
-    /// A champion's settings, with a network's file in place of its text.
-    pub(super) fn settings(&self, champion: &Finalist) -> Assignment {
-        let (Some(setting), Some(network)) =
-            (self.summary.evolved, self.networks.get(&champion.arm))
-        else {
-            return champion.settings.clone();
-        };
-        let path = format!("{NETWORKS_DIR}/{}", network.file);
-        champion.settings.with_value(setting, path.as_str().into())
-    }
 }

@@ -1,6 +1,6 @@
 //! Numbers as people read them: in groups of three, and with no more digits than mean something.
 
-use crate::SampleStats;
+use crate::{Estimate, SampleStats};
 
 /// The number of decimals that all scores on a screen share, so that they line up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -8,8 +8,8 @@ pub struct Precision(i32);
 
 impl Precision {
     /// Enough to give the tightest of the samples' intervals two digits.
-    pub fn suiting<'a>(samples: impl Iterator<Item = &'a SampleStats>) -> Self {
-        let needed = |sample: &SampleStats| match sample.ci() {
+    pub fn suiting<'a>(samples: impl Iterator<Item = &'a Estimate>) -> Self {
+        let needed = |sample: &Estimate| match sample.ci() {
             Some([low, high]) if low < high => {
                 decimals((high - low) / 2.0, 2).min(decimals(high, 12))
             }
@@ -33,15 +33,21 @@ impl Precision {
     pub fn interval(self, [low, high]: [f64; 2]) -> String {
         format!("{} to {}", self.show(low), self.show(high))
     }
+}
 
-    /// An interval in less room, for use beside its mean.
-    pub fn margin(self, [low, high]: [f64; 2]) -> String {
-        format!("± {}", self.show((high - low) / 2.0))
-    }
+/// The interval of a difference, in which an end is never rounded to zero.
+pub fn signed_interval(ends @ [low, high]: [f64; 2]) -> String {
+    let of_width = decimals((high - low) / 2.0, 2).min(decimals(high, 12));
+    Precision(of_width.max(decimals(low.abs().min(high.abs()), 1))).interval(ends)
+}
+
+/// A rough count, to two significant digits.
+pub fn about(count: f64) -> String {
+    fixed(format!("{:.1e}", count.ceil()).parse().unwrap_or(count), 0)
 }
 
 /// The decimals that give `value` so many significant digits.
-fn decimals(value: f64, digits: i32) -> i32 {
+pub(super) fn decimals(value: f64, digits: i32) -> i32 {
     if !value.is_normal() {
         return 0;
     }
@@ -88,11 +94,12 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// Such as "p = 0.045". It is never shown as zero.
+/// Such as "p = 0.045". It is never shown as zero, nor as 0.05 when it is below that.
 pub fn p_value(p: f64) -> String {
     match p {
         ..1e-300 => "p < 1e-300".to_owned(),
         ..1e-3 => format!("p = {p:.1e}"),
+        0.0495..0.05 => "p < 0.05".to_owned(),
         _ => format!("p = {}", fixed(p, decimals(p, 2))),
     }
 }
@@ -119,12 +126,19 @@ mod tests {
     #[test]
     fn scores_get_the_digits_that_their_interval_needs() {
         let shown = |values: [f64; 2]| {
-            let sample = SampleStats::of(&values.repeat(50));
+            let sample = Estimate::of_means(SampleStats::of(&values.repeat(50)));
             Precision::suiting([&sample].into_iter()).show(sample.mean())
         };
         assert_eq!(shown([4000.0, 9001.4]), "6,501");
         assert_eq!(shown([1000.01, 1000.02]), "1,000.01500");
         assert_eq!(shown([0.25, 0.25]), "0.250");
+    }
+
+    #[test]
+    fn rounding_hides_no_side_of_a_threshold() {
+        assert_eq!(signed_interval([0.0004, 1.9]), "0.0004 to 1.9000");
+        assert_eq!(signed_interval([-12.34, 250.0]), "-12 to 250");
+        assert_eq!([0.04996, 0.05].map(p_value), ["p < 0.05", "p = 0.050"]);
     }
 
     #[test]

@@ -1,48 +1,17 @@
-//! What a reader must know about how the scores came about, and the further outcomes of the final.
+//! The further outcomes of the final.
 
 use uphill_tables::Pick;
 
 use super::grid::{Align, grid};
 use super::numbers::{self, Precision};
+use super::sentences::about_family;
 use super::{Screen, words};
-use crate::{Arm, Finalist, SampleStats, Test};
+use crate::{Arm, Estimate, Test};
 
 const MOST_PICKS: usize = 6;
 const MOST_TESTS: usize = 6;
 
 impl Screen<'_> {
-    /// Sentences that belong right under the answer.
-    pub(super) fn caveats(&self) -> Vec<String> {
-        let summary = self.summary;
-        let mut sentences = Vec::new();
-        if summary.failed_games > 0 {
-            let games = words::counted(summary.failed_games, "game", "games");
-            let marked =
-                if summary.has_trials { ", marked `failed` in trials.parquet" } else { "" };
-            sentences.push(format!("FAILED: {games} gave no score and got a stand-in{marked}."));
-        }
-        sentences.extend(summary.final_files.iter().map(|path| {
-            let path = words::plain(path);
-            format!("The final played other files ({path}), so its scores and the searches' do not compare.")
-        }));
-        let changed = |change: &String| format!("CHANGED: {}.", words::plain(change));
-        sentences.extend(summary.accepted_changes.iter().map(changed));
-        sentences
-    }
-
-    /// What a final's intervals are made from, such as "300 fresh games".
-    pub(super) fn final_games(&self, finalist: &Finalist) -> String {
-        let games = words::counted(finalist.games(), "fresh game", "fresh games");
-        let instances = words::counted(finalist.scores.n(), "instance", "instances");
-        if self.summary.by_instance {
-            format!("{games}, as a mean for each of {instances}")
-        } else if finalist.scores.is_rate() {
-            format!("{games}, as a rate")
-        } else {
-            games
-        }
-    }
-
     pub(super) fn outcomes(&self) -> Option<String> {
         let summary = self.summary;
         let names = summary.champions.first()?.outcomes.keys();
@@ -52,19 +21,21 @@ impl Screen<'_> {
             let precision = Precision::suiting(samples().map(|it| it.1).filter(|it| it.n() > 0));
             let rows = samples().map(|(pick, sample)| {
                 let mut mean = mean_with_interval(sample, precision);
-                // Games that were played before the outcome existed have no value for it.
                 if (1..pick.scores.n()).contains(&sample.n()) {
                     let unit = if summary.by_instance { "instances" } else { "games" };
                     let [some, all] = [sample.n(), pick.scores.n()].map(numbers::count);
                     mean += &format!(", in the {some} of {all} {unit} that have it");
+                }
+                if pick.failed > 0 {
+                    mean += &format!("; {} failed", words::counted(pick.failed, "game", "games"));
                 }
                 vec![self.pick_name(&pick.arm, Some(pick.pick)), mean]
             });
             let is_shown =
                 |test: &&Test| test.a.column == *name && test.b.pick != Some(Pick::TopScore);
             let tests = self.by_rank(&summary.tests).into_iter().filter(is_shown).take(MOST_TESTS);
-            let sentences: String =
-                tests.map(|test| format!("\n  {}", self.difference(test))).collect();
+            let sentence = |test| format!("\n  {}{}", self.difference(test), about_family(&[test]));
+            let sentences: String = tests.map(sentence).collect();
             let table = grid(&[Align::Wrap, Align::Left], rows);
             format!("Also in the final: {}\n{table}{sentences}", words::plain(name))
         };
@@ -94,7 +65,7 @@ impl Screen<'_> {
     }
 }
 
-pub(super) fn mean_with_interval(sample: &SampleStats, precision: Precision) -> String {
+pub(super) fn mean_with_interval(sample: &Estimate, precision: Precision) -> String {
     if sample.n() == 0 {
         return "no game gave a number for it".to_owned();
     }

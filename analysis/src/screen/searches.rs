@@ -32,7 +32,7 @@ impl Screen<'_> {
             Align::Right,
             [
                 ("search score".to_owned(), in_search),
-                ("on fresh games".to_owned(), held_out),
+                (format!("on {}", self.held_out_games()), held_out),
                 ("top score → final".to_owned(), top),
                 ("evals".to_owned(), evaluations),
                 ("never improved".to_owned(), stuck),

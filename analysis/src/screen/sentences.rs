@@ -1,8 +1,10 @@
 //! The foot of the screen: each test as a sentence, under the question that it answers.
 
+use std::collections::BTreeSet;
+
 use uphill_tables::Pick;
 
-use super::grid::{Align, WIDTH, grid};
+use super::grid::{Align, WIDTH, grid, paragraph};
 use super::{Screen, numbers, words};
 use crate::{Family, Sample, Test, Untestable};
 
@@ -13,7 +15,7 @@ const LEADING_BETWEEN_ARMS: usize = 4;
 /// A study that tunes nothing asks one question, and has room for all pairs of six arms.
 const MOST_UNTUNED: usize = 15;
 
-/// A family, but with `final` as the three questions that it asks.
+/// A family, but with `final` as the three that go by that name.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Question {
     SearchScores,
@@ -23,6 +25,7 @@ pub(super) enum Question {
     Champions,
     Baselines,
     TopScores,
+    Answer,
 }
 
 impl Question {
@@ -35,21 +38,7 @@ impl Question {
             Family::Final if test.b.pick == Some(Pick::Champion) => Self::Champions,
             Family::Final if test.b.pick == Some(Pick::Baseline) => Self::Baselines,
             Family::Final => Self::TopScores,
-        }
-    }
-
-    pub(super) fn text(self, is_tuned: bool) -> &'static str {
-        match self {
-            Self::SearchScores => "Do the methods reach different search scores, luck included?",
-            Self::Results => "Do the methods' results differ on fresh games?",
-            Self::Gains => "Is a search's result better than its start, on fresh games?",
-            Self::Arms => "Do a method's results differ between arms, on fresh games?",
-            Self::Champions if is_tuned => {
-                "Do the champions' particular settings score differently?"
-            }
-            Self::Champions => "Do these settings score differently?",
-            Self::Baselines => "Do the champion's settings beat the baseline?",
-            Self::TopScores => "Do the champion's settings beat those with a method's top score?",
+            Family::Answer => Self::Answer,
         }
     }
 
@@ -57,13 +46,39 @@ impl Question {
     pub(super) fn topic(self, sample: &Sample) -> String {
         match self {
             Self::Arms => method(sample),
-            Self::Champions => String::new(),
+            Self::Champions | Self::Answer => String::new(),
             _ => words::arm(&sample.arm),
         }
     }
 }
 
 impl Screen<'_> {
+    pub(super) fn question_text(&self, question: Question) -> String {
+        let games = self.held_out_games();
+        match question {
+            Question::SearchScores => {
+                "Do the methods reach different search scores, luck included?"
+            }
+            Question::Results => return format!("Do the methods' results differ on {games}?"),
+            Question::Gains => {
+                return format!("Is a search's result better than its start, on {games}?");
+            }
+            Question::Arms => {
+                return format!("Do a method's results differ between arms, on {games}?");
+            }
+            Question::Champions if self.is_tuned() => {
+                "Do the champions' particular settings score differently?"
+            }
+            Question::Champions => "Do these settings score differently?",
+            Question::Baselines => "Do the champion's settings beat the baseline?",
+            Question::TopScores => {
+                "Do the champion's settings beat those with a method's top score?"
+            }
+            Question::Answer => "Does the answer differ from the other arms' picks?",
+        }
+        .to_owned()
+    }
+
     pub(super) fn tests(&self) -> Option<String> {
         let questions =
             self.summary.main_tests().chunk_by(|a, b| Question::of(a) == Question::of(b));
@@ -71,7 +86,7 @@ impl Screen<'_> {
         let mut answered = 0;
         for tests in questions {
             let question = Question::of(&tests[0]);
-            let text = question.text(self.is_tuned());
+            let text = self.question_text(question);
             if let Some(reason) = common_reason(tests) {
                 lines.push(format!("{text}\n  No test, as {reason}."));
                 answered += tests.len();
@@ -80,7 +95,9 @@ impl Screen<'_> {
             let shown = self.leading(question, tests);
             let clear_count =
                 if shown.len() < tests.len() { clear_count(tests) } else { String::new() };
-            lines.push(format!("{text}{clear_count}\n{}", self.sentences(question, &shown)));
+            let heading =
+                paragraph(&format!("{text}{}{clear_count}", about_family(&Vec::from_iter(tests))));
+            lines.push(format!("{heading}\n{}", self.sentences(question, &shown)));
             answered += shown.len();
         }
         let all = self.summary.main_tests().len();
@@ -123,7 +140,7 @@ impl Screen<'_> {
     fn leading<'t>(&self, question: Question, tests: &'t [Test]) -> Vec<&'t Test> {
         let mut shown = self.by_rank(tests);
         match question {
-            Question::Arms | Question::Champions => {
+            Question::Arms | Question::Champions | Question::Answer => {
                 if !self.is_tuned() {
                     shown.truncate(MOST_UNTUNED);
                 } else if tests.len() > MOST_BETWEEN_ARMS {
@@ -143,6 +160,7 @@ impl Screen<'_> {
                 format!("{}'s champion", words::arm(&sample.arm))
             }
             Question::Champions | Question::Arms => words::arm(&sample.arm),
+            Question::Answer => self.pick_name(&sample.arm, sample.pick),
             Question::Baselines => "baseline".to_owned(),
             _ => method(sample),
         });
@@ -172,6 +190,21 @@ impl Screen<'_> {
     }
 }
 
+/// The name of the test and the size of its family, unless none of `tests` could be made.
+pub(super) fn about_family(tests: &[&Test]) -> String {
+    let kinds: BTreeSet<_> =
+        tests.iter().filter_map(|test| Some(test.outcome.ok()?.kind)).collect();
+    if kinds.is_empty() {
+        return String::new();
+    }
+    let names: Vec<_> = kinds.into_iter().map(|kind| kind.name().to_owned()).collect();
+    format!(
+        " [{}, family of {}]",
+        words::joined(&names, "or"),
+        numbers::count(tests[0].family_size)
+    )
+}
+
 /// Why none of `tests` could be made, if it is the same for all.
 fn common_reason(tests: &[Test]) -> Option<Untestable> {
     let reason = tests.first()?.outcome.err()?;
@@ -181,7 +214,7 @@ fn common_reason(tests: &[Test]) -> Option<Untestable> {
 fn clear_count(tests: &[Test]) -> String {
     let clear = tests.iter().filter(|test| test.is_clear()).count();
     let [clear, all] = [clear, tests.len()].map(|count| numbers::count(count as u64));
-    format!(" ({clear} of {all} differ clearly)")
+    format!(" {clear} of {all} differ.")
 }
 
 pub(super) fn method(sample: &Sample) -> String {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::numbers::Precision;
-use super::sentences::Question;
+use super::sentences::{Question, about_family};
 use super::{EvolvedNetwork, Screen, outcomes, words};
-use crate::{Arm, Assignment, Finalist, SampleStats, Summary, Test, TestStatistics};
+use crate::{Arm, Assignment, Estimate, Finalist, Summary, Test, TestStatistics};
 
 /// The screen's sentences and numbers, so that a report says the same as the screen.
 pub struct Wording<'a>(Screen<'a>);
@@ -14,6 +14,8 @@ pub struct Wording<'a>(Screen<'a>);
 pub struct TestGroup {
     /// The question, as a sentence.
     pub question: String,
+    /// The name of the test, and the size of its family.
+    pub family: String,
     /// The tests that there is room for, the leading arms' first.
     pub findings: Vec<Finding>,
     /// How many tests there are, with those that were left out.
@@ -52,9 +54,9 @@ impl<'a> Wording<'a> {
         &self.0.networks
     }
 
-    /// A champion's settings, as they are shown.
-    pub fn settings(&self, champion: &Finalist) -> Assignment {
-        self.0.settings(champion)
+    /// A pick's settings, as they are shown.
+    pub fn settings(&self, pick: &Finalist) -> Assignment {
+        self.0.settings(pick)
     }
 
     /// A score, with as many decimals as mean something in this study.
@@ -68,7 +70,7 @@ impl<'a> Wording<'a> {
     }
 
     /// The mean or the rate of a further outcome, with its interval.
-    pub fn outcome(&self, sample: &SampleStats) -> String {
+    pub fn outcome(&self, sample: &Estimate) -> String {
         outcomes::mean_with_interval(sample, Precision::suiting([sample].into_iter()))
     }
 
@@ -77,7 +79,22 @@ impl<'a> Wording<'a> {
         self.0.final_games(finalist)
     }
 
-    /// What must be said along with the leading champion's score.
+    /// What the searches' held-out games were played on: "fresh games" or "tuning instances".
+    pub fn held_out_games(&self) -> &'static str {
+        self.0.held_out_games()
+    }
+
+    /// A finalist's interval, or why it has none.
+    pub fn interval_or_reason(&self, finalist: &Finalist) -> String {
+        self.0.interval_or_reason(finalist)
+    }
+
+    /// What to do, unless the study only measured one choice of settings.
+    pub fn verdict(&self) -> Option<String> {
+        self.0.verdict()
+    }
+
+    /// What must be said along with the answer's score.
     pub fn remarks(&self) -> Vec<String> {
         self.0.remarks()
     }
@@ -85,20 +102,29 @@ impl<'a> Wording<'a> {
     /// Each question, with at most `room` of its tests.
     pub fn test_groups(&self, room: usize) -> Vec<TestGroup> {
         let (all, main) = (&self.0.summary.tests, self.0.summary.main_tests());
-        let group = |question, tests, finding: fn(&Self, &Test) -> Finding| {
+        let group = |question, tests: &[Test], finding: fn(&Self, &Test) -> Finding| {
             let shown = self.0.by_rank(tests).into_iter().take(room);
             TestGroup {
                 question,
+                family: about_family(&Vec::from_iter(tests)).trim().to_owned(),
                 findings: shown.map(|it| finding(self, it)).collect(),
                 all: tests.len(),
             }
         };
         let questions = main.chunk_by(|a, b| Question::of(a) == Question::of(b)).map(|tests| {
-            group(Question::of(&tests[0]).text(self.0.is_tuned()).to_owned(), tests, Self::finding)
+            group(self.0.question_text(Question::of(&tests[0])), tests, Self::finding)
         });
-        let others = all[main.len()..].chunk_by(|a, b| a.a.column == b.a.column).map(|tests| {
+        let is_one_family =
+            |a: &Test, b: &Test| a.a.column == b.a.column && Question::of(a) == Question::of(b);
+        let others = all[main.len()..].chunk_by(is_one_family).map(|tests| {
+            let between = match Question::of(&tests[0]) {
+                Question::Baselines => "the champion and the baseline",
+                Question::TopScores => "the champion and the top scores",
+                Question::Answer => "the answer and the other arms' picks",
+                _ => "the arms",
+            };
             let question =
-                format!("Does {} differ in the final?", words::plain(&tests[0].a.column));
+                format!("Does {} differ between {between}?", words::plain(&tests[0].a.column));
             group(question, tests, Self::further_finding)
         });
         questions.chain(others).collect()
@@ -113,6 +139,7 @@ impl<'a> Wording<'a> {
             Question::Baselines => (["champion", "baseline"].map(str::to_owned), false),
             Question::TopScores => (["champion", "top score"].map(str::to_owned), false),
             Question::Arms | Question::Champions => (samples.map(|it| words::arm(&it.arm)), trails),
+            Question::Answer => (samples.map(|it| self.0.pick_name(&it.arm, it.pick)), trails),
             _ => (samples.map(super::sentences::method), trails),
         };
         let finding = Finding::new(test, self.0.sentence(test), names, reversed && test.is_clear());
@@ -129,8 +156,8 @@ impl Finding {
     fn new(test: &Test, sentence: String, [a, b]: [String; 2], reversed: bool) -> Self {
         let reverse = |it: TestStatistics| TestStatistics {
             difference: -it.difference,
-            ci: [-it.ci[1], -it.ci[0]],
-            effect_size: -it.effect_size,
+            ci: it.ci.map(|[low, high]| [-high, -low]),
+            effect_size: it.effect_size.map(|size| -size),
             t: it.t.map(|t| -t),
             ..it
         };

@@ -50,6 +50,14 @@ pub fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{} {}", numbers::count(count), if count == 1 { one } else { many })
 }
 
+/// Such as "a, b and c".
+pub fn joined(items: &[String], conjunction: &str) -> String {
+    match items.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 /// A last line for a section that shows only `shown` of `all` rows.
 pub fn remainder(shown: usize, all: usize) -> String {
     match all - shown {

@@ -1,14 +1,8 @@
 //! The size, mean, spread and range of a sample that is seen once, in order.
 
-use serde::ser::SerializeStruct;
-use serde::{Serialize, Serializer};
 use uphill_search::Moments;
 
-use super::rate::wilson;
-use super::student::Student;
-
-/// The size, mean, spread and range of some numbers. In JSON it is `n`, `mean`, `sd`, `ci`, `min`
-/// and `max`, and `rate` if it [is one](Self::is_rate).
+/// The size, mean, spread, skewness and range of some numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SampleStats {
     sum: f64,
@@ -16,11 +10,12 @@ pub struct SampleStats {
     /// it, and equal values have exactly none.
     first: f64,
     offsets: Moments,
+    cubed_deviations: f64,
     min: f64,
     max: f64,
-    /// Whether some value is neither 0 nor 1.
+    /// Whether some value is a half, and whether some is none of 0, a half and 1.
+    has_halves: bool,
     has_other_values: bool,
-    is_rate: bool,
 }
 
 impl SampleStats {
@@ -38,13 +33,22 @@ impl SampleStats {
             (self.first, self.min, self.max) = (head, head, head);
         }
         for &value in values {
-            self.has_other_values |= value != 0.0 && value != 1.0;
+            self.has_halves |= value == 0.5;
+            self.has_other_values |= value != 0.0 && value != 0.5 && value != 1.0;
             self.sum += value;
             self.min = self.min.min(value);
             self.max = self.max.max(value);
         }
         let first = self.first;
-        self.offsets.merge(Moments::two_pass(values.iter().map(|value| value - first)));
+        let offsets = values.iter().map(|value| value - first);
+        let added = Moments::two_pass(offsets.clone());
+        let mean = added.mean();
+        self.cubed_deviations +=
+            offsets.map(|it| (it - mean) * (it - mean) * (it - mean)).sum::<f64>();
+        if self.n() > 0 {
+            self.cubed_deviations += cubes_of_merging(self.offsets, added);
+        }
+        self.offsets.merge(added);
     }
 
     /// How many values there are. With none, the mean and the range mean nothing.
@@ -78,50 +82,43 @@ impl SampleStats {
         self.variance().map(f64::sqrt)
     }
 
-    /// Whether the values stand for yes and no, which changes their interval and their tests.
-    pub fn is_rate(&self) -> bool {
-        self.is_rate
+    /// Whether its values differ.
+    pub fn varies(&self) -> bool {
+        self.min < self.max
     }
 
-    /// Takes the samples of one outcome for rates if they hold only 0 and 1. Both must occur,
-    /// unless the outcome `is_flag`.
-    pub(crate) fn find_rates(samples: &mut [Self], is_flag: bool) {
-        let mut filled: Vec<_> = samples.iter_mut().filter(|sample| sample.n() > 0).collect();
-        let has = |value: f64| filled.iter().any(|it| it.min == value || it.max == value);
-        let is_binary = filled.iter().all(|it| !it.has_other_values);
-        let is_rate = is_binary && (is_flag || has(0.0) && has(1.0));
-        for sample in &mut filled {
-            sample.is_rate = is_rate;
-        }
+    /// The third central moment over the cube of the population's standard deviation.
+    pub(crate) fn skewness(&self) -> f64 {
+        let (n, squares) = (self.n() as f64, squared_deviations(self.offsets));
+        self.cubed_deviations * n.sqrt() / (squares * squares.sqrt())
     }
 
-    /// The 95% interval of the mean: Wilson's for a rate, and otherwise Student's, which takes two
-    /// values.
-    pub fn ci(&self) -> Option<[f64; 2]> {
-        let n = self.n() as f64;
-        if self.is_rate {
-            return Some(wilson(self.mean(), n));
-        }
-        let error = (self.variance()? / n).sqrt();
-        Some(Student::new(n - 1.0).interval(self.mean(), error))
+    /// Whether every value is 0 or 1.
+    pub(crate) fn is_binary(&self) -> bool {
+        self.is_points() && !self.has_halves
+    }
+
+    /// Whether every value is what a loss, a draw or a win scores: 0, a half or 1.
+    pub(crate) fn is_points(&self) -> bool {
+        !self.has_other_values
+    }
+
+    /// The size of its largest value, which sets how much rounding there is in it.
+    pub(crate) fn scale(&self) -> f64 {
+        self.min.abs().max(self.max.abs())
     }
 }
 
-impl Serialize for SampleStats {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let known = |figure: f64| if self.n() > 0 { Some(figure) } else { None };
-        let mut object = serializer.serialize_struct("SampleStats", 6)?;
-        object.serialize_field("n", &self.n())?;
-        object.serialize_field("mean", &known(self.mean()))?;
-        object.serialize_field("sd", &self.sd())?;
-        object.serialize_field("ci", &self.ci())?;
-        object.serialize_field("min", &known(self.min))?;
-        object.serialize_field("max", &known(self.max))?;
-        if self.is_rate {
-            object.serialize_field("rate", &true)?;
-        }
-        object.end()
-    }
+fn squared_deviations(moments: Moments) -> f64 {
+    moments.variance().unwrap_or(0.0) * (moments.count() as f64 - 1.0)
+}
+
+/// What the cubed deviations of two samples gain when they are about their common mean, by Pébay's
+/// formula.
+fn cubes_of_merging(a: Moments, b: Moments) -> f64 {
+    let (n_a, n_b, gap) = (a.count() as f64, b.count() as f64, b.mean() - a.mean());
+    let (n, squares) = (n_a + n_b, n_a * squared_deviations(b) - n_b * squared_deviations(a));
+    gap * gap * gap * n_a * n_b * (n_a - n_b) / (n * n) + 3.0 * gap * squares / n
 }
 
 #[cfg(test)]
@@ -155,12 +152,22 @@ mod tests {
     #[test]
     fn equal_values_have_exactly_no_spread() {
         let stats = SampleStats::of(&[0.1; 1000]);
-        assert_eq!((stats.mean(), stats.sd(), stats.ci()), (0.1, Some(0.0), Some([0.1; 2])));
+        assert_eq!((stats.mean(), stats.sd()), (0.1, Some(0.0)));
     }
 
     #[test]
     fn one_value_has_no_known_spread() {
         let stats = SampleStats::of(&[-3.0]);
-        assert_eq!((stats.mean(), stats.sd(), stats.ci()), (-3.0, None, None));
+        assert_eq!((stats.mean(), stats.sd()), (-3.0, None));
+    }
+
+    #[test]
+    fn skewness_is_scipys_however_the_values_come() {
+        let values = [1.0, 4.0, 6.0, 9.0, 30.0];
+        for size in 1..=values.len() {
+            let mut stats = SampleStats::default();
+            values.chunks(size).for_each(|chunk| stats.add_all(chunk));
+            assert!((stats.skewness() - 1.2666315234).abs() < 1e-9, "{size}");
+        }
     }
 }

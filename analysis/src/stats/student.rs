@@ -25,21 +25,15 @@ impl Student {
         }
     }
 
-    /// The 95% interval of an estimate with this standard error.
-    pub fn interval(&self, estimate: f64, error: f64) -> [f64; 2] {
-        let margin = self.critical() * error;
-        [estimate - margin, estimate + margin]
-    }
-
-    /// The t whose p is [`ALPHA`]. statrs's `inverse_cdf` is 7% off at ten million degrees of
-    /// freedom, so this is Newton's method. The tail is convex, and so from below the normal
-    /// distribution's value every step rises, until rounding is all that is left.
-    fn critical(&self) -> f64 {
-        let mut t = 1.95;
+    /// The t whose p is `alpha`. statrs's `inverse_cdf` is 7% off at ten million degrees of freedom,
+    /// so this is Newton's method. The tail is convex, and so from 0 every step rises, until
+    /// rounding is all that is left.
+    pub fn critical(&self, alpha: f64) -> f64 {
+        let mut t = 0.0;
         loop {
-            let step = (self.p(t) - ALPHA) / (2.0 * self.0.pdf(t));
+            let step = (self.p(t) - alpha) / (2.0 * self.0.pdf(t));
             t += step;
-            if step < 1e-7 {
+            if step <= 1e-7 * t {
                 return t;
             }
         }
@@ -79,7 +73,7 @@ mod tests {
             (1e7, 1.95996422),
             (1e8, 1.95996401),
         ] {
-            let ours = Student::new(df).critical();
+            let ours = Student::new(df).critical(ALPHA);
             assert!((ours / t - 1.0).abs() < 1e-6, "{ours} at {df}");
         }
     }

@@ -16,7 +16,7 @@ fn family(summary: &Summary, family: Family) -> Vec<&Test> {
     summary.tests.iter().filter(|test| test.family == family).collect()
 }
 
-/// For each family, how many tests it lists and how many it is corrected for.
+/// For each family, how many tests it lists and how many its first is corrected for.
 fn family_sizes(summary: &Summary) -> [(usize, u64); 5] {
     use Family::*;
     [SearchScore, HoldoutScore, HoldoutGain, Arms, Final].map(|name| {
@@ -32,7 +32,7 @@ fn leader(summary: &Summary) -> &Value {
 #[test]
 fn true_differences_are_found_and_no_others() {
     let summary = summarize(&Toy { starts: 1000, ..Toy::default() });
-    assert_eq!(family_sizes(&summary), [(3, 3), (3, 3), (6, 6), (6, 6), (9, 9)]);
+    assert_eq!(family_sizes(&summary), [(3, 3), (3, 3), (6, 6), (6, 6), (9, 3)]);
     assert_eq!(leader(&summary), &"path".into());
     let truths = [
         &[0.0; 3][..],
@@ -56,7 +56,10 @@ fn searches_are_counted_alike_in_either_direction() {
         assert_eq!(summary.searches.len(), 6);
         for searches in &summary.searches {
             assert_eq!((searches.starts, searches.games), (200, 72_000));
-            assert_eq!((searches.never_improved, searches.gain.mean()), (0.25, 384.0));
+            // On fresh games, only `random` gains, and by little beside the noise.
+            let unimproved = if searches.method == "climb" { 0.44..0.6 } else { 0.3..0.47 };
+            assert!(unimproved.contains(&searches.never_improved), "{}", searches.never_improved);
+            assert_eq!(searches.gain.mean(), 384.0);
             assert_eq!(searches.iterations, [(2, 50), (3, 50), (4, 50), (5, 50)].into());
             let gains = &searches.histograms.gain.counts;
             assert_eq!(gains, &[50, 0, 0, 0, 0, 50, 0, 0, 0, 0, 50, 0, 0, 0, 0, 50]);
@@ -68,10 +71,10 @@ fn searches_are_counted_alike_in_either_direction() {
 #[test]
 fn above_twenty_arms_each_meets_the_best_alone() {
     let small = |arms| Toy { starts: 3, games: 3, ..Toy::with_arms(arms) };
-    assert_eq!(family_sizes(&summarize(&small(20)))[3..], [(380, 380), (230, 230)]);
+    assert_eq!(family_sizes(&summarize(&small(20)))[3..], [(380, 380), (230, 190)]);
     for (direction, best) in [(Direction::Maximize, 20), (Direction::Minimize, 0)] {
         let summary = summarize(&Toy { direction, noise: 100.0, ..small(21) });
-        assert_eq!(family_sizes(&summary)[3..], [(40, 420), (62, 252)]);
+        assert_eq!(family_sizes(&summary)[3..], [(40, 420), (62, 210)]);
         let mut between_arms = summary.tests.iter().filter(|test| test.a.arm != test.b.arm);
         assert!(between_arms.all(|test| test.a.arm[0].1 == Value::Int(best)));
     }
@@ -111,22 +114,26 @@ fn the_file_has_nulls_for_what_is_not_known() {
 
     let champion = |metric: bool, mean: f64| {
         json!({
-            "arm": { "metric": metric }, "method": null, "settings": {},
-            "final": { "n": 2, "mean": mean, "sd": 0.0, "ci": [mean, mean], "min": mean, "max": mean },
+            "arm": { "metric": metric }, "pick": "champion", "method": null, "settings": {},
+            "final": { "n": 2, "mean": mean, "sd": 0.0, "ci": null, "min": mean, "max": mean },
+            "failed": 0,
         })
     };
     let sample =
         |metric| json!({ "arm": { "metric": metric }, "pick": "champion", "column": "points" });
+    let mut answer = champion(true, 2300.0);
+    answer["unclear_against"] = json!([{ "arm": { "metric": false }, "pick": "champion" }]);
     let expected = json!({
         "game": "toy", "rules": 1, "partial": false,
         "objective": { "outcome": "points", "direction": "maximize" },
+        "answer": answer, "scope": "games",
         "champions": [champion(true, 2300.0), champion(false, 1300.0)],
         "baselines": [], "top_scores": [], "searches": [],
         "tests": [{
-            "family": "final", "a": sample(false), "b": sample(true), "n_a": 2, "n_b": 2,
+            "family": "final", "a": sample(false), "b": sample(true), "n_a": 2, "n_b": 2, "test": null,
             "difference": null, "ci": null, "effect_size": null, "t": null, "df": null, "p": null,
-            "family_size": 1, "p_bonferroni": null,
-            "reason": "every pair differs by the same amount",
+            "family_size": 0, "p_bonferroni": null,
+            "reason": "neither sample varies",
         }],
     });
     assert_eq!(serde_json::from_str::<serde_json::Value>(&text).unwrap(), expected);

@@ -34,7 +34,7 @@ fn any_study_fits_about_one_screen() {
         Toy { noise: 0.0, ..Toy::default() },
     ] {
         let screen = screen(toy);
-        assert!(screen.lines().count() <= 60, "{screen}");
+        assert!(screen.lines().count() <= 66, "{screen}");
         assert!(screen.lines().all(|line| line.chars().count() <= 100), "{screen}");
         assert!(!screen.contains("NaN") && !screen.contains("inf"), "{screen}");
     }
@@ -43,13 +43,16 @@ fn any_study_fits_about_one_screen() {
 #[test]
 fn what_has_no_room_is_pointed_to() {
     let screen = screen(Toy { starts: 5, games: 50, ..Toy::with_arms(50) });
-    assert_says(&screen, &["with\nmetric=49 x0=49", "and 42 more in summary.json", "49 of 49"]);
+    assert_says(&screen, &["\n\nmetric=49 x0=49", "and 42 more in summary.json", "49 of 49"]);
 }
 
 #[test]
 fn lower_is_better_when_minimising() {
     let screen = screen(Toy { direction: Direction::Minimize, ..Toy::default() });
-    assert!(screen.starts_with("Lowest mean points in toy: 708 "), "{screen}");
+    assert!(
+        screen.starts_with("Use the settings below.\nLowest mean points in toy: 708 "),
+        "{screen}"
+    );
     assert_says(&screen, &["euclidean's champion is 984 below manhattan's", "climb: yes, by 286"]);
     assert!(!screen.contains("above") && !screen.contains("worse"), "{screen}");
 }
@@ -58,17 +61,17 @@ fn lower_is_better_when_minimising() {
 fn a_lead_that_is_not_clear_comes_with_a_warning() {
     let warning = "may be chance";
     assert_says(&screen(Toy { noise: 9000.0, games: 10, ..Toy::default() }), &[warning]);
-    assert!(!screen(Toy { noise: 0.0, ..Toy::default() }).contains(warning));
+    assert!(!screen(Toy { noise: 1.0, ..Toy::default() }).contains(warning));
 }
 
 #[test]
 fn a_plain_evaluation_leaves_out_what_does_not_apply() {
     let expected = "\
-Mean points in toy: 1,321 (95% interval 1,301 to 1,341)
+Mean points in toy: 1,321 (95% interval 1,301 to 1,341).
 
 The final: these settings on 500 fresh games
-   mean  95% CI   sd
-  1,321    ± 20  228
+   mean    95% interval   sd    n
+  1,321  1,301 to 1,341  228  500
 ";
     assert_eq!(screen(Toy { arms: vec![], methods: vec![], ..Toy::default() }), expected);
 }

@@ -1,8 +1,8 @@
 //! What a plan's tables hold.
 
-use uphill_game::Role;
+use uphill_game::{Kind, Role};
 use uphill_study::{ChosenMethod, Plan};
-use uphill_tables::{Column, Layout, MethodNote, Sheet};
+use uphill_tables::{Column, Layout, MethodNote, Scope, Sheet};
 
 /// The layout as far as the plan decides it. The journal has the rest.
 pub fn layout(plan: &Plan, sheet: Option<&Sheet>) -> Layout {
@@ -11,8 +11,7 @@ pub fn layout(plan: &Plan, sheet: Option<&Sheet>) -> Layout {
     let compared = design.axes.iter().map(|axis| &schema.settings[axis.setting]);
     let further =
         plan.validation.outcomes.iter().filter_map(|name| schema.outcome_index(name).ok());
-    // Games on one instance say little of the next, and without a seed they only repeat each other.
-    let is_by_instance = plan.instances.has_held_out() || !capabilities.seeded;
+    let scope = scope(plan);
     let layout = Layout {
         game: schema.name.clone(),
         compare: compared.map(|it| column(&it.name, it.domain.kind())).collect(),
@@ -22,15 +21,48 @@ pub fn layout(plan: &Plan, sheet: Option<&Sheet>) -> Layout {
         compared: further.collect(),
         final_files: plan.study.validate.files.values().cloned().collect(),
         conditional: !design.space.rules.when.is_empty(),
+        has_holdout: !plan.searches.methods.is_empty(),
         has_trials: capabilities.costly,
         open_outcomes: capabilities.open_outcomes,
         nullable_outcomes: capabilities.open_outcomes || capabilities.fallible,
-        sample_instance: if is_by_instance { schema.outcome_with(Role::Instance) } else { None },
+        failed_outcome: schema.outcome_with(Role::Failed),
+        sample_instance: if scope == Scope::Games {
+            None
+        } else {
+            schema.outcome_with(Role::Instance)
+        },
+        scope,
         evolved: design.space.network(),
         methods: plan.searches.methods.iter().map(|method| note(plan, method)).collect(),
         ..Layout::default()
     };
     layout.with_passed(sheet.map_or(&[], Sheet::others))
+}
+
+/// Gives the instances a column after the outcomes, if the game does not report them itself.
+pub fn add_instance_column(layout: &mut Layout) -> bool {
+    let is_lacking = layout.scope != Scope::Games && layout.sample_instance.is_none();
+    if is_lacking {
+        let column = Column { name: "instance".to_owned(), kind: Kind::Text };
+        layout.sample_instance = Some(layout.outcomes.len());
+        *layout = layout.clone().with_outcomes(&[&layout.outcomes[..], &[column]].concat());
+    }
+    is_lacking
+}
+
+fn scope(plan: &Plan) -> Scope {
+    // Without a seed, a game that picks its own instances only repeats each.
+    let picks_its_own =
+        !plan.capabilities().seeded && plan.game.schema().outcome_with(Role::Instance).is_some();
+    if plan.instances.is_empty() && !picks_its_own {
+        Scope::Games
+    } else if !plan.instances.is_empty() && !plan.validation.generalize {
+        Scope::TheseInstances
+    } else if plan.searches.methods.is_empty() || plan.instances.has_held_out() {
+        Scope::FreshInstances
+    } else {
+        Scope::TuningInstances
+    }
 }
 
 fn note(plan: &Plan, method: &ChosenMethod) -> MethodNote {

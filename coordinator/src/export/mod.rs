@@ -7,12 +7,16 @@ mod trials;
 use std::path::Path;
 
 use tokio_util::sync::CancellationToken;
-use uphill_game::{Outcomes, Role, Value};
-use uphill_search::{Moments, Run, SearchId, SearchSummary};
+use uphill_game::{Outcomes, Value};
+use uphill_search::{Moments, RealScores, Run, SearchId, SearchSummary};
 use uphill_store::SearchKey;
-use uphill_tables::{EvaluationRow, GameRow, Layout, PlayoffRow, Row, StartRow, TrialRow, Writer};
+use uphill_study::JobTemplate;
+use uphill_tables::{
+    EvaluationRow, GameRow, HoldoutRow, Layout, PlayoffRow, Row, StartRow, TrialRow, Writer,
+};
 
 use self::columns::OutcomeColumns;
+use self::layout::add_instance_column;
 pub use self::layout::layout;
 use self::trials::{GameRange, each_range};
 use crate::validation::{Finalist, RoundResult, Validation};
@@ -27,8 +31,10 @@ pub fn export(
     stop: &CancellationToken,
 ) -> Result<()> {
     let (layout, columns) = survey(store)?;
-    let layout = Layout { partial, ..layout };
-    let mut export = Export { store, writer: Writer::create(dir, &layout)?, columns, stop };
+    let mut layout = Layout { partial, ..layout };
+    let adds_instance = add_instance_column(&mut layout);
+    let writer = Writer::create(dir, &layout)?;
+    let mut export = Export { store, writer, columns, adds_instance, stop };
     for arm in 0..store.plan.design.arms.len() {
         let validated = Validation::replay(store, arm)?;
         if layout.has_trials {
@@ -54,15 +60,22 @@ fn survey(store: &StudyStore) -> Result<(Layout, Option<OutcomeColumns<'_>>)> {
     layout.accepted_changes = journal.accepted_changes()?;
     layout.nullable_outcomes |= journal.has_late_outcomes()?;
 
-    let flag = plan.game.schema().outcome_with(Role::Failed);
     let mut columns = layout.open_outcomes.then(|| OutcomeColumns::new(plan));
-    if flag.is_some() || columns.is_some() {
+    if layout.failed_outcome.is_some() || columns.is_some() {
+        let direction = plan.objective.direction;
+        let (mut real, mut best_stand_in) = (RealScores::new(direction), None);
         for arm in 0..plan.design.arms.len() {
             each_range(store, arm, &Validation::replay(store, arm)?, &mut |range| {
-                for game in journal.games(&plan.design.settings(arm, &range.point), range.seeds) {
-                    let game = game?;
-                    let has_failed =
-                        flag.is_some_and(|flag| game.values[flag] == Value::Bool(true));
+                for game in
+                    store.scored_games(&plan.design.settings(arm, &range.point), range.seeds)
+                {
+                    let (score, game) = game?;
+                    let has_failed = plan.is_stand_in(&game);
+                    if !has_failed {
+                        real.extend([score]);
+                    } else if best_stand_in.is_none_or(|best| direction.beats(score, best)) {
+                        best_stand_in = Some(score);
+                    }
                     layout.failed_games += u64::from(has_failed);
                     if let Some(columns) = &mut columns {
                         columns.add(&game, has_failed);
@@ -71,6 +84,7 @@ fn survey(store: &StudyStore) -> Result<(Layout, Option<OutcomeColumns<'_>>)> {
                 Ok(())
             })?;
         }
+        layout.flattering_stand_ins = best_stand_in.is_some_and(|it| real.is_flattering(it));
     }
     if let Some(columns) = &mut columns {
         layout = columns.finish(layout);
@@ -82,6 +96,8 @@ struct Export<'a> {
     store: &'a StudyStore,
     writer: Writer,
     columns: Option<OutcomeColumns<'a>>,
+    /// Whether a game's instance follows its outcomes, in a column of its own.
+    adds_instance: bool,
     stop: &'a CancellationToken,
 }
 
@@ -101,19 +117,26 @@ impl<'a> Export<'a> {
         self.store.plan.searches.methods[method].name()
     }
 
-    fn cells(&self, game: Outcomes) -> Vec<Value> {
-        match &self.columns {
+    fn cells(&self, game: Outcomes, jobs: &JobTemplate, seed: u64) -> Vec<Value> {
+        let mut cells = match &self.columns {
             Some(columns) => columns.row(&game),
             None => game.values,
+        };
+        if self.adds_instance {
+            cells.push(jobs.job(seed).instance_name().to_string().as_str().into());
         }
+        cells
     }
 
     fn search(&mut self, id: SearchId, key: SearchKey, summary: &SearchSummary) -> Result<()> {
         // An evaluation may go on in the next piece, so its row waits for a run of another.
         let mut open: Option<(Run, Moments)> = None;
-        let mut index = 0;
+        let (mut index, mut held_out) = (0, Vec::new());
         while let Some(stored) = self.store.journal.piece(key, index)? {
             for run in stored.piece.runs {
+                if run.evaluation.is_none() {
+                    held_out.extend(run.seeds().zip(run.scores()));
+                }
                 match &mut open {
                     Some((first, scores)) if first.evaluation == run.evaluation => {
                         scores.extend(run.scores())
@@ -127,12 +150,13 @@ impl<'a> Export<'a> {
                     }
                 }
             }
-            // The last piece ends with held-out games, which have no row.
+            // The last piece ends with held-out games, which are no evaluation.
             if stored.piece.summary.is_some() {
                 break;
             }
             index += 1;
         }
+        self.holdout(id, summary, &held_out)?;
         self.push(&StartRow {
             arm: self.arm(id.arm),
             method: self.method(id.method),
@@ -147,6 +171,32 @@ impl<'a> Export<'a> {
             start_holdout: summary.start_holdout,
             best_holdout: summary.best_holdout,
         })
+    }
+
+    /// `games` are the seeds and scores of the start's games, and then of the result's if it differs.
+    fn holdout(
+        &mut self,
+        id: SearchId,
+        summary: &SearchSummary,
+        games: &[(u64, f64)],
+    ) -> Result<()> {
+        let (of_start, of_best) = if summary.start == summary.best {
+            (games, games)
+        } else {
+            games.split_at(games.len() / 2)
+        };
+        for (&(seed, start_holdout), &(_, best_holdout)) in of_start.iter().zip(of_best) {
+            let (arm, method) = (self.arm(id.arm), self.method(id.method));
+            self.push(&HoldoutRow {
+                arm,
+                method,
+                start: id.start,
+                seed,
+                start_holdout,
+                best_holdout,
+            })?;
+        }
+        Ok(())
     }
 
     fn evaluation(&mut self, id: SearchId, first: &Run, scores: &Moments) -> Result<()> {
@@ -184,7 +234,9 @@ impl<'a> Export<'a> {
 
     fn trials(&mut self, arm: usize, range: GameRange) -> Result<()> {
         let StudyStore { plan, journal, .. } = self.store;
-        let games = journal.games(&plan.design.settings(arm, &range.point), range.seeds.clone());
+        let settings = plan.design.settings(arm, &range.point);
+        let (games, jobs) =
+            (journal.games(&settings, range.seeds.clone()), plan.template(settings));
         for (seed, game) in range.seeds.zip(games) {
             self.push(&TrialRow {
                 arm: self.arm(arm),
@@ -195,7 +247,7 @@ impl<'a> Export<'a> {
                 round: range.round,
                 settings: &range.point,
                 seed,
-                outcomes: &self.cells(game?),
+                outcomes: &self.cells(game?, &jobs, seed),
             })?;
         }
         Ok(())
@@ -203,7 +255,8 @@ impl<'a> Export<'a> {
 
     fn final_games(&mut self, arm: usize, finalist: &Finalist) -> Result<()> {
         let StudyStore { plan, journal, .. } = self.store;
-        let games = journal.games(&plan.design.settings(arm, &finalist.point), plan.final_seeds());
+        let settings = plan.design.settings(arm, &finalist.point);
+        let (games, jobs) = (journal.games(&settings, plan.final_seeds()), plan.template(settings));
         for (seed, game) in plan.final_seeds().zip(games) {
             self.push(&GameRow {
                 arm: self.arm(arm),
@@ -211,7 +264,7 @@ impl<'a> Export<'a> {
                 pick: finalist.pick,
                 settings: &finalist.point,
                 seed,
-                outcomes: &self.cells(game?),
+                outcomes: &self.cells(game?, &jobs, seed),
             })?;
         }
         Ok(())

@@ -3,7 +3,6 @@
 
 mod dice;
 mod failures;
-mod honesty;
 mod player;
 mod schedules;
 mod tables;

@@ -17,8 +17,8 @@ pub struct Capabilities {
     /// The same job always gives the same outcomes, on every machine. Workers are then checked
     /// against each other, and a rerun replays some stored games to notice changed code.
     pub deterministic: bool,
-    /// A game's seed changes it. If not, an instance counts as one sample however often it is
-    /// played.
+    /// A game's seed changes it. If not, an instance counts as one sample even where the game
+    /// picks it and the study has none.
     pub seeded: bool,
     /// A game may fail for reasons that are no bug, so one that fails is tried again, and may then
     /// get a [stand-in](crate::Game::stand_in). Otherwise the first failure stops the study.

@@ -1,4 +1,4 @@
-//! What the game draws of the leading champion. It is saved in the run's folder, where the report
+//! What the game draws of the answer. It is saved in the run's folder, where the report
 //! finds it, so that the report needs no game.
 
 use std::path::Path;
@@ -40,7 +40,7 @@ pub struct SavedPicture {
     pub url: Option<String>,
 }
 
-/// Has the game draw the leading champion of the tables in `dir`, if it can.
+/// Has the game draw the answer of the tables in `dir`, if it can.
 pub fn draw_pictures(dir: &Path, summary: &Summary, plan: &Plan) -> Result {
     let (tables, folder) = (Tables::open(dir)?, Folder::at(dir.join(DIR)));
     let is_whole =
@@ -49,10 +49,10 @@ pub fn draw_pictures(dir: &Path, summary: &Summary, plan: &Plan) -> Result {
     if !summary.partial && listed(&folder, tables.layout()).is_some_and(is_whole) {
         return Ok(());
     }
-    let Some((viewer, leader)) = plan.game.viewer().zip(summary.champions.first()) else {
+    let Some((viewer, answer)) = plan.game.viewer().zip(summary.answer.as_ref()) else {
         return folder.replace_all([]);
     };
-    let champion = Champion::new(leader, &tables, plan)?;
+    let champion = Champion::new(&answer.finalist, &tables, plan)?;
     let (job, score) = champion.median_game()?;
     let mut drawn = vec![animation(&*viewer.film(&job)?, score, summary, dir)?];
     for picture in champion.with_games(|games| viewer.pictures(&job.settings, games))? {

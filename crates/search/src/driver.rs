@@ -7,10 +7,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use uphill_game::{Direction, Observation, Outcomes};
+use uphill_game::{Direction, Observation, Outcomes, Role, Value};
 
 use crate::earlier::{self, EarlierGames};
 use crate::record::Recorder;
+use crate::stand_in::SearchFailures;
 use crate::{
     Ask, Context, Evaluation, Method, MethodKind, Moments, Piece, Point, Results, Run,
     SearchSummary, Space,
@@ -67,6 +68,12 @@ struct Pending {
     games: u64,
 }
 
+/// One game's result.
+struct Played {
+    observation: Observation,
+    is_stand_in: bool,
+}
+
 /// Who chooses the next games.
 enum Stage {
     /// Nobody, as the earlier games are being gathered into the method's context.
@@ -95,11 +102,14 @@ pub struct Driver {
     untaken: VecDeque<Games>,
     games_queued: u64,
     /// The results of taken games, from number `games_settled` on.
-    window: VecDeque<Option<Observation>>,
+    window: VecDeque<Option<Played>>,
     games_settled: u64,
     /// The results so far of the first pending evaluation.
     scores: Vec<f64>,
     outcomes: Vec<Arc<Outcomes>>,
+    /// The place of the outcome that marks a stand-in, if the game has one.
+    failed_outcome: Option<usize>,
+    failures: SearchFailures,
     summary: SearchSummary,
     recorder: Recorder,
 }
@@ -125,6 +135,8 @@ impl Driver {
             games_settled: 0,
             scores: Vec::new(),
             outcomes: Vec::new(),
+            failed_outcome: context.schema.outcome_with(Role::Failed),
+            failures: SearchFailures::new(direction),
             summary: SearchSummary::default(),
             recorder: Recorder::default(),
         };
@@ -164,8 +176,10 @@ impl Driver {
 
     /// Gives the score and the outcomes of a game that was [taken](Self::take).
     pub fn report(&mut self, number: u64, score: f64, outcomes: Outcomes) {
+        let mark = self.failed_outcome.and_then(|place| outcomes.values.get(place));
+        let is_stand_in = mark == Some(&Value::Bool(true));
         let outcomes = self.method.info.supports.outcomes.then(|| Arc::new(outcomes));
-        self.observe(number, Observation { score, outcomes });
+        self.observe(number, Played { observation: Observation { score, outcomes }, is_stand_in });
     }
 
     /// Reuses those of some stored games that the search wants next. Any of the same arm are safe
@@ -178,7 +192,7 @@ impl Driver {
                 && let Some(game) = self.take(1)
             {
                 let observation = run.observations[(game.seed - run.seed) as usize].clone();
-                self.observe(game.number, observation);
+                self.observe(game.number, Played { observation, is_stand_in: false });
             }
         }
     }
@@ -198,17 +212,20 @@ impl Driver {
         self.pending.is_empty()
     }
 
-    fn observe(&mut self, number: u64, observation: Observation) {
-        self.window[(number - self.games_settled) as usize] = Some(observation);
-        while let Some(observation) = self.window.front_mut().and_then(Option::take) {
+    fn observe(&mut self, number: u64, game: Played) {
+        self.window[(number - self.games_settled) as usize] = Some(game);
+        while let Some(game) = self.window.front_mut().and_then(Option::take) {
             self.window.pop_front();
             self.games_settled += 1;
-            self.settle(observation);
+            self.settle(game);
         }
     }
 
-    fn settle(&mut self, observation: Observation) {
+    fn settle(&mut self, Played { mut observation, is_stand_in }: Played) {
         let (first, settled) = (&self.pending[0], self.scores.len() as u64);
+        if self.failed_outcome.is_some() {
+            observation.score = self.failures.count(&first.point, observation.score, is_stand_in);
+        }
         self.scores.push(observation.score);
         self.outcomes.extend(observation.outcomes.clone());
         self.recorder.add(observation, settled == 0, || Run {
@@ -241,6 +258,13 @@ impl Driver {
         self.summary.iterations = evaluation.iteration;
 
         self.scores.iter_mut().for_each(|score| *score = self.direction.merit(*score));
+        if self.failed_outcome.is_some() {
+            self.failures.end_evaluation(
+                &evaluation.point,
+                evaluation.games,
+                Moments::of(&self.scores).mean(),
+            );
+        }
         match &mut self.stage {
             Stage::Earlier(context) => context.earlier.push(Evaluation {
                 point: earlier::complete(&evaluation.point, &context.start),
@@ -326,9 +350,11 @@ impl Driver {
     fn hold_out(&mut self, (best, merit): (Point, f64)) {
         let name = &self.method.info.name;
         assert!(merit.is_finite(), "the method `{name}` has ended with a best merit of {merit}");
+        let best = self.space.realize(&best);
+        let (best, merit) = self.failures.replacement(&best).unwrap_or((best, merit));
         // Turning a merit undoes it, and adding zero keeps a score of 0 from becoming -0.
         self.summary.best_score = self.direction.merit(merit) + 0.0;
-        self.summary.best = self.space.realize(&best);
+        self.summary.best = best;
         let mut points = vec![self.summary.start.clone(), self.summary.best.clone()];
         points.dedup();
         for point in points {

@@ -45,6 +45,7 @@ mod rules;
 mod seeds;
 mod sobol;
 mod space;
+mod stand_in;
 mod versions;
 
 pub use condition::{Condition, Formula};
@@ -65,4 +66,5 @@ pub use rules::Rules;
 pub use seeds::{MOST_TRIALS, SEED_LIMIT, SearchSeeds, Seeds};
 pub use sobol::Sobol;
 pub use space::{Dimension, Point, Space};
+pub use stand_in::RealScores;
 pub use versions::Versions;

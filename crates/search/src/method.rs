@@ -96,7 +96,8 @@ pub struct Context {
     pub schema: Arc<Schema>,
     /// The games in one evaluation.
     pub games: u64,
-    /// Trials this far apart are played on the same instance.
+    /// Trials this far apart are played on the same instance. It is 1 if there are more instances
+    /// than an evaluation has games.
     pub instance_count: u64,
     /// The most games to ask for. A method that does not stop by itself always has one.
     pub budget: Option<u64>,
@@ -125,8 +126,8 @@ impl Context {
         }
     }
 
-    /// One evaluation's worth of trials, which are new for each `number`. All such sets meet the
-    /// same instances.
+    /// One evaluation's worth of trials, which are new for each `number`. Each such set meets every
+    /// instance if it has room, and otherwise they take the instances in turn.
     pub fn fresh_trials(&self, number: u64) -> Range<u64> {
         let first = number * self.games.next_multiple_of(self.instance_count);
         first..first + self.games

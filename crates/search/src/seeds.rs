@@ -35,13 +35,11 @@ pub struct SearchSeeds {
     pub rng: ChaCha8Rng,
     /// The seed of the method's trial 0.
     pub search: u64,
-    /// The first of the search's held-out seeds.
-    pub holdout: u64,
 }
 
 impl Seeds {
     /// Changes whenever any seed or draw could.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// The seeds of a study with this `seed`.
     pub fn new(study: u64) -> Self {
@@ -70,7 +68,6 @@ impl Seeds {
         SearchSeeds {
             rng: ChaCha8Rng::from_seed(self.hash(b"method", &place)),
             search: self.first(Phase::Search, &place),
-            holdout: self.first(Phase::Holdout, &place),
         }
     }
 
@@ -78,6 +75,17 @@ impl Seeds {
     pub fn starts(self, arm: &str, method: &str) -> Sobol {
         let hash = self.hash(b"starts", &[arm.as_bytes(), method.as_bytes()]);
         Sobol(u32::from_le_bytes(std::array::from_fn(|index| hash[index])))
+    }
+
+    /// The first seed of the held-out games. Every search plays the same, so that none is ranked
+    /// ahead of another for having drawn easier ones.
+    pub fn holdout(self) -> u64 {
+        self.first(Phase::Holdout, &[])
+    }
+
+    /// A rank for the instance at this place in its set. The lowest ranks are held out.
+    pub fn instance_rank(self, place: usize) -> [u8; 32] {
+        self.hash(b"instances", &[&(place as u64).to_le_bytes()])
     }
 
     /// The first seed of the games that all of a round's entrants play.
@@ -119,7 +127,7 @@ mod tests {
         for (study, bits) in (0..1000).zip([53, 31].repeat(500)) {
             let seeds = Seeds::new(study).within(bits);
             let search = seeds.search("arm", "climb", study);
-            let firsts = [search.search, search.holdout, seeds.playoff("arm", 1), seeds.finals()];
+            let firsts = [search.search, seeds.holdout(), seeds.playoff("arm", 1), seeds.finals()];
             for (quarter, first) in (0..).zip(firsts) {
                 assert_eq!(first >> (bits - 2), quarter);
                 assert_eq!(seeds.phase(first), QUARTERS[quarter as usize]);
@@ -139,7 +147,7 @@ mod tests {
         ];
         let dimensions = ranges.map(|range| Dimension { name: String::new(), range, start: None });
         let point = Space::new(dimensions.into()).draw(&mut seeds.rng);
-        assert_eq!((seeds.search, seeds.holdout), (486315035023220, 3806318706517731));
+        assert_eq!((seeds.search, Seeds::new(1).holdout()), (486315035023220, 3420345641737997));
         assert_eq!(
             (Seeds::new(1).playoff("", 2), Seeds::new(1).finals()),
             (6617986427821378, 7419909384290746)

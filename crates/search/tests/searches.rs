@@ -56,7 +56,7 @@ impl Setup {
             context,
             direction: self.direction,
             seed: seeds.search,
-            holdout_seed: seeds.holdout,
+            holdout_seed: Seeds::new(0).holdout(),
             holdout_games: 3,
             earlier: Vec::new(),
         }

@@ -48,7 +48,7 @@ impl Setup {
             context,
             direction: Direction::Minimize,
             seed: seeds.search,
-            holdout_seed: seeds.holdout,
+            holdout_seed: Seeds::new(0).holdout(),
             holdout_games: 1,
             earlier: Vec::new(),
         });

@@ -176,13 +176,22 @@ impl Diff {
     }
 
     fn validate(&mut self, was: &ValidateSection, now: &ValidateSection, plan: &Plan) {
-        let ValidateSection { holdout_games, final_games, outcomes: _, files: _ } = now;
+        let ValidateSection {
+            holdout_games,
+            final_games,
+            outcomes: _,
+            generalize: _,
+            holdout_share: _,
+            files: _,
+        } = now;
         // Only searches whose games are all stored singly can be driven again to a new end.
         let can_redo =
             plan.capabilities().stores_each_game() && has_risen(was.holdout_games, *holdout_games);
         self.key(&["validate", "holdout_games"], growth(can_redo));
         self.key(&["validate", "final_games"], growth(has_risen(was.final_games, *final_games)));
         self.key(&["validate", "outcomes"], Impact::None);
+        self.key(&["validate", "generalize"], Impact::None);
+        self.key(&["validate", "holdout_share"], Impact::Study);
         self.key(&["validate", "files"], Impact::Study);
     }
 }

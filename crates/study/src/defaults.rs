@@ -13,6 +13,10 @@ use crate::{Catalog, Error, Key, Plan, Source, Study};
 /// These record what was on the disk, and are nobody's defaults.
 const FILE_SECTIONS: [&str; 2] = ["files", "hashes"];
 
+/// These defaults follow the `budget`, but decide which games a search plays. A study that grows
+/// keeps them, or it would become another.
+const FIXED_AT_THE_START: [[&str; 2]; 1] = [["search", "games"]];
+
 /// A study as a run stores it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredStudy {
@@ -98,6 +102,16 @@ impl StoredStudy {
             if !given.contains_key(key) && !follows_an_edit(key) {
                 insert(&mut rewritten, key, value);
                 kept.push((key.clone(), value.clone()));
+            }
+        }
+        for key in FIXED_AT_THE_START.map(Key::new) {
+            if let Some((_, value)) = defaults().find(|(other, _)| **other == key)
+                && !given.contains_key(&key)
+                && now.as_ref().is_some_and(|now| now.get(&key).is_some_and(|it| it != value))
+                && kept.iter().all(|(other, _)| *other != key)
+            {
+                insert(&mut rewritten, &key, value);
+                kept.push((key, value.clone()));
             }
         }
         let new_keys = leaves(&earlier.study).into_keys().filter(|key| !stored.contains_key(key));

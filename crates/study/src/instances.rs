@@ -4,7 +4,7 @@
 //! which consecutive seeds take in turn, so any run of games is spread evenly. Outside a job a file
 //! setting is only its text, so neither a method nor the journal knows of paths.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::{Arc, OnceLock};
 
@@ -37,13 +37,13 @@ struct FileSetting {
 }
 
 /// The instances that settings are tuned on, and any others that the final plays in their place.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct InstanceSet {
     tuning: Vec<Member>,
     held_out: Vec<Member>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Member {
     instance: Arc<Instance>,
     /// If a setting names it. A worker has it only once it has fetched it.
@@ -91,6 +91,26 @@ impl InstanceSet {
             members.sort_by_cached_key(|member| Sha256::digest(member.instance.name.to_string()));
         }
         self
+    }
+
+    /// Moves a share of the tuning instances to the final, and leaves at least one on each side.
+    /// They are chosen by their places, so that sets which go together, like maps and their
+    /// scenarios, stay in step.
+    fn hold_out(&mut self, share: f64, seeds: Seeds) {
+        let count = self.tuning.len();
+        if count < 2 {
+            return;
+        }
+        let mut places = Vec::from_iter(0..count);
+        places.sort_by_cached_key(|&place| seeds.instance_rank(place));
+        places.truncate(((share * count as f64).round() as usize).clamp(1, count - 1));
+        for &place in &places {
+            let mut member = self.tuning[place].clone();
+            Arc::make_mut(&mut member.instance).is_held_out = true;
+            self.held_out.push(member);
+        }
+        let (held_out, mut place) = (BTreeSet::from_iter(places), 0..);
+        self.tuning.retain(|_| place.next().is_some_and(|place| !held_out.contains(&place)));
     }
 
     fn members(&self, phase: Phase) -> &[Member] {
@@ -161,19 +181,33 @@ impl Instances {
         self.settings.values().flat_map(|setting| setting.sets.values()).map(|set| &**set)
     }
 
+    /// The sets that games are played on, which those of networks are not.
+    fn played_on(&self) -> impl Iterator<Item = &InstanceSet> {
+        let settings = self.settings.values().filter(|setting| setting.names_instances);
+        settings.flat_map(|setting| setting.sets.values()).chain(&self.listed).map(|set| &**set)
+    }
+
+    /// Holds out a share of each set that games are played on.
+    pub(crate) fn hold_out(&mut self, share: f64, seeds: Seeds) {
+        let settings = self.settings.values_mut().filter(|setting| setting.names_instances);
+        for set in settings.flat_map(|setting| setting.sets.values_mut()).chain(&mut self.listed) {
+            Arc::make_mut(set).hold_out(share, seeds);
+        }
+    }
+
     /// Whether the study has none, listed or as files.
     pub fn is_empty(&self) -> bool {
-        self.listed.is_none() && self.file_sets().next().is_none()
+        self.played_on().next().is_none()
+    }
+
+    /// The size of the smallest set that has several to tune on, if any has.
+    pub fn fewest_in_a_set(&self) -> Option<usize> {
+        self.played_on().map(|set| set.tuning.len()).filter(|count| *count > 1).min()
     }
 
     /// Whether the final plays some that nothing else does.
     pub fn has_held_out(&self) -> bool {
-        self.file_sets().chain(self.listed.as_deref()).any(|set| !set.held_out.is_empty())
-    }
-
-    /// Whether they are shuffled, so that a few consecutive ones are a fair sample of all.
-    pub(crate) fn are_shuffled(&self) -> bool {
-        self.listed.is_some()
+        self.played_on().any(|set| !set.held_out.is_empty())
     }
 
     /// How many consecutive seeds of a phase it takes to meet all that `settings` are played on.

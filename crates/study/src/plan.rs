@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use uphill_game::{
-    Capabilities, Failure, FailureKind, Fetch, Game, Job, Objective, Outcomes, Phase, Schema,
-    Settings,
+    Capabilities, Failure, FailureKind, Fetch, Game, Job, Objective, Outcomes, Phase, Role, Schema,
+    Settings, Value,
 };
 use uphill_search::{Context, Driver, EarlierGames, SearchId, SearchSetup, Seeds, Versions};
 
@@ -41,7 +41,7 @@ pub struct Plan {
 }
 
 /// `[validate]`, checked and with its defaults filled in.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Validation {
     /// Fresh games for each search's start and result.
     pub holdout_games: u64,
@@ -49,6 +49,11 @@ pub struct Validation {
     pub final_games: u64,
     /// The further outcomes that the final compares.
     pub outcomes: Vec<String>,
+    /// Whether the results are to hold for other instances than the study's own.
+    pub generalize: bool,
+    /// The share of the instances that are held out for the final, unless the study has none to
+    /// tune on or names those itself.
+    pub holdout_share: Option<f64>,
 }
 
 /// A guess at a study's games, before any is played.
@@ -134,6 +139,18 @@ impl Plan {
         first..first + self.validation.final_games
     }
 
+    /// The seeds that every search's start and result play.
+    pub fn holdout_seeds(&self) -> Range<u64> {
+        let first = self.seeds.holdout();
+        first..first + self.validation.holdout_games
+    }
+
+    /// Whether a game's outcomes are a stand-in for those of one that failed.
+    pub fn is_stand_in(&self, outcomes: &Outcomes) -> bool {
+        let mark = self.schema.outcome_with(Role::Failed);
+        mark.is_some_and(|place| outcomes.values[place] == Value::Bool(true))
+    }
+
     /// How many searches it has in all.
     pub fn search_count(&self) -> u64 {
         (self.design.arms.len() * self.searches.methods.len()) as u64 * self.searches.starts
@@ -166,12 +183,11 @@ impl Plan {
             .unwrap_or_else(|| factory.default_parallel(budget, self.lanes(id.arm)))
     }
 
-    /// How far apart the trials of a search must be to meet the same instance. It is 1 if
-    /// evaluations are not to meet the same ones, as a few files in the order of their names are no
-    /// fair sample.
+    /// How far apart the trials of a search must be to meet the same instance. It is 1 if an
+    /// evaluation cannot meet them all, so that evaluations take them in turn and none is left out.
     pub fn instance_count(&self) -> u64 {
         let count = self.instances.count(&self.design.base, Phase::Search);
-        if self.instances.are_shuffled() || count <= self.searches.games { count } else { 1 }
+        if count <= self.searches.games { count } else { 1 }
     }
 
     /// Begins a search, with the games that it played under an `earlier` version of its method.
@@ -205,7 +221,7 @@ impl Plan {
             context,
             direction: self.objective.direction,
             seed: seeds.search,
-            holdout_seed: seeds.holdout,
+            holdout_seed: self.seeds.holdout(),
             holdout_games: self.validation.holdout_games,
             earlier,
         })
@@ -247,7 +263,7 @@ impl Plan {
             let fixed = self.design.base.assignments();
             words.retain(|word| !fixed.contains(word));
         }
-        let needs_study = !self.instances.is_empty() || !self.study.game_options.is_empty();
+        let needs_study = !self.study.files.is_empty() || !self.study.game_options.is_empty();
         let subject = match &self.study.source {
             _ if !needs_study => self.schema.name.clone(),
             Source::File { path, .. } => path.display().to_string(),

@@ -141,11 +141,20 @@ fn sampling(entry: &Entry) -> Result<Sampling, Mistake> {
 
 fn validate(entry: &Entry) -> Result<ValidateSection, Mistake> {
     let table = entry.table()?;
-    table.allow_only(&["holdout_games", "final_games", "outcomes", "files"])?;
+    table.allow_only(&[
+        "holdout_games",
+        "final_games",
+        "outcomes",
+        "generalize",
+        "holdout_share",
+        "files",
+    ])?;
     Ok(ValidateSection {
         holdout_games: table.read("holdout_games", Entry::whole)?,
         final_games: table.read("final_games", Entry::whole)?,
         outcomes: table.read("outcomes", |it| it.list(string))?.unwrap_or_default(),
+        generalize: table.read("generalize", Entry::flag)?,
+        holdout_share: table.read("holdout_share", Entry::real)?,
         files: table.read("files", |it| map(it, string))?.unwrap_or_default(),
     })
 }

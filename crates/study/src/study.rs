@@ -113,6 +113,11 @@ pub struct ValidateSection {
     pub final_games: Option<u64>,
     /// Further outcomes to compare in the final.
     pub outcomes: Vec<String>,
+    /// Whether the results are to hold for other instances like the study's, as they are by
+    /// default. If not, its instances are all that matter.
+    pub generalize: Option<bool>,
+    /// The share of the instances that no search plays, so that the final has fresh ones.
+    pub holdout_share: Option<f64>,
     /// The path that the final plays in place of a file setting's own, by the setting's name.
     pub files: IndexMap<String, String>,
 }
@@ -229,6 +234,17 @@ impl Tune {
     /// Its `min` and its `max`, if it has both and they are numbers.
     pub fn ends(&self) -> Option<[f64; 2]> {
         Some([self.min.as_ref()?.as_real()?, self.max.as_ref()?.as_real()?])
+    }
+
+    /// Where a value lies from its `min` to its `max`, from 0 to 1, if it is a range of numbers.
+    pub fn place(&self, value: &Value) -> Option<f64> {
+        let [min, max] = self.ends()?;
+        let mut values = [min, max, value.as_real()?];
+        if self.log == Some(true) {
+            values = values.map(libm::log);
+        }
+        let [min, max, value] = values;
+        (min < max).then(|| (value - min) / (max - min))
     }
 
     /// One of these values.

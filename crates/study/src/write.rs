@@ -101,6 +101,8 @@ fn validate(validate: &ValidateSection) -> Table {
     keys.count("holdout_games", validate.holdout_games);
     keys.count("final_games", validate.final_games);
     keys.texts("outcomes", &validate.outcomes);
+    keys.put("generalize", validate.generalize);
+    keys.put("holdout_share", validate.holdout_share);
     keys.section("files", map(&validate.files, |path| path.as_str().into()));
     keys.0
 }

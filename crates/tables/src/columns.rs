@@ -18,6 +18,8 @@ pub enum Table {
     Playoff,
     /// A row for each final game.
     Games,
+    /// A row for each search and held-out game, if the layout [has them](Layout::has_holdout).
+    Holdout,
     /// A row for each game of any phase, if the layout [has trials](Layout::has_trials).
     Trials,
 }
@@ -77,8 +79,8 @@ impl Table {
     /// The tables that every study has.
     pub const ALL: [Self; 4] = [Self::Starts, Self::Evaluations, Self::Playoff, Self::Games];
     /// The tables that a study may have.
-    pub const POSSIBLE: [Self; 5] =
-        [Self::Starts, Self::Evaluations, Self::Playoff, Self::Games, Self::Trials];
+    pub const POSSIBLE: [Self; 6] =
+        [Self::Starts, Self::Evaluations, Self::Playoff, Self::Games, Self::Holdout, Self::Trials];
 
     /// Its name in a study's folder.
     pub const fn file_name(self) -> &'static str {
@@ -87,6 +89,7 @@ impl Table {
             Self::Evaluations => "evaluations.parquet",
             Self::Playoff => "playoff.parquet",
             Self::Games => "games.parquet",
+            Self::Holdout => "holdout.parquet",
             Self::Trials => "trials.parquet",
         }
     }
@@ -113,6 +116,7 @@ impl Table {
                 vec![arm, vec![Method, Start, Evaluation, Iteration], settings, played, passed]
             }
             Self::Playoff => vec![arm, vec![Method, Start, Round], settings, played],
+            Self::Holdout => vec![arm, vec![Method, Start, Seed, StartHoldout, BestHoldout]],
             Self::Trials => {
                 let place = vec![Phase, Method, Start, Evaluation, Round];
                 vec![arm, place, settings, vec![Seed], each(&layout.outcomes, Outcome)]

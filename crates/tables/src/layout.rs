@@ -39,6 +39,9 @@ pub struct Layout {
     /// Whether some settings do not always apply, and are null then.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub conditional: bool,
+    /// Whether there is a `holdout.parquet`. Without one, no two searches shared a held-out game.
+    #[serde(default)]
+    pub has_holdout: bool,
     /// Whether there is a `trials.parquet`, which lists every game.
     #[serde(default)]
     pub has_trials: bool,
@@ -52,17 +55,40 @@ pub struct Layout {
     /// How many games got a stand-in for a score.
     #[serde(default)]
     pub failed_games: u64,
+    /// The place of the outcome that marks such a game.
+    #[serde(default)]
+    pub failed_outcome: Option<usize>,
+    /// Whether a stand-in was better than the mean of the real scores.
+    #[serde(default)]
+    pub flattering_stand_ins: bool,
     /// The changes to the simulator across which games were kept.
     #[serde(default)]
     pub accepted_changes: Vec<String>,
-    /// The place of the outcome that names a final game's instance, if each instance counts as one
-    /// sample.
+    /// The place of the outcome that names a game's instance, if the study has instances.
     pub sample_instance: Option<usize>,
+    /// What the final's games stand for.
+    #[serde(default)]
+    pub scope: Scope,
     /// The place of the tuned setting that holds evolved networks, if one does.
     pub evolved: Option<usize>,
     /// What the report says of each of the study's methods.
     #[serde(default)]
     pub methods: Vec<MethodNote>,
+}
+
+/// What a final's games stand for, which decides what can be said of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    /// Games on other seeds, as the study has no instances.
+    #[default]
+    Games,
+    /// Other instances like the final's, none of which was tuned on.
+    FreshInstances,
+    /// Nothing further, as they are on the instances that the settings were tuned on.
+    TuningInstances,
+    /// Games on other seeds of the same instances, which are all that matter.
+    TheseInstances,
 }
 
 /// A search method, as the report describes it.
@@ -103,12 +129,16 @@ impl Default for Layout {
             compared: Vec::new(),
             final_files: Vec::new(),
             conditional: false,
+            has_holdout: false,
             has_trials: false,
             open_outcomes: false,
             nullable_outcomes: false,
             failed_games: 0,
+            failed_outcome: None,
+            flattering_stand_ins: false,
             accepted_changes: Vec::new(),
             sample_instance: None,
+            scope: Scope::Games,
             evolved: None,
             methods: Vec::new(),
         }
@@ -117,13 +147,23 @@ impl Default for Layout {
 
 impl Layout {
     /// The tables that the study has.
-    pub fn tables(&self) -> &'static [Table] {
-        if self.has_trials { &Table::POSSIBLE } else { &Table::ALL }
+    pub fn tables(&self) -> Vec<Table> {
+        let is_written = |table: &Table| match table {
+            Table::Holdout => self.has_holdout,
+            Table::Trials => self.has_trials,
+            _ => true,
+        };
+        Table::POSSIBLE.into_iter().filter(is_written).collect()
     }
 
     /// The name of the outcome that the study tunes.
     pub fn objective_name(&self) -> &str {
         &self.outcomes[self.objective.outcome].name
+    }
+
+    /// The places of the outcomes that the final compares, the tuned one first.
+    pub fn final_outcomes(&self) -> impl Iterator<Item = usize> {
+        [self.objective.outcome].into_iter().chain(self.compared.iter().copied())
     }
 
     /// The name of a setting that would give some table two columns of one name. Case does not

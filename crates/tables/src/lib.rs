@@ -44,9 +44,11 @@ pub use batch::RowBatch;
 pub use columns::{Field, Table};
 pub use cursor::Cursor;
 pub use error::{Error, Problem};
-pub use layout::{Column, Layout, MethodNote};
+pub use layout::{Column, Layout, MethodNote, Scope};
 pub use reader::{Group, Tables};
-pub use rows::{Cell, EvaluationRow, GameRow, Pick, PlayoffRow, Row, StartRow, TrialRow};
+pub use rows::{
+    Cell, EvaluationRow, GameRow, HoldoutRow, Pick, PlayoffRow, Row, StartRow, TrialRow,
+};
 pub use sheet::{Sheet, Wanted};
 pub use whole::{sweep, write_table, write_whole};
 pub use writer::Writer;

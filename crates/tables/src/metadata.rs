@@ -4,11 +4,13 @@
 //! read, from facts about that release which will never change. Nothing outside this module needs
 //! to know which release wrote a table.
 
+use std::collections::BTreeMap;
+
 use parquet::file::metadata::KeyValue;
 use serde::{Deserialize, Serialize};
 use uphill_game::Kind;
 
-use crate::{Layout, MethodNote, Problem};
+use crate::{Layout, MethodNote, Problem, Scope};
 
 /// The version of the tables' format, which rises whenever an older reader would misread them.
 pub(crate) const FORMAT_VERSION: u32 = 1;
@@ -73,6 +75,7 @@ fn is_consistent(layout: &Layout) -> bool {
     outcomes.get(layout.objective.outcome).is_some_and(|column| column.kind != Kind::Text)
         && layout.compared.iter().all(|&place| place < outcomes.len())
         && layout.sample_instance.is_none_or(|place| place < outcomes.len())
+        && layout.failed_outcome.is_none_or(|place| place < outcomes.len())
         && layout.evolved.is_none_or(|place| place < layout.tuned.len())
 }
 
@@ -80,7 +83,17 @@ fn is_consistent(layout: &Layout) -> bool {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ReleasedStudy {
+    command: ReleasedCommand,
     search: ReleasedSearch,
+    /// The files that each path stood for.
+    files: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ReleasedCommand {
+    instances: Vec<toml::Value>,
+    holdout_instances: Vec<toml::Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -94,23 +107,40 @@ struct ReleasedSearch {
 
 /// Fills in the fields that the first release did not write.
 fn upgrade(layout: &mut Layout, trials: Option<Trials>) {
-    match trials {
-        // Only an outside program had trials.
+    // The statistics need no study, so one that cannot be read is no reason to refuse the tables.
+    let ReleasedStudy { command, search, files } =
+        toml::from_str(&layout.study).unwrap_or_default();
+    let place = |name: &str| layout.outcomes.iter().position(|it| it.name == name);
+    let (instances, has_held_out) = match trials {
+        // Only an outside program had trials. Its outcomes began with its score and these two.
         Some(trials) => {
             layout.has_trials = true;
             layout.open_outcomes = true;
             layout.nullable_outcomes = true;
             layout.failed_games = trials.failed;
             layout.accepted_changes = trials.accepted_changes;
-            layout.sample_instance = trials.unit;
+            layout.failed_outcome = Some(1);
+            layout.sample_instance = (!command.instances.is_empty()).then_some(2);
+            (command.instances.len(), !command.holdout_instances.is_empty())
         }
         None => {
-            layout.sample_instance = layout.outcomes.iter().position(|it| it.name == "instance");
+            // A scout's terrain was the name of its map's file.
+            let is_on_maps = layout.game == "scout" && !files.is_empty();
+            layout.sample_instance = place(if is_on_maps { "terrain" } else { "instance" });
+            let most = files.values().map(Vec::len).max();
+            (most.unwrap_or(usize::MAX), !layout.final_files.is_empty())
         }
-    }
+    };
+    layout.scope = if layout.sample_instance.is_none() {
+        Scope::Games
+    } else if instances == 1 && !has_held_out {
+        Scope::TheseInstances
+    } else if has_held_out || layout.tuned.is_empty() {
+        Scope::FreshInstances
+    } else {
+        Scope::TuningInstances
+    };
 
-    // The statistics need no study, so one that cannot be read is no reason to refuse the tables.
-    let ReleasedStudy { search } = toml::from_str(&layout.study).unwrap_or_default();
     layout.methods = search.methods.iter().filter_map(|name| search.note(name)).collect();
     if search.methods.iter().any(|name| name == "neat") {
         // A network was tuned alone.
@@ -182,13 +212,22 @@ mod tests {
 
     #[test]
     fn a_released_program_is_known_by_its_trials_which_are_still_written() {
-        for unit in [None, Some(1)] {
-            let trials = json!({ "failed": 3, "accepted_changes": ["sim.py"], "unit": unit });
-            let layout = released("", json!({ "trials": trials })).unwrap();
+        let outcomes =
+            ["score", "failed", "instance"].map(|it| json!({ "name": it, "kind": "int" }));
+        for (instances, place, scope) in [
+            ("", None, Scope::Games),
+            ("instances = [1]", Some(2), Scope::TheseInstances),
+            ("instances = [1, 2]", Some(2), Scope::TuningInstances),
+            ("instances = [1]\nholdout_instances = [2]", Some(2), Scope::FreshInstances),
+        ] {
+            let trials = json!({ "failed": 3, "accepted_changes": ["sim.py"], "unit": null });
+            let more = json!({ "trials": trials, "outcomes": outcomes });
+            let layout = released(&format!("[command]\n{instances}"), more).unwrap();
             assert!(layout.has_trials && layout.open_outcomes && layout.nullable_outcomes);
-            assert_eq!((layout.failed_games, layout.sample_instance), (3, unit));
+            assert_eq!((layout.failed_games, layout.failed_outcome), (3, Some(1)));
+            assert_eq!((layout.sample_instance, layout.scope), (place, scope));
             assert_eq!(layout.accepted_changes, ["sim.py"]);
-            assert_eq!(stored_json(&layout)["trials"], trials);
+            assert_eq!(stored_json(&layout)["trials"]["failed"], 3);
         }
     }
 

@@ -17,6 +17,7 @@ pub struct Tables {
 }
 
 pub(crate) struct TableFile {
+    table: Table,
     pub path: PathBuf,
     pub handle: File,
     pub footer: ArrowReaderMetadata,
@@ -121,7 +122,7 @@ impl Tables {
     }
 
     fn file(&self, table: Table) -> &TableFile {
-        &self.files[table as usize]
+        self.files.iter().find(|file| file.table == table).expect("the layout has this table")
     }
 }
 
@@ -144,6 +145,6 @@ impl TableFile {
         if footer.schema().fields() != table.schema(&layout).fields() {
             return Err(Problem::Foreign);
         }
-        Ok((Self { path: path.to_owned(), handle, footer }, layout))
+        Ok((Self { table, path: path.to_owned(), handle, footer }, layout))
     }
 }

@@ -60,6 +60,23 @@ pub struct EvaluationRow<'a> {
     pub sheet: Option<&'a Sheet>,
 }
 
+/// One held-out game, as a search's start and its result played it.
+#[derive(Clone, Copy, Debug)]
+pub struct HoldoutRow<'a> {
+    /// The values of the layout's `compare` columns.
+    pub arm: &'a [Value],
+    /// The search method's name.
+    pub method: &'a str,
+    /// The search's number within its arm and method.
+    pub start: u64,
+    /// The game's seed.
+    pub seed: u64,
+    /// The start's score in it.
+    pub start_holdout: f64,
+    /// The result's.
+    pub best_holdout: f64,
+}
+
 /// One entrant in one round of a playoff.
 #[derive(Clone, Copy, Debug)]
 pub struct PlayoffRow<'a> {
@@ -245,6 +262,22 @@ impl Row for EvaluationRow<'_> {
             Field::Passed(index) => {
                 self.sheet.map_or(Cell::Null, |sheet| sheet.other(index, self.evaluation as usize))
             }
+            _ => return None,
+        })
+    }
+}
+
+impl Row for HoldoutRow<'_> {
+    const TABLE: Table = Table::Holdout;
+
+    fn cell(&self, field: Field) -> Option<Cell<'_>> {
+        Some(match field {
+            Field::Compare(index) => self.arm.get(index)?.into(),
+            Field::Method => Cell::Text(self.method),
+            Field::Start => signed(self.start)?,
+            Field::Seed => signed(self.seed)?,
+            Field::StartHoldout => Cell::Real(self.start_holdout),
+            Field::BestHoldout => Cell::Real(self.best_holdout),
             _ => return None,
         })
     }

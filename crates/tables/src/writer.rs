@@ -27,22 +27,24 @@ const MOST_DICTIONARIES: usize = 100;
 const DICTIONARY_BYTES: usize = 64 << 10;
 
 /// Writes a study's tables. Dropping it unfinished leaves the folder as it was.
-pub struct Writer(Vec<TableWriter>);
+pub struct Writer([Option<TableWriter>; Table::POSSIBLE.len()]);
 
 impl Writer {
     /// Begins all the tables in `dir`, which must exist.
     pub fn create(dir: &Path, layout: &Layout) -> Result<Self, Error> {
-        let create = |table: Table| {
+        let mut writer = Self(Default::default());
+        for table in layout.tables() {
             let path = dir.join(table.file_name());
-            TableWriter::create(&path, table, layout).map_err(|problem| problem.at(&path))
-        };
-        layout.tables().iter().copied().map(create).collect::<Result<_, _>>().map(Self)
+            let created = TableWriter::create(&path, table, layout);
+            writer.0[table as usize] = Some(created.map_err(|problem| problem.at(&path))?);
+        }
+        Ok(writer)
     }
 
     /// Appends a row to its table. Each table's rows must come sorted by their keys, but rows of
     /// different tables may be interleaved.
     pub fn push<R: Row>(&mut self, row: &R) -> Result<(), Error> {
-        let table = &mut self.0[R::TABLE as usize];
+        let table = self.0[R::TABLE as usize].as_mut().expect("the layout has this table");
         table.push(row).map_err(|problem| problem.at(&table.path))
     }
 
@@ -50,7 +52,7 @@ impl Writer {
     pub fn finish(self) -> Result<(), Error> {
         // All are on disk before the first is renamed, so a full disk cannot mix old with new.
         let mut whole = Vec::new();
-        for table in self.0 {
+        for table in self.0.into_iter().flatten() {
             let path = table.path.clone();
             whole.push((table.close().map_err(|problem| problem.at(&path))?, path));
         }

@@ -74,7 +74,7 @@ fn search(from: &Weights) -> SearchSetup {
         context,
         direction: Direction::Maximize,
         seed: seeds.search,
-        holdout_seed: seeds.holdout,
+        holdout_seed: Seeds::new(0).holdout(),
         holdout_games: 1,
         earlier: Vec::new(),
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanCount};
+use uphill_game::Phase;
 use uphill_study::Plan;
 
 use super::Threads;
@@ -87,12 +88,31 @@ fn describe(plan: &Plan) -> Vec<Line> {
             list(methods)
         ),
     };
-    vec![
+    let mut lines = vec![
         ("goal", format!("{verb} {}", outcome(plan))),
         ("arms", format!("{}: {}", HumanCount(plan.design.arms.len() as u64), list(compared))),
         ("tuned", list(plan.study.tune.keys().cloned())),
         ("searches", searches),
-    ]
+    ];
+    if !plan.instances.is_empty() {
+        lines.push(("instances", instances(plan)));
+    }
+    lines
+}
+
+fn instances(plan: &Plan) -> String {
+    let settings = plan.design.settings(0, &[]);
+    let [tuning, last] =
+        [Phase::Search, Phase::Final].map(|it| HumanCount(plan.instances.count(&settings, it)));
+    if plan.instances.has_held_out() {
+        format!("{tuning} to tune on, and {last} held out for the final")
+    } else if !plan.validation.generalize {
+        format!("{tuning}, and the results will hold for no others")
+    } else if plan.search_count() > 0 {
+        format!("{tuning} to tune on and none held out, so the final can claim nothing")
+    } else {
+        format!("{tuning}, each of which counts as one sample")
+    }
 }
 
 fn repeatability(plan: &Plan, found: &Repeatability) -> Vec<Line> {
@@ -107,10 +127,21 @@ fn repeatability(plan: &Plan, found: &Repeatability) -> Vec<Line> {
     };
     let the_seed = if *other_scores > 0 {
         "may or may not matter, as the score varies anyway".to_owned()
-    } else if found.varies {
+    } else if found.moved_by_seed.contains(outcome(plan)) {
         "matters: other seeds give other scores".to_owned()
+    } else if !found.moved_by_seed.is_empty() {
+        let names = list(found.moved_by_seed.iter().map(|name| name.escape_debug().to_string()));
+        format!("matters: it changed {names}, though not the score in these games")
+    } else if found.instances > 1 && sd > 0.0 {
+        "only picks the instance: repeats on one gave the same outcomes, and will count once"
+            .to_owned()
     } else {
-        format!("does not matter: {count} seeds gave one score. Is it used?")
+        format!("does not matter: {count} seeds gave the same outcomes. Is it used?")
+    };
+    let spread = if found.instances > 1 {
+        format!(" on {} instances", found.instances)
+    } else {
+        String::new()
     };
     let extra = extra_outcomes.iter().map(|name| name.escape_debug().to_string());
     let each_game = Duration::from_secs_f64(seconds.mean());
@@ -118,7 +149,10 @@ fn repeatability(plan: &Plan, found: &Repeatability) -> Vec<Line> {
         ("shipped", list(plan.files.digests.keys().cloned())),
         ("outcomes", list([outcome(plan).to_owned()].into_iter().chain(extra))),
         ("each game", format!("{each_game:.1?}, over {} games", seconds.count())),
-        ("noise", format!("sd {sd:.4} around {mean:.4}, over {count} seeds at the same settings")),
+        (
+            "noise",
+            format!("sd {sd:.4} around {mean:.4}, over {count} seeds{spread} at the same settings"),
+        ),
         ("same seed", same_seed),
         ("the seed", the_seed),
     ];

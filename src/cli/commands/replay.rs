@@ -13,7 +13,7 @@ use uphill_study::{CatalogEntry, Plan};
 
 use super::play::{assignments, simulator};
 use crate::cli::terminal;
-use crate::{Catalog, Error, Result, RunFolder, Value};
+use crate::{Catalog, Error, Result, RunFolder};
 
 /// A longer one, as with an evolved network in it, is of no use on a screen.
 const LONGEST_COMMAND: usize = 500;
@@ -123,11 +123,7 @@ impl Replay {
             if self.seed.is_none() {
                 seed = champion.median_game()?.0.seed;
             }
-            let chosen =
-                finalist.arm.iter().chain(&*finalist.settings).filter(|it| it.1 != Value::Absent);
-            let chosen: Vec<_> =
-                chosen.map(|(name, value)| (name.clone(), value.to_string())).collect();
-            simulator.set(chosen.iter().map(|(name, value)| (&**name, &**value)))?;
+            simulator.set_to(finalist)?;
         }
         simulator.set(changes)?;
         let job = simulator.job(seed)?;

@@ -42,7 +42,7 @@ async fn each_job_has_the_phase_and_the_instance_that_the_study_gives_its_seed()
     let search = plan.seeds.search("", "climb", 0);
     for (first, phase, instances) in [
         (search.search, "search", &["a", "b", "c"][..]),
-        (search.holdout, "holdout", &["a", "b", "c"]),
+        (plan.seeds.holdout(), "holdout", &["a", "b", "c"]),
         (plan.seeds.playoff("", 1), "playoff", &["a", "b", "c"]),
         (plan.seeds.finals(), "final", &["y", "z"]),
     ] {

@@ -2,10 +2,23 @@
 
 use uphill_analysis::{Histogram, numbers};
 
-use super::text_width;
+use super::{shortened, text_width};
 
 /// About the room that an axis has for its ticks' labels, side by side.
 const ROOM: f64 = 250.0;
+
+/// Labels that do not fit side by side take turns on up to this many lines.
+const MOST_LINES: usize = 4;
+/// The least room between two labels, and the most that one takes.
+const GAP: f64 = 4.0;
+const WIDEST_LABEL: f64 = 100.0;
+
+/// A tick's text, and the line under the axis that it stands on.
+pub(super) struct TickLabel {
+    pub value: f64,
+    pub text: String,
+    pub line: usize,
+}
 
 #[derive(Clone)]
 pub struct Axis {
@@ -40,7 +53,7 @@ impl Axis {
         };
         let fits = |ticks: &Vec<(f64, String)>| {
             let widest = ticks.iter().map(|(_, text)| text_width(text)).fold(0.0, f64::max);
-            (widest + 4.0) * (ticks.len() as f64 - 0.5) <= ROOM
+            (widest + GAP) * (ticks.len() as f64 - 0.5) <= ROOM
         };
         let ticks = [9, 7, 5].map(ticks).into_iter().find(fits).unwrap_or_else(|| ticks(4));
         Self { label: label.into(), ticks, ends }
@@ -66,6 +79,25 @@ impl Axis {
     pub fn named(label: impl Into<String>, names: impl IntoIterator<Item = String>) -> Self {
         let ticks: Vec<_> = (0..).map(f64::from).zip(names).collect();
         Self { label: label.into(), ends: [-0.5, ticks.len() as f64 - 0.5], ticks }
+    }
+
+    /// Its ticks' labels, laid out so that none touches another along an axis this long.
+    pub(super) fn labels(&self, length: f64) -> Vec<TickLabel> {
+        let apart = self
+            .ticks
+            .windows(2)
+            .map(|it| (self.share(it[1].0) - self.share(it[0].0)).abs() * length);
+        let nearest = apart.fold(length, f64::min);
+        let widest = self.ticks.iter().map(|(_, text)| text_width(text)).fold(0.0, f64::max);
+        let lines =
+            (((widest.min(WIDEST_LABEL) + GAP) / nearest).ceil() as usize).clamp(1, MOST_LINES);
+        let room = (lines as f64 * nearest - GAP).min(widest.max(WIDEST_LABEL));
+        let label = |(place, (value, text)): (usize, &(f64, String))| TickLabel {
+            value: *value,
+            text: shortened(text, room),
+            line: place % lines,
+        };
+        self.ticks.iter().enumerate().map(label).collect()
     }
 
     /// How far along the axis a value lies, from 0 to 1.
@@ -119,6 +151,28 @@ mod tests {
         assert_eq!(labels(Axis::from_zero("", 2.0, 1.0)), "0 1 2");
         assert_eq!(labels(Axis::from_zero("", 3e-9, 0.0)), "0 1e−9 2e−9 3e−9");
         assert_eq!(labels(Axis::logarithmic("", [-3.0, 0.0])), "0.001 0.01 0.1 1");
+    }
+
+    #[test]
+    fn no_label_touches_another() {
+        let choices =
+            |count, name: &str| Axis::named("", (0..count).map(|it| format!("{name}{it}")));
+        for axis in [
+            choices(3, "a"),
+            choices(5, "first-improvement-"),
+            choices(12, "a-very-long-name-of-a-heuristic-"),
+            Axis::logarithmic("", [-4.0, -2.2]),
+            Axis::logarithmic("", [4.0, 5.8]),
+            Axis::new("", [1_000_000.25, 1_000_000.75]),
+        ] {
+            let labels = axis.labels(200.0);
+            for (place, a) in labels.iter().enumerate() {
+                for b in labels[place + 1..].iter().filter(|b| b.line == a.line) {
+                    let apart = 200.0 * (axis.share(b.value) - axis.share(a.value));
+                    assert!(2.0 * apart > text_width(&a.text) + text_width(&b.text), "{}", a.text);
+                }
+            }
+        }
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use maud::{Markup, html};
 use uphill_analysis::{Histogram, numbers};
 
+use super::axis::TickLabel;
 use super::{
     Axis, FAINT_TEXT, GRID, Glyph, PANEL_WIDTH, Panel, Style, TEXT, px, shortened, text_width,
 };
@@ -18,6 +19,8 @@ const NAME_ABOVE: f64 = 12.0;
 const RIGHT: f64 = PANEL_WIDTH - 20.0;
 /// The room under the axes, for ticks and a label.
 const FOOT: f64 = 48.0;
+/// And for each further line of ticks.
+const LINE: f64 = 13.0;
 
 /// Dots are drawn a few to a path, series in turn, so that crowds darken and none hides another.
 const DOTS_TO_A_PATH: usize = 20;
@@ -60,6 +63,15 @@ impl Plot {
             path d=(path) fill="none" stroke=(color) stroke-width="1.8" stroke-dasharray=(dashes)
                 stroke-linejoin="round" {}
         });
+    }
+
+    /// A faint area, from the low and the high end at each of some places in order.
+    pub fn band(&mut self, style: Style, ends: &[[[f64; 2]; 2]]) {
+        let outline =
+            ends.iter().map(|[low, _]| *low).chain(ends.iter().rev().map(|[_, high]| *high));
+        let path = self.path(outline);
+        self.marks
+            .push(html! { path class="band" d={(path) "Z"} fill=(style.color) opacity="0.15" {} });
     }
 
     /// A solid line between two points, such as an interval.
@@ -133,9 +145,10 @@ impl Plot {
         for (value, _) in &y.ticks {
             let _ = write!(grid, "M{} {}H{RIGHT}", px(left), down(*value));
         }
-        let each_tick = (RIGHT - left) / (x.ticks.len() as f64 - 1.0).max(1.0);
+        let labels = x.labels(RIGHT - left);
         let (anchor, names_left, lift) =
             if self.names_above { ("start", left, 8.0) } else { ("end", left - 7.0, -4.0) };
+        let foot = bottom + LINE * labels.iter().map(|it| it.line).max().unwrap_or(0) as f64;
         let x_label = shortened(&x.label, PANEL_WIDTH);
         let middle = ((left + RIGHT) / 2.0).min(PANEL_WIDTH - text_width(&x_label) / 2.0);
         let content = html! {
@@ -143,8 +156,8 @@ impl Plot {
             @for mark in &self.marks { (mark) }
             path d={"M" (px(left)) " " (bottom) "H" (RIGHT)} stroke=(FAINT_TEXT) {}
             g class="x" fill=(FAINT_TEXT) font-size="11" text-anchor="middle" {
-                @for (value, text) in &x.ticks {
-                    text x=(across(*value)) y=(bottom + 16.0) { (shortened(text, each_tick.max(50.0))) }
+                @for TickLabel { value, text, line } in &labels {
+                    text x=(across(*value)) y=(bottom + 16.0 + LINE * *line as f64) { (text) }
                 }
             }
             g class="y" fill=(FAINT_TEXT) font-size="11" text-anchor=(anchor) {
@@ -153,7 +166,7 @@ impl Plot {
                 }
             }
             g fill=(TEXT) text-anchor="middle" {
-                text class="x-label" x=(px(middle)) y=(bottom + 34.0) { (x_label) }
+                text class="x-label" x=(px(middle)) y=(foot + 34.0) { (x_label) }
                 @if !y.label.is_empty() {
                     text class="y-label" transform={"translate(15 " ((top + bottom) / 2.0) ")rotate(-90)"} {
                         (shortened(&y.label, HEIGHT + 2.0 * top + 12.0))
@@ -169,7 +182,7 @@ impl Plot {
         };
         let parts = [title, &y.label, &x.label].into_iter().filter(|part| !part.is_empty());
         let description = parts.cloned().collect::<Vec<_>>().join(", ");
-        Panel { height: bottom + FOOT, description, content }
+        Panel { height: foot + FOOT, description, content }
     }
 
     fn place(&self, [x, y]: [f64; 2]) -> [f64; 2] {

@@ -3,7 +3,9 @@
 //! A search that homes in tries good values of all its settings together, so a plain mean by value
 //! would credit each with the others' work. Backfitting takes the others' parts out first.
 
-use super::evaluations::Evaluation;
+use uphill_analysis::SampleStats;
+
+use super::evaluations::{Evaluation, FOLDS};
 use super::scale::Scale;
 
 /// A smaller sample says nothing.
@@ -12,9 +14,14 @@ const FEWEST_EVALUATIONS: usize = 20;
 const FEWEST_IN_A_BIN: usize = 3;
 const SWEEPS: usize = 10;
 
+/// Student's 97.5th percentile, for one degree of freedom fewer than there are folds.
+const CRITICAL: f64 = 2.262;
+
 pub struct Effect {
     /// Places on the setting's scale, and what they add to the score.
     pub curve: Vec<[f64; 2]>,
+    /// Half the width of a 95% interval, for each point of the curve.
+    pub margins: Vec<f64>,
     /// The standard deviation of that over the range, without what noise adds.
     pub size: f64,
 }
@@ -34,8 +41,10 @@ pub fn fit(sample: &[Evaluation], scales: &[Scale]) -> Option<Vec<Effect>> {
     let most = (sample.len().isqrt() / 3).clamp(3, 10);
     let bin = |(setting, scale)| Binning::new(sample, setting, scale, most);
     let binnings: Vec<_> = scales.iter().enumerate().map(bin).collect();
-    let [whole, first, second] =
-        [None, Some(0), Some(1)].map(|half| backfit(sample, half, &binnings));
+    let [whole, first, second] = [None, Some(0), Some(1)]
+        .map(|half| backfit(sample, |fold| half.is_none_or(|it| it == fold % 2), &binnings));
+    let all_but_one: Vec<_> =
+        (0..FOLDS).map(|out| backfit(sample, |fold| fold != out, &binnings)).collect();
 
     let effect = |(setting, binning): (usize, &Binning)| {
         let filled = binning.bins.iter().enumerate().filter(|(_, bin)| bin.0 >= FEWEST_IN_A_BIN);
@@ -48,12 +57,20 @@ pub fn fit(sample: &[Evaluation], scales: &[Scale]) -> Option<Vec<Effect>> {
         };
         // The halves' errors are independent, so only what is real survives in their product.
         let shared: f64 = centred(&first).iter().zip(centred(&second)).map(|(a, b)| a * b).sum();
+        let refits: Vec<_> = all_but_one.iter().map(|parts| centred(parts)).collect();
         Effect {
+            margins: (0..filled.len()).map(|bin| margin(refits.iter().map(|it| it[bin]))).collect(),
             curve: places.into_iter().zip(centred(&whole)).map(Into::into).collect(),
             size: (shared / filled.len() as f64).max(0.0).sqrt(),
         }
     };
     Some(binnings.iter().enumerate().map(effect).collect())
+}
+
+/// By the jackknife, from the estimates that each leave out one fold.
+fn margin(estimates: impl Iterator<Item = f64>) -> f64 {
+    let (spread, folds) = (SampleStats::of(&Vec::from_iter(estimates)), FOLDS as f64);
+    CRITICAL * spread.sd().unwrap_or(0.0) * (folds - 1.0) / folds.sqrt()
 }
 
 impl Binning {
@@ -71,11 +88,14 @@ impl Binning {
     }
 }
 
-/// What each bin of each setting adds, from one half of the sample or from all of it. An
+/// What each bin of each setting adds, from some folds of the sample. An
 /// evaluation weighs as much as it has games.
-fn backfit(sample: &[Evaluation], half: Option<usize>, binnings: &[Binning]) -> Vec<Vec<f64>> {
-    let rows: Vec<_> =
-        (0..sample.len()).filter(|&row| half.is_none_or(|it| it == sample[row].half)).collect();
+fn backfit(
+    sample: &[Evaluation],
+    has_fold: impl Fn(usize) -> bool,
+    binnings: &[Binning],
+) -> Vec<Vec<f64>> {
+    let rows: Vec<_> = (0..sample.len()).filter(|&row| has_fold(sample[row].fold)).collect();
     let games: f64 = rows.iter().map(|&row| sample[row].games).sum();
     let mean = rows.iter().map(|&row| sample[row].games * sample[row].score).sum::<f64>() / games;
     // Each bin also gets one evaluation that says "no effect", which steadies those that have few.
@@ -114,12 +134,12 @@ mod tests {
         let mut evaluation = |number: usize| {
             let cause = draw(5);
             let bystander = if draw(3) == 0 { draw(5) } else { cause };
-            let (score, half) = ((100 * cause + draw(300)) as f64, number % 2);
+            let (score, fold) = ((100 * cause + draw(300)) as f64, number % FOLDS);
             Evaluation {
                 settings: vec![Some(bystander.into()), Some(cause.into())],
                 score,
                 games: 1.0,
-                half,
+                fold,
             }
         };
         let sample: Vec<_> = (0..4000).map(&mut evaluation).collect();
@@ -127,6 +147,8 @@ mod tests {
         let effects = fit(&sample, &[scale(), scale()]).unwrap();
         assert!(effects[0].size < 8.0 && (effects[1].size - 141.4).abs() < 8.0);
         assert_eq!(effects[1].curve.len(), 5);
+        // A bin has 800 games with an sd of 87, and its neighbour's blur it a little.
+        assert!(effects[1].margins.iter().all(|margin| (2.0..16.0).contains(margin)));
         assert!(effects[1].curve.iter().all(|[at, adds]| (adds - 100.0 * (at - 2.0)).abs() < 15.0));
     }
 }

@@ -14,6 +14,9 @@ const FEWEST_SEARCHES: u64 = 20;
 const MOST_SAMPLED: usize = 20_000;
 const MOST_VALUES: usize = 300_000;
 
+/// The parts of a sample, whose differences show how far a fit can be trusted.
+pub const FOLDS: usize = 10;
+
 /// A curve has between this many steps and twice as many, once it is that long.
 const STEPS: usize = 64;
 
@@ -32,8 +35,8 @@ pub struct Evaluation {
     pub settings: Vec<Option<Value>>,
     pub score: f64,
     pub games: f64,
-    /// Which half of the sample it is in. The halves share no game.
-    pub half: usize,
+    /// Which part of the sample it is in. The parts share no game.
+    pub fold: usize,
 }
 
 /// Some searches of one method, summed by the games that each had spent.
@@ -95,7 +98,7 @@ pub fn read(subject: &Subject) -> Result<Vec<ArmEvaluations>, Error> {
                     curve.add(&mut state, games, score, subject.direction());
                     if seen.is_multiple_of(stride) {
                         let settings = settings.iter().map(|&it| batch.value(it, row)).collect();
-                        // Whole searches go to one half if they can, as each keeps to its own part
+                        // Whole searches go to one fold if they can, as each keeps to its own part
                         // of the ranges.
                         let turn =
                             if wanted < FEWEST_SEARCHES { seen / stride } else { curve.searches };
@@ -103,7 +106,7 @@ pub fn read(subject: &Subject) -> Result<Vec<ArmEvaluations>, Error> {
                             settings,
                             score,
                             games: games as f64,
-                            half: turn as usize % 2,
+                            fold: turn as usize % FOLDS,
                         });
                     }
                     seen += 1;

@@ -1,6 +1,6 @@
-//! From `starts.parquet`: the first searches one by one, histograms of all, and the best results.
+//! From `starts.parquet`: the first searches one by one, their iterations, and the best results.
 
-use uphill_analysis::{Histogram, SampleStats, Searches};
+use uphill_analysis::{Histogram, Searches};
 use uphill_game::Value;
 use uphill_tables::{Error, Field, Table};
 
@@ -24,9 +24,6 @@ pub struct ArmStarts<'a> {
 pub struct Series<'a> {
     pub searches: &'a Searches,
     pub first: Vec<SearchScores>,
-    pub best: Histogram,
-    pub gain: Histogram,
-    pub evaluations: Histogram,
     pub iterations: Histogram,
 }
 
@@ -44,26 +41,19 @@ pub struct TopResult<'a> {
 }
 
 pub fn read<'a>(subject: &Subject<'a>, settings: &[usize]) -> Result<Vec<ArmStarts<'a>>, Error> {
-    use Field::{BestHoldout, BestScore, Evaluations, Iterations, StartScore};
+    use Field::{BestHoldout, BestScore, Iterations, StartScore};
     let shown = || subject.shown().iter().flat_map(|arm| subject.searches(arm));
     let dots = (MOST_DOTS / shown().count().max(1)).min(MOST_DOTS_IN_A_SERIES);
-    let bins = |most, finest, sample: fn(&Searches) -> &SampleStats| {
-        let [low, high] = span(shown().map(sample).flat_map(|it| [it.min(), it.max()]));
-        Histogram::covering_in(most, low, high, finest)
-    };
     let iterating = shown().filter(|searches| searches.iterations.len() > 1);
     let [fewest, most] = span(iterating.flat_map(|it| it.iterations.keys().map(|&n| n as f64)));
     let blank = |searches| Series {
         searches,
         first: Vec::new(),
-        best: bins(20, 0.0, |it| &it.best_score),
-        gain: bins(32, 0.0, |it| &it.gain),
-        evaluations: bins(24, 1.0, |it| &it.evaluations),
         iterations: Histogram::covering_in(24, fewest, most, 1.0),
     };
 
     let results: Vec<_> = settings.iter().copied().map(Field::BestSetting).collect();
-    let measures = [StartScore, BestScore, BestHoldout, Evaluations, Iterations];
+    let measures = [StartScore, BestScore, BestHoldout, Iterations];
     let mut cursor = subject.tables.cursor(Table::Starts, &[&measures[..], &results].concat());
     let (rows_of, direction) = (subject.rows_in(Table::Starts)?, subject.direction());
     let read_arm = |arm| {
@@ -74,12 +64,13 @@ pub fn read<'a>(subject: &Subject<'a>, settings: &[usize]) -> Result<Vec<ArmStar
         for series in &mut arm.series {
             for batch in cursor.read(rows_of(series.searches)) {
                 let batch = batch?;
-                let [start, best, holdout, evaluations, iterations] =
-                    measures.map(|field| batch.reals(field));
+                let [start, best, holdout, iterations] = measures.map(|field| batch.reals(field));
                 for row in 0..best.len() {
                     let (best, holdout) = (best[row], holdout[row]);
                     let gain = direction.merit(best - start[row]);
-                    series.add(SearchScores { best, gain, holdout }, dots);
+                    if series.first.len() < dots {
+                        series.first.push(SearchScores { best, gain, holdout });
+                    }
                     if arm
                         .top
                         .get(room - 1)
@@ -93,21 +84,10 @@ pub fn read<'a>(subject: &Subject<'a>, settings: &[usize]) -> Result<Vec<ArmStar
                         arm.top.truncate(room);
                     }
                 }
-                series.evaluations.extend(evaluations.iter().copied());
                 series.iterations.extend(iterations.iter().copied());
             }
         }
         Ok(arm)
     };
     subject.shown().iter().copied().map(read_arm).collect()
-}
-
-impl Series<'_> {
-    fn add(&mut self, search: SearchScores, room: usize) {
-        self.best.extend([search.best]);
-        self.gain.extend([search.gain]);
-        if self.first.len() < room {
-            self.first.push(search);
-        }
-    }
 }

@@ -1,8 +1,8 @@
 //! The plots of the final: each champion's mean, and the spread of its games.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use uphill_analysis::{Arm, Finalist, numbers, words};
+use uphill_analysis::{Arm, Finalist, Scope, numbers, words};
 use uphill_game::Kind;
 use uphill_tables::{Error, Field, Pick};
 
@@ -20,6 +20,8 @@ pub fn section(subject: &Subject) -> Result<Section, Error> {
     let distributions = finals::read(subject)?;
     let lead = if subject.methods.is_empty() {
         "Every arm played the same seeds."
+    } else if subject.summary.scope == Scope::TuningInstances {
+        "The final games were on the tuning instances, which flatter the settings that were tuned on them."
     } else {
         "The final games took no part in choosing any settings, and all settings met the same seeds."
     };
@@ -55,7 +57,10 @@ fn means(subject: &Subject) -> Option<Figure> {
     Some(Figure {
         name: "final-means",
         title: format!("Mean {} in the final", subject.outcome()),
-        caption: format!("Thin lines are 95% intervals.{}", about_rows(champions.len())),
+        caption: format!(
+            "Thin lines are 95% intervals, which hold all at once.{}",
+            about_rows(champions.len())
+        ),
         keys: if baselines.is_empty() || champions.len() == 1 { Vec::new() } else { keys.into() },
         panels: ranking(
             &subject.score_label("Mean final"),
@@ -74,8 +79,9 @@ fn boxes(subject: &Subject) -> Result<Option<Figure>, Error> {
         return Ok(None);
     }
     let about_rows = about_rows(all.len());
+    let ranks: BTreeMap<_, _> = subject.arms.iter().copied().zip(0..).collect();
+    all.sort_by_key(|it| ranks[&it.arm]);
     all.truncate(MOST_ROWS);
-    all.sort_by_key(|it| &it.arm);
     let name = |it: &&Finalist| match (it.pick, subject.arm_name(&it.arm)) {
         (Pick::Baseline, _) if it.arm.is_empty() => "baseline".to_owned(),
         (Pick::Baseline, arm) => format!("{arm}, baseline"),
@@ -85,7 +91,7 @@ fn boxes(subject: &Subject) -> Result<Option<Figure>, Error> {
     let styles: Vec<_> = all.iter().map(|it| box_style(subject, &it.arm)).collect();
 
     let mut panels = Vec::new();
-    for &outcome in [layout.objective.outcome].iter().chain(&layout.compared) {
+    for outcome in layout.final_outcomes() {
         let name = &layout.outcomes[outcome].name;
         if all.iter().any(|it| it.outcomes.get(name).unwrap_or(&it.scores).is_rate()) {
             continue;

@@ -1,6 +1,6 @@
 //! The plots that set what the searches claimed against what held up on fresh games.
 
-use uphill_analysis::{Searches, words};
+use uphill_analysis::{Scope, Searches, words};
 use uphill_game::Direction;
 
 use super::{Section, about_dots, about_rows, all_series, has_many_searches};
@@ -9,10 +9,17 @@ use crate::data::starts::{ArmStarts, Series};
 use crate::subject::Subject;
 
 pub fn section(subject: &Subject, starts: &[ArmStarts]) -> Section {
-    let lead = "A search keeps whatever scored best, so its own score is flattered by luck. \
-                Fresh games show what is left.";
+    let left = match subject.summary.scope {
+        Scope::Games => "Fresh games show what is left.",
+        _ => {
+            "The held-out games have fresh seeds, but are on the tuning instances, and do not show how it would do on others."
+        }
+    };
+    let lead = format!(
+        "A search keeps whatever scored best, so its own score is flattered by luck. {left}"
+    );
     let figures = [scatter(subject, starts), held_out(subject), top_scores(subject)];
-    Section::new(("luck", "Luck and skill"), lead.to_owned(), figures)
+    Section::new(("luck", "Luck and skill"), lead, figures)
 }
 
 fn scatter(subject: &Subject, starts: &[ArmStarts]) -> Option<Figure> {
@@ -60,7 +67,7 @@ fn held_out(subject: &Subject) -> Option<Figure> {
     });
     Some(Figure {
         name: "held-out",
-        title: "What the searches gained on fresh games".to_owned(),
+        title: format!("What the searches gained on {}", subject.wording.held_out_games()),
         caption: format!(
             "From the cross to the dot is the gain on held-out games. The ring is what the search itself saw.{}{}",
             if subject.summary.searches[0].starts > 1 {

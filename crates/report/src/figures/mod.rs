@@ -6,7 +6,7 @@ mod luck;
 mod searches;
 mod settings;
 
-use uphill_analysis::{Histogram, SampleStats, numbers, words};
+use uphill_analysis::{Estimate, Histogram, numbers, words};
 use uphill_tables::Error;
 
 use crate::chart::{Axis, Figure, Glyph, LegendKey, MOST_ROWS, Mark, Panel, Plot, Style};
@@ -79,7 +79,7 @@ impl Subject<'_> {
     }
 
     /// A sample's mean, with its interval.
-    fn mean_mark(&self, glyph: Glyph, what: &str, sample: &SampleStats) -> Mark {
+    fn mean_mark(&self, glyph: Glyph, what: &str, sample: &Estimate) -> Mark {
         let (value, interval) = (sample.mean(), sample.ci());
         let mut tip = format!("{what} {}", self.wording.score(value));
         if let Some(interval) = interval {

@@ -16,19 +16,25 @@ pub fn section(subject: &Subject, starts: &[ArmStarts], evaluations: &[ArmEvalua
         let gain = format!("Gain in search {}", subject.outcome());
         figures.extend([
             plots.by_start(("best-by-start", "Best score, start by start"), &best, |it| it.best),
-            plots.histogram(("best-histogram", "Best scores"), &best, false, |it| Some(&it.best)),
+            plots.histogram(("best-histogram", "Best scores"), &best, false, |it| {
+                Some(&it.searches.histograms.best_score)
+            }),
             plots.by_start(("gain-by-start", "Gain over the start, start by start"), &gain, |it| {
                 it.gain
             }),
             plots.histogram(("gain-histogram", "Gains over the start"), &gain, false, |it| {
-                Some(&it.gain)
+                Some(&it.searches.histograms.gain)
             }),
             plots.histogram(("iterations", "Iteration counts"), "Iterations", true, |it| {
                 if it.searches.iterations.len() > 1 { Some(&it.iterations) } else { None }
             }),
             plots.histogram(("evaluations", "Evaluation counts"), "Evaluations", true, |it| {
                 let counts = &it.searches.evaluations;
-                if counts.min() < counts.max() { Some(&it.evaluations) } else { None }
+                if counts.min() < counts.max() {
+                    Some(&it.searches.histograms.evaluations)
+                } else {
+                    None
+                }
             }),
         ]);
     }

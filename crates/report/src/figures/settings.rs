@@ -94,8 +94,7 @@ impl<'a> Settings<'a> {
         if arms.is_empty() {
             return None;
         }
-        let points =
-            arms.iter().flat_map(|(_, effects, _)| *effects).flat_map(|effect| &effect.curve);
+        let points = arms.iter().flat_map(|(_, effects, _)| *effects).flat_map(intervals).flatten();
         let y = Axis::new(
             format!("Change in {}", self.subject.outcome()),
             span(points.map(|it| it[1])),
@@ -106,12 +105,14 @@ impl<'a> Settings<'a> {
             let mut plot = Plot::new(name, x.clone(), y.clone());
             plot.segment(GUIDE, x.ends.map(|end| [end, 0.0]), 1.0, 1.0);
             for (arm, effects, style) in &arms {
-                let curve = &effects[setting].curve;
+                let (curve, intervals) = (&effects[setting].curve, intervals(&effects[setting]));
                 if matches!(scale, Scale::Numbers { .. }) && curve.len() > 1 {
+                    plot.band(*style, &intervals);
                     plot.line(*style, curve.iter().copied());
                 } else {
                     let tip = self.subject.arm_name(arm);
-                    for &at in curve {
+                    for (&at, ends) in curve.iter().zip(intervals) {
+                        plot.segment(*style, ends, 2.0, 0.5);
                         plot.mark(Glyph::Dot, *style, at, &tip);
                     }
                 }
@@ -123,7 +124,7 @@ impl<'a> Settings<'a> {
             name: "effects",
             title: format!("How each setting affects the {}", self.subject.outcome()),
             caption: format!(
-                "Against the setting's own average, with the others held still. Small wiggles are noise.{}",
+                "Against the setting's own average, with the others held still. Bands and thin lines are rough 95% intervals.{}",
                 self.about_most(MOST_PANELS),
             ),
             keys: named.map(|(arm, _, style)| Glyph::Line.key(*style, words::arm(arm))).collect(),
@@ -204,4 +205,10 @@ impl<'a> Settings<'a> {
             String::new()
         }
     }
+}
+
+/// The low and the high end of each point's interval.
+fn intervals(effect: &Effect) -> Vec<[[f64; 2]; 2]> {
+    let ends = |(&[x, y], margin): (&[f64; 2], &f64)| [[x, y - margin], [x, y + margin]];
+    effect.curve.iter().zip(&effect.margins).map(ends).collect()
 }

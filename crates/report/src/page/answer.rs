@@ -1,7 +1,7 @@
-//! The top of the page: the leading settings, their score on fresh games, and each arm's champion.
+//! The top of the page: the answer, its score in the final, and each arm's champion.
 
 use maud::{Markup, html};
-use uphill_analysis::{Finalist, numbers, words};
+use uphill_analysis::{Finalist, Pick, numbers, words};
 use uphill_game::{Direction, Value};
 
 use super::{clipped, remainder};
@@ -34,9 +34,10 @@ pub fn render(subject: &Subject) -> Markup {
         @if subject.summary.partial {
             p.warning { strong { "Partial." } " This study has not finished, and every figure may change." }
         }
-        @match champions.first() {
-            Some(first) => (leader(subject, first)),
-            None => { p.lead { "No final games were played, so there is no champion yet." } },
+        @if let Some(verdict) = subject.wording.verdict() { p.verdict { (verdict) } }
+        @match &subject.summary.answer {
+            Some(answer) => (leader(subject, &answer.finalist)),
+            None => { @for remark in subject.wording.remarks() { p.remark { (remark) } } },
         }
         @if champions.len() > 1 { (table(subject, &champions[..open])) }
         @if most > open {
@@ -51,11 +52,12 @@ pub fn render(subject: &Subject) -> Markup {
 
 fn leader(subject: &Subject, leader: &Finalist) -> Markup {
     let (wording, scores) = (&subject.wording, &leader.scores);
-    let mean = match (subject.summary.champions.len(), subject.direction()) {
-        (1, Direction::Maximize) => "Mean",
-        (1, Direction::Minimize) => "Minimised mean",
-        (_, Direction::Maximize) => "Highest mean",
-        (_, Direction::Minimize) => "Lowest mean",
+    let is_first = subject.summary.champions.len() > 1 && leader.pick == Pick::Champion;
+    let mean = match (is_first, subject.direction()) {
+        (false, Direction::Maximize) => "Mean",
+        (false, Direction::Minimize) => "Minimised mean",
+        (true, Direction::Maximize) => "Highest mean",
+        (true, Direction::Minimize) => "Lowest mean",
     };
     let tuned = wording.settings(leader);
     let settings: Vec<_> =
@@ -66,14 +68,14 @@ fn leader(subject: &Subject, leader: &Finalist) -> Markup {
                 p.label { (mean) " " (subject.outcome()) }
                 p.big { (wording.score(scores.mean())) }
                 p.note {
-                    @if let Some(interval) = scores.ci() { "95% interval " (wording.interval(interval)) br; }
+                    (wording.interval_or_reason(leader)) br;
                     "on " (wording.final_games(leader))
                 }
             }
             .settings {
                 @if !settings.is_empty() {
                     p.label {
-                        "With these settings"
+                        @if leader.pick == Pick::Baseline { "With the baseline's settings" } @else { "With these settings" }
                         @if let Some(method) = &leader.method { ", found by " (words::plain(method)) }
                     }
                     dl {
@@ -95,14 +97,12 @@ fn table(subject: &Subject, champions: &[Finalist]) -> Markup {
     let (layout, wording) = (subject.tables.layout(), &subject.wording);
     let tuned = if layout.tuned.len() > MOST_SETTING_COLUMNS { &[][..] } else { &layout.tuned };
     let has_best_games = !subject.summary.by_instance && !champions[0].scores.is_rate();
+    let has_failures = subject.summary.failed_games > 0;
     let has_methods = subject.methods.len() > 1;
     let setting = |champion: &Finalist, wanted: &str| {
         let settings = wording.settings(champion);
         let (_, value) = settings.iter().find(|(name, _)| **name == *wanted)?;
-        Some(match value {
-            Value::Real(real) => numbers::amount(*real),
-            _ => clipped(&value.to_string()),
-        })
+        Some(clipped(&value.to_string()))
     };
     html! {
         .scroll {
@@ -110,7 +110,9 @@ fn table(subject: &Subject, champions: &[Finalist]) -> Markup {
                 thead {
                     tr {
                         @for key in &layout.compare { th.text { (words::plain(&key.name)) } }
-                        th { "mean" } th { "95% interval" } th { "sd" } @if has_best_games { th { "best game" } }
+                        th { "mean" } th { "95% interval" } th { "sd" } th { "n" }
+                        @if has_failures { th { "failed" } }
+                        @if has_best_games { th { "best game" } }
                         @if has_methods { th.text { "found by" } }
                         @for column in tuned { th { (words::plain(&column.name)) } }
                     }
@@ -122,6 +124,8 @@ fn table(subject: &Subject, champions: &[Finalist]) -> Markup {
                         td { strong { (wording.score(scores.mean())) } }
                         td { (scores.ci().map(|it| wording.interval(it)).unwrap_or_default()) }
                         td { (scores.sd().map(|it| wording.score(it)).unwrap_or_default()) }
+                        td { (numbers::count(scores.n())) }
+                        @if has_failures { td { (numbers::count(champion.failed)) } }
                         @if has_best_games { td { (wording.score(best)) } }
                         @if has_methods { td.text { (words::plain(method.as_deref().unwrap_or_default())) } }
                         @for column in tuned { td { (setting(champion, &column.name).unwrap_or_default()) } }

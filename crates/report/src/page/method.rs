@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use uphill_analysis::{Family, numbers, words};
+use uphill_analysis::{Family, Scope, TestKind, numbers, words};
 use uphill_game::Direction;
 use uphill_study::Tune;
 use uphill_tables::{Column, MethodNote, Table};
@@ -137,6 +137,9 @@ fn evaluation_sizes(notes: &[MethodNote]) -> Vec<String> {
 fn holdout(subject: &Subject) -> Option<String> {
     let games =
         words::counted(subject.study.validate.holdout_games?, "held-out game", "held-out games");
+    let place = if subject.summary.scope == Scope::Games { "" } else { " of the tuning instances" };
+    let common =
+        if subject.tables.layout().has_holdout { ", the same for every search" } else { "" };
     let playoff = if subject.tables.rows(Table::Playoff) > 0 {
         " The best results by that score met in a playoff on further games, in which the weaker \
          half dropped out each round, and the winner was the champion."
@@ -145,7 +148,7 @@ fn holdout(subject: &Subject) -> Option<String> {
     };
     Some(format!(
         "Because a search's best score is biased by its selection, each search's start and result \
-         were scored again on {games}.{playoff}"
+         were scored again on {games}{place}{common}.{playoff}"
     ))
 }
 
@@ -154,7 +157,7 @@ fn finals(subject: &Subject) -> Option<String> {
     let games = words::counted(summary.champions.first()?.games(), "game", "games");
     Some(if !subject.methods.is_empty() {
         format!(
-            "Reported means are over {games} that took no part in any choice, with the same seeds \
+            "Reported means are over {games} on seeds that no search played, with the same ones \
              for all settings{}.",
             if summary.baselines.is_empty() { "" } else { ", the baseline included" },
         )
@@ -171,6 +174,20 @@ fn caveats(subject: &Subject) -> Vec<String> {
     if !summary.final_files.is_empty() {
         let paths = list(summary.final_files.iter().cloned(), "and");
         sentences.push(format!("Those games were on files that no search saw ({paths})."));
+    }
+    if let Some(share) = subject.study.validate.holdout_share.filter(|share| *share > 0.0) {
+        let share = numbers::percent(share);
+        sentences
+            .push(format!("They were on a random {share} of the instances, which no search saw."));
+    }
+    match summary.scope {
+        Scope::TuningInstances => sentences.push(
+            "They were on the tuning instances, so we draw no conclusion from them.".to_owned(),
+        ),
+        Scope::TheseInstances => {
+            sentences.push("The results hold for those instances alone.".to_owned())
+        }
+        Scope::Games | Scope::FreshInstances => {}
     }
     if summary.by_instance
         && let Some(leader) = summary.champions.first()
@@ -189,27 +206,33 @@ fn caveats(subject: &Subject) -> Vec<String> {
 }
 
 fn tests(subject: &Subject) -> Option<String> {
-    // Only a test of rates has no t.
-    let made = |family, has_t| {
+    let made = |family, kind| {
         let mut tests = subject.summary.tests.iter().filter(|test| test.family == family);
-        tests.any(|test| test.outcome.is_ok_and(|statistics| statistics.t.is_some() == has_t))
+        tests.any(|test| test.outcome.is_ok_and(|statistics| statistics.kind == kind))
     };
+    let unit = if subject.summary.by_instance { "instance" } else { "seed" };
+    let paired = format!("final scores with a t test paired by {unit}");
     let kinds = [
-        (Family::HoldoutScore, true, "methods with Welch's t test"),
-        (Family::Arms, true, "arms with Welch's t test on held-out scores"),
-        (Family::HoldoutGain, true, "results and their starts with a paired t test"),
-        (Family::Final, true, "final scores with a t test paired by seed"),
-        (Family::Final, false, "final rates with McNemar's exact test"),
+        (Family::HoldoutScore, TestKind::Welch, "methods with Welch's t test"),
+        (Family::Arms, TestKind::Welch, "arms with Welch's t test on held-out scores"),
+        (Family::HoldoutGain, TestKind::Paired, "results and their starts with a paired t test"),
+        (Family::Final, TestKind::Paired, &paired),
+        (Family::Final, TestKind::Welch, "final scores on different instances with Welch's t test"),
+        (Family::Final, TestKind::Mcnemar, "final rates with McNemar's exact test"),
+        (Family::Final, TestKind::Sign, "final scores with a sign test"),
     ];
-    let used = kinds.into_iter().filter(|&(family, has_t, _)| made(family, has_t));
-    let compared = list(used.map(|(.., words)| words.to_owned()), "and");
-    if compared.is_empty() {
+    let used: Vec<_> = kinds.into_iter().filter(|&(family, kind, _)| made(family, kind)).collect();
+    if used.is_empty() {
         return None;
     }
-    Some(format!(
-        "We compared {compared}. Tests were two-sided, at the 5% level after a Bonferroni \
-         correction within each family. Intervals are 95% and uncorrected."
-    ))
+    let mut text = format!("We compared {}.", list(used.iter().map(|it| it.2.to_owned()), "and"));
+    if subject.tables.layout().has_holdout && used[0].0 != Family::Final {
+        text += " Tests of held-out scores took both the searches and their games as random.";
+    }
+    Some(
+        text + " Tests were two-sided, at the 5% level after a Bonferroni correction within each family. Intervals \
+           are 95% and corrected likewise, and in the final they allow for skew by Hall's transformation.",
+    )
 }
 
 /// Such as "a, b and c".
@@ -219,10 +242,7 @@ fn list(items: impl Iterator<Item = String>, conjunction: &str) -> String {
         let others = items.split_off(MOST_LISTED).len();
         items.push(format!("{} others", numbers::count(others as u64)));
     }
-    match items.split_last() {
-        Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
+    words::joined(&items, conjunction)
 }
 
 #[cfg(test)]

@@ -83,10 +83,11 @@ fn figure(figure: &Figure) -> Markup {
 }
 
 fn gallery(subject: &Subject, entries: &[SavedPicture]) -> Part {
-    let arm = subject.arms.first().map(|arm| words::arm(arm)).filter(|name| !name.is_empty());
+    let answer = subject.summary.answer.as_ref();
+    let arm = answer.map(|it| words::arm(&it.finalist.arm)).filter(|name| !name.is_empty());
     let content = html! {
         p.lead {
-            "The leading settings" @if let Some(arm) = arm { ", those of " (arm) } ", in the final games."
+            "The answer's settings" @if let Some(arm) = arm { ", those of " (arm) } ", in the final games."
         }
         .figures {
             @for SavedPicture { file, title, caption, url } in entries {

@@ -1,7 +1,7 @@
 //! The statistical tests, each as a sentence and an interval, under the question that it answers.
 
 use maud::{Markup, html};
-use uphill_analysis::{Finding, TestGroup, TestStatistics, numbers};
+use uphill_analysis::{Finding, TestGroup, numbers};
 
 use super::{Part, remainder};
 use crate::chart::span;
@@ -21,7 +21,7 @@ pub fn part(subject: &Subject) -> Option<Part> {
     let content = html! {
         p.lead {
             "A difference is clear when its p value is below 0.05 after the Bonferroni correction, \
-             which the p values here include. Intervals are 95% and uncorrected, and the upright line is no difference. “No clear \
+             which the p values and the 95% intervals here include. The upright line is no difference. “No clear \
              difference” does not mean none: the interval says how large it could be."
         }
         @for one in answered { (test_group(one)) }
@@ -35,13 +35,15 @@ pub fn part(subject: &Subject) -> Option<Part> {
     Some(Part { id: "tests", title: "The tests", content })
 }
 
-fn test_group(TestGroup { question, findings, all }: &TestGroup) -> Markup {
-    let ends = findings.iter().filter_map(|it| it.statistics).flat_map(|statistics| statistics.ci);
+fn test_group(TestGroup { question, family, findings, all }: &TestGroup) -> Markup {
+    let made = findings.iter().filter_map(|it| it.statistics);
+    let ends = made.flat_map(|it| it.ci.unwrap_or([it.difference; 2]));
     let reach = span(ends.chain([0.0]));
     let (open, folded) = findings.split_at(findings.len().min(ROWS[0]));
     html! {
         .inquiry {
             h3 { (question) }
+            @if !family.is_empty() { p.note { (family.trim_matches(['[', ']'])) } }
             @for one in open { (finding(one, reach)) }
             @if !folded.is_empty() {
                 details {
@@ -65,15 +67,15 @@ fn finding(finding: &Finding, reach: [f64; 2]) -> Markup {
                 }
             }
             @if let Some(statistics) = &finding.statistics {
-                (interval(statistics, reach))
+                (interval(statistics.difference, statistics.ci, reach))
                 p.note {
-                    @let [difference, low, high] =
-                        [statistics.difference, statistics.ci[0], statistics.ci[1]].map(numbers::amount);
-                    (finding.contrast) " = " (difference) " (" (low) " to " (high) ")" br;
+                    (finding.contrast) " = " (numbers::amount(statistics.difference))
+                    @if let Some(ends) = statistics.ci { " (" (numbers::signed_interval(ends)) ")" }
+                    br;
                     @if let Some((t, df)) = statistics.t.zip(statistics.df) {
                         "t(" (numbers::count(df.round() as u64)) ") = " (numbers::amount(t)) ", "
                     }
-                    "effect size " (format!("{:.2}", statistics.effect_size))
+                    @if let Some(size) = statistics.effect_size { "effect size " (format!("{size:.2}")) }
                 }
             }
         }
@@ -81,13 +83,13 @@ fn finding(finding: &Finding, reach: [f64; 2]) -> Markup {
 }
 
 /// The difference and its interval, beside a line at no difference.
-fn interval(statistics: &TestStatistics, [low, high]: [f64; 2]) -> Markup {
+fn interval(difference: f64, ci: Option<[f64; 2]>, [low, high]: [f64; 2]) -> Markup {
     let x = |value: f64| format!("{:.1}", 6.0 + 128.0 * (value - low) / (high - low));
     html! {
         svg width="140" height="44" aria-hidden="true" {
             path.zero d={"M" (x(0.0)) " 0V44"} {}
-            path d={"M" (x(statistics.ci[0])) " 22H" (x(statistics.ci[1]))} {}
-            circle cx=(x(statistics.difference)) cy="22" r="3" {}
+            @if let Some([from, to]) = ci { path d={"M" (x(from)) " 22H" (x(to))} {} }
+            circle cx=(x(difference)) cy="22" r="3" {}
         }
     }
 }

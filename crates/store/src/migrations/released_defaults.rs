@@ -28,7 +28,7 @@ selection = 0.8
 
 const PARALLEL: i64 = 64;
 
-/// The study's text with a default that it left out, and the keys that were defaults.
+/// The study's text with the defaults that it left out, and the keys that were defaults.
 pub fn find(mut text: String, study: &Table, game: &OldGame) -> (String, Vec<Vec<String>>) {
     let mut study = Stored { study: Toml::Table(study.clone()), defaults: Vec::new() };
     for (name, default) in FIXED.parse::<Table>().expect("it is TOML") {
@@ -61,6 +61,10 @@ pub fn find(mut text: String, study: &Table, game: &OldGame) -> (String, Vec<Vec
             1,
         );
         study.add(&["search", "parallel"]);
+    }
+    if study.could_have_held_out() {
+        text = text.replacen("\n[validate]\n", "\n[validate]\nholdout_share = 0.0\n", 1);
+        study.add(&["validate", "holdout_share"]);
     }
     (text, study.defaults)
 }
@@ -152,6 +156,19 @@ impl Stored {
         }
         self.note(&["validate", "holdout_games"], holdout);
         self.note(&["validate", "final_games"], finals);
+    }
+
+    /// Whether it tuned on several instances, and named no others for its final.
+    fn could_have_held_out(&self) -> bool {
+        let lists =
+            self.get(&["files"]).and_then(Toml::as_table).into_iter().flat_map(Table::values);
+        let has_files = lists.filter_map(Toml::as_array).any(|names| names.len() > 1);
+        // Ms. Pac-Man's files are networks.
+        let is_on_files = has_files && self.get(&["game"]).and_then(Toml::as_str) != Some("pacman");
+        self.get(&["tune"]).is_some()
+            && (is_on_files || self.count(&["command", "instances"]) > 1)
+            && self.get(&["command", "holdout_instances"]).is_none()
+            && self.get(&["validate", "files"]).is_none()
     }
 
     /// The default of `parallel`, if all its searches had the same. Only in a race of Ms. Pac-Man's

@@ -1,5 +1,6 @@
 //! Format 2 keyed games by the places of their settings, put a program's further outcomes at the end
-//! of its row as names and values in turn, gave origins as worker ids, and noted no defaults.
+//! of its row as names and values in turn, gave origins as worker ids, and noted no defaults. Each
+//! search had held-out games of its own.
 
 use std::collections::BTreeMap;
 
@@ -28,7 +29,8 @@ pub fn migrate(db: &Connection, find_schema: FindSchema) -> Result<()> {
         let game = old_game(&study, find_schema)?;
         name_columns(db, &game)?;
         copy_batches(db, &game)?;
-        type_versions(db)?;
+        type_versions(db, &study)?;
+        retire_held_out_games(db)?;
         let (text, defaults) = released_defaults::find(text, &study, &game);
         set_note(db, "study", text.as_bytes())?;
         set_note(db, "defaults", Toml::from(defaults).to_string().as_bytes())?;
@@ -147,19 +149,62 @@ fn named_outcomes(batch: &[u8], game: &OldGame) -> Result<Vec<u8>> {
 }
 
 /// They were lines of a name and a number: the game's, the seeds', and then each method's.
-fn type_versions(db: &Connection) -> Result<()> {
+fn type_versions(db: &Connection, study: &Table) -> Result<()> {
     let text = note(db, "versions")?.unwrap_or_default();
     let parse = |line: &str| {
         let (name, version) = line.rsplit_once(' ')?;
         Some((name.to_owned(), version.parse().ok()?))
     };
     let lines: Option<Vec<(String, u32)>> = text.lines().map(parse).collect();
-    let Some([(game, rules), (_, seeds), methods @ ..]) = lines.as_deref() else {
+    let Some([(game, rules), _seeds, methods @ ..]) = lines.as_deref() else {
         return Err(damaged("it does not say what it was run with"));
     };
-    let methods = methods.iter().cloned().collect();
-    let versions = wire::Versions { game: game.clone(), rules: *rules, seeds: *seeds, methods };
+    let mut methods = methods.to_vec();
+    for (name, version) in &mut methods {
+        if searched_otherwise(db, study, name)? {
+            *version = 0;
+        }
+    }
+    // The seeds of version 2 differ only in the held-out games, which are seen to below.
+    let methods = methods.into_iter().collect();
+    let versions = wire::Versions { game: game.clone(), rules: *rules, seeds: 2, methods };
     set_note(db, "versions", &versions.encode_to_vec())
+}
+
+/// Whether a method was told other scores than it would be now, which makes it an earlier version.
+/// It took stand-ins as they were, and all its evaluations met the same few of many instances.
+fn searched_otherwise(db: &Connection, study: &Table, method: &str) -> Result<bool> {
+    let get = |section: &str, key: &str| study.get(section)?.get(key);
+    let instances = get("command", "instances").and_then(Toml::as_array).map_or(0, Vec::len);
+    let games = get("search", "games").and_then(Toml::as_integer).unwrap_or(0);
+    let has_stand_ins = db.prepare("SELECT 1 FROM batches WHERE origin = 'stand-in'")?.exists([])?;
+    Ok(has_stand_ins || method != "race" && instances as i64 > games)
+}
+
+/// A finished search keeps its held-out games, though nobody could replay them now. One that was
+/// stopped among them will play the common ones.
+fn retire_held_out_games(db: &Connection) -> Result<()> {
+    let mut select = db.prepare(
+        "SELECT id, data, (series, start, budget) IN (SELECT series, start, budget FROM searches)
+         FROM pieces",
+    )?;
+    let mut found = Vec::new();
+    for row in select.query_map([], |row| <(i64, Vec<u8>, bool)>::try_from(row))? {
+        let (id, data, is_finished) = row?;
+        let piece = wire::Piece::decode(&*data)?;
+        if piece.runs.iter().any(|run| run.evaluation.is_none()) {
+            found.push((id, is_finished || piece.summary.is_some()));
+        }
+    }
+    for (id, is_kept) in found {
+        db.execute("DELETE FROM audits WHERE piece = ?", [id])?;
+        if is_kept {
+            db.execute("UPDATE pieces SET origin = 'earlier', worker = NULL WHERE id = ?", [id])?;
+        } else {
+            db.execute("DELETE FROM pieces WHERE id = ?", [id])?;
+        }
+    }
+    Ok(())
 }
 
 fn note(db: &Connection, name: &str) -> Result<Option<String>> {

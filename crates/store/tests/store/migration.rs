@@ -80,7 +80,7 @@ fn as_released(game: &Outcomes) -> Vec<Value> {
 }
 
 #[test]
-fn every_piece_keeps_its_search_its_runs_and_its_origin() -> Result<()> {
+fn every_piece_keeps_its_search_its_runs_and_but_for_held_out_games_its_origin() -> Result<()> {
     let mut origins = BTreeSet::new();
     for released in Released::all() {
         let sql = "SELECT pieces.id, arm, method, start, budget, worker, data
@@ -95,7 +95,10 @@ fn every_piece_keeps_its_search_its_runs_and_its_origin() -> Result<()> {
             let stored = journal.piece_with_id(id)?.unwrap();
             assert_eq!(stored.key.series, journal.series(&arm, &method)?);
             assert_eq!((stored.key.start, stored.key.budget.unwrap_or(0)), (start, budget));
-            assert_eq!(stored.origin, origin(worker, Origin::Hosted), "{released}");
+            let is_replayable = stored.piece.runs.iter().all(|run| run.evaluation.is_some());
+            let expected =
+                if is_replayable { origin(worker, Origin::Hosted) } else { Origin::Earlier };
+            assert_eq!(stored.origin, expected, "{released}");
             assert!(stored.piece == Piece::try_from(wire::Piece::decode(&*data)?)?, "{released}");
             if stored.piece.summary.is_some() {
                 assert_eq!(journal.summary(stored.key)?, stored.piece.summary, "{released}");
@@ -103,7 +106,7 @@ fn every_piece_keeps_its_search_its_runs_and_its_origin() -> Result<()> {
             origins.insert(stored.origin);
         }
     }
-    assert!(origins.contains(&Origin::Hosted));
+    assert!(origins.contains(&Origin::Earlier));
     assert!(origins.iter().any(|origin| matches!(origin, Origin::Worker(_))));
     Ok(())
 }
@@ -126,7 +129,7 @@ fn games_that_were_kept_from_an_earlier_simulator_stay_marked_so() -> Result<()>
 fn the_tables_that_did_not_change_keep_their_rows() {
     for released in Released::all() {
         let (old, new) = (contents(&released.copy()), contents(&migrated(released)));
-        for table in ["series", "searches", "workers", "audits"] {
+        for table in ["series", "searches", "workers"] {
             assert_eq!(old[table], new[table], "{table} of {released}");
         }
     }
@@ -207,7 +210,7 @@ fn the_versions_and_the_progress_are_read() -> Result<()> {
         let (study, shelf) = (released.as_run(), migrated(released));
         let journal = shelf.try_open()?;
         let versions = journal.versions()?;
-        assert_eq!((Some(&*versions.game), versions.seeds), (study["game"].as_str(), 1));
+        assert_eq!((Some(&*versions.game), versions.seeds), (study["game"].as_str(), 2));
         let methods: BTreeSet<String> = study["search"]["methods"].clone().try_into().unwrap();
         assert!(versions.methods.keys().eq(&methods), "{released}");
 

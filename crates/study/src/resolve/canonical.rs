@@ -132,6 +132,8 @@ fn validate(written: &Study, plan: &Plan) -> ValidateSection {
         holdout_games: (!plan.searches.methods.is_empty()).then_some(validation.holdout_games),
         final_games: Some(validation.final_games),
         outcomes: validation.outcomes.clone(),
+        generalize: (!plan.instances.is_empty()).then_some(validation.generalize),
+        holdout_share: validation.holdout_share,
         files,
     }
 }

@@ -4,6 +4,7 @@ mod baseline;
 mod canonical;
 mod described;
 mod design;
+mod holdout;
 mod instances;
 mod rules;
 mod searches;
@@ -44,19 +45,25 @@ pub fn plan(study: &Study, catalog: &Catalog) -> Result<Plan, Mistake> {
     let objective = Objective { outcome: tuned_outcome(study, &outcome, &schema)?, direction };
 
     let design = design::resolve(study, &schema)?;
-    let (instances, lists) = instances::resolve(study, &schema, &listed, &mut files)?;
-    let searches = searches::resolve(study, catalog.methods(), &design, &instances, &*game)?;
     let seed = Key::new(["seed"]).count(study.seed.unwrap_or(0), 0..=i64::MAX as u64)?;
+    let seeds = Seeds::new(seed).within(game.capabilities().seed_bits);
+    let (mut instances, lists) = instances::resolve(study, &schema, &listed, &mut files)?;
+    let generalize = holdout::generalize(study, &instances)?;
+    let holdout_share = holdout::share(study, &instances, generalize)?;
+    if let Some(share) = holdout_share.filter(|share| *share > 0.0) {
+        instances.hold_out(share, seeds);
+    }
+    let searches = searches::resolve(study, catalog.methods(), &design, &instances, &*game)?;
     let mut plan = Plan {
         study: Study::default(),
-        seeds: Seeds::new(seed).within(game.capabilities().seed_bits),
+        seeds,
         game,
         files,
         instances,
         objective,
         design,
         searches,
-        validation: Validation { holdout_games: 0, final_games: 0, outcomes: Vec::new() },
+        validation: Validation { generalize, holdout_share, ..Validation::default() },
         schema,
     };
     plan.validation = validation::resolve(study, &plan)?;

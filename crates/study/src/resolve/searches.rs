@@ -12,9 +12,11 @@ use crate::{
 
 const DEFAULT_GAMES: u64 = 10;
 
-/// With up to this many instances, an evaluation of quick games plays them all equally often by
-/// default.
+/// By default an evaluation plays every instance equally often, so that none does better for having
+/// drawn easy ones. That takes at most this many games...
 const MOST_INSTANCES_IN_EVALUATION: u64 = 100;
+/// ...and where games are costly, leaves room in the budget for this many evaluations.
+const FEWEST_EVALUATIONS: u64 = 20;
 
 fn key(name: &str) -> Key {
     Key::new(["search", name])
@@ -33,7 +35,7 @@ pub fn resolve(
         methods: with_options(section, kinds, catalog)?,
         starts: key("starts").count(section.starts.unwrap_or(1), 1..=limits::SEARCHES)?,
         sampling: section.sampling.unwrap_or(Sampling::Uniform),
-        games: section.games.unwrap_or_else(|| default_games(design, instances, game)),
+        games: section.games.unwrap_or_else(|| default_games(study, design, instances, game)),
         budget: section.budget,
         parallel: section.parallel,
         rows: None,
@@ -75,12 +77,21 @@ pub fn resolve(
     Ok(searches)
 }
 
-fn default_games(design: &Design, instances: &Instances, game: &dyn Game) -> u64 {
-    let count = instances.count(&design.base, Phase::Search);
-    if game.capabilities().costly || count > MOST_INSTANCES_IN_EVALUATION {
-        return DEFAULT_GAMES;
+fn default_games(study: &Study, design: &Design, instances: &Instances, game: &dyn Game) -> u64 {
+    let mut most = MOST_INSTANCES_IN_EVALUATION;
+    if let Some(budget) = study.search.budget {
+        let evaluations = if game.capabilities().costly { FEWEST_EVALUATIONS } else { 1 };
+        most = most.min(budget / evaluations).max(DEFAULT_GAMES);
     }
-    DEFAULT_GAMES.next_multiple_of(count)
+    let count = instances.count(&design.base, Phase::Search);
+    let rounded_up = DEFAULT_GAMES.next_multiple_of(count);
+    if rounded_up <= most {
+        rounded_up
+    } else if count <= most {
+        most / count * count
+    } else {
+        DEFAULT_GAMES
+    }
 }
 
 /// Whether `[tune]` asks for a network to be evolved, which it must then do alone.

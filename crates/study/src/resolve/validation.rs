@@ -8,6 +8,11 @@ use crate::{Key, Mistake, Plan, Study, Validation, limits};
 const DEFAULT_HOLDOUT_GAMES: u64 = 30;
 const DEFAULT_FINAL_GAMES: u64 = 1000;
 
+/// Costly games are played no fewer times than this. A final of 100 has 19 chances in 20 to meet
+/// what happens in 3% of games.
+const FEWEST_HOLDOUT_GAMES: u64 = 10;
+const FEWEST_FINAL_GAMES: u64 = 100;
+
 /// What stands in for the budget of a search whose length is not known yet, as a table's is not.
 const USUAL_BUDGET: u64 = 1000;
 
@@ -15,7 +20,7 @@ fn key(name: &str) -> Key {
     Key::new(["validate", name])
 }
 
-/// It reads all of `plan` but its validation.
+/// It reads all of `plan`, and of its validation what concerns the instances.
 pub fn resolve(study: &Study, plan: &Plan) -> Result<Validation, Mistake> {
     let (holdout_games, final_games) =
         if plan.capabilities().costly && !plan.searches.methods.is_empty() {
@@ -31,22 +36,30 @@ pub fn resolve(study: &Study, plan: &Plan) -> Result<Validation, Mistake> {
             .count(holdout_games, 1..=limits::EVALUATION_GAMES.min(most))?,
         final_games: key("final_games").count(final_games, 1..=limits::GAMES.min(most))?,
         outcomes: further_outcomes(&study.validate.outcomes, plan)?,
+        ..plan.validation
     })
 }
 
-/// Held-out and final games that come to about a fifth of one search's. The final meets its
-/// instances equally often if that is affordable, and every held-out one in any case.
+/// Held-out and final games that come to about a fifth of one long search's. Each meet their
+/// instances equally often if that is affordable, and the final meets all that the study names for
+/// it in any case.
 fn share_of_budget(plan: &Plan) -> (u64, u64) {
     let searches = &plan.searches;
     let mut own = (0..searches.methods.len()).filter_map(|method| searches.own_games(method));
     let budget = searches.budget.or(own.find(|games| *games > 0)).unwrap_or(USUAL_BUDGET);
     let picks = 1 + u64::from(plan.design.baseline.is_some());
-    let mut finals = (budget * 3 / 20 / picks).max(10);
+    let mut finals = (budget * 3 / 20 / picks).max(FEWEST_FINAL_GAMES);
     let instances = plan.instances.count(&plan.design.base, Phase::Final);
-    if instances <= finals || plan.instances.has_held_out() {
+    let are_named = plan.instances.has_held_out() && plan.validation.holdout_share.is_none();
+    if instances <= finals || are_named {
         finals = finals.next_multiple_of(instances);
     }
-    ((budget / 40).clamp(2, limits::EVALUATION_GAMES), finals)
+    let mut holdout = (budget / 40).max(FEWEST_HOLDOUT_GAMES);
+    let instances = plan.instances.count(&plan.design.base, Phase::Holdout);
+    if instances <= holdout {
+        holdout = holdout.next_multiple_of(instances);
+    }
+    (holdout.min(limits::EVALUATION_GAMES), finals)
 }
 
 /// The outcomes to compare besides the one that is tuned.

@@ -10,7 +10,7 @@ use uphill_study::CatalogEntry;
 
 use self::output::Format;
 use super::Threads;
-use crate::{Catalog, Error, Result, Simulator, Study};
+use crate::{Catalog, Error, Result, RunFolder, Simulator, Study};
 
 #[derive(clap::Args)]
 pub struct Play {
@@ -20,6 +20,9 @@ pub struct Play {
     /// Settings to change
     #[arg(value_name = "KEY=VALUE")]
     settings: Vec<String>,
+    /// Start from the answer of the finished study in that folder
+    #[arg(long)]
+    answer: bool,
     /// The first game's seed; game i uses this plus i
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -35,6 +38,16 @@ pub struct Play {
 impl Play {
     pub fn execute(self, catalog: &Catalog) -> Result {
         let mut simulator = simulator(&self.subject, catalog)?;
+        if self.answer {
+            if !Path::new(&self.subject).is_dir() {
+                return Err(Error::input("--answer takes the folder of a finished study"));
+            }
+            let run = RunFolder::open(&self.subject)?;
+            let answer = run.summary().answer.as_ref();
+            simulator.set_to(
+                &answer.ok_or_else(|| Error::input("this study has no answer"))?.finalist,
+            )?;
+        }
         simulator.set(assignments(&self.settings)?)?;
         let last = self.seed.checked_add(self.games - 1);
         let last = last.ok_or_else(|| Error::input("the seeds must fit in 64 bits"))?;
