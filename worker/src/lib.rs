@@ -22,6 +22,7 @@ mod prepare;
 mod session;
 mod thread;
 
+use std::error::Error as _;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -127,12 +128,18 @@ impl Worker {
         let (mut away_since, mut pause) = (Instant::now(), FIRST_PAUSE);
         let mut has_joined = false;
         loop {
+            let began = Instant::now();
             let error = match stop.run_until_cancelled(self.join(source)).await {
                 None => Error::Interrupted,
                 Some(Ok(None)) => return Ok(()),
                 Some(Ok(Some(session))) => {
                     let Err(error) = session.work(stop).await else { return Ok(()) };
                     (away_since, pause, has_joined) = (Instant::now(), FIRST_PAUSE, true);
+                    error
+                }
+                // The coordinator was there until now, which is long if there were files to fetch.
+                Some(Err(error @ Error::Lost(_))) => {
+                    away_since += began.elapsed();
                     error
                 }
                 Some(Err(error)) => error,
@@ -180,7 +187,11 @@ impl From<tonic::Status> for Error {
                 Self::Refused(message)
             }
             Code::Unimplemented => Self::Refused("it speaks another protocol".into()),
-            _ => Self::Lost(message),
+            // A broken connection's own message only says which layer noticed.
+            _ => match std::iter::successors(status.source(), |cause| (*cause).source()).last() {
+                Some(cause) => Self::Lost(cause.to_string()),
+                None => Self::Lost(message),
+            },
         }
     }
 }

@@ -143,6 +143,17 @@ async fn a_worker_gives_up_when_its_patience_runs_out() {
 }
 
 #[tokio::test]
+async fn the_time_that_joining_takes_costs_no_patience() {
+    let (toy, patience) = (Toy::sound(), Duration::from_millis(200));
+    let mut coordinator = Coordinator::start(toy.plan(PLAIN)).await;
+    coordinator.run(worker(&toy, 1), patience);
+    let visit = eventually(coordinator.visits.recv()).await.unwrap();
+    tokio::time::sleep(patience).await;
+    visit.end_with(Status::unavailable("the link broke"));
+    assert_eq!(coordinator.greet().await.hello().await.unfit, None);
+}
+
+#[tokio::test]
 async fn a_worker_that_is_barred_does_not_come_back() {
     let toy = Toy::sound();
     let mut coordinator = Coordinator::start(toy.plan(PLAIN)).await;
