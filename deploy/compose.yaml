@@ -25,10 +25,8 @@ services:
     command: --out /results --listen 0.0.0.0 --advertise coordinator
     volumes:
       - results:/results
-      - type: bind
-        source: ${STUDY:-../examples/quick.toml}/..
-        target: /study
-        read_only: true
+      # In this short form the engine drops `file/..` before it looks at the disk.
+      - ${STUDY:-../examples/quick.toml}/..:/study:ro
       - type: bind
         source: ${STUDY:-../examples/quick.toml}
         target: /study.toml

@@ -152,7 +152,7 @@ apply() { kubectl apply --kustomize manifests --validate=strict --warnings-as-er
 RESULTS=app.kubernetes.io/component=results
 apply --selector $RESULTS
 await pending_are $RESULTS 1
-tar -C program -c . | run_pod "$(pending $RESULTS)" tar -x --one-top-level=/results/files
+tar -C program -c . | run_pod "$(pending $RESULTS)" tar -C /results -x --one-top-level=files
 kubectl create secret generic uphill-secrets --from-literal "$SECRET"
 apply
 await count_is pods 10
