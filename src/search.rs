@@ -172,7 +172,11 @@ impl GameFactory for OwnGameFactory {
             outcomes,
             ..Schema::default()
         };
-        Ok(BuiltGame { game: Arc::new(OwnGame(schema)), options: toml::Table::new() })
+        Ok(BuiltGame {
+            game: Arc::new(OwnGame(schema)),
+            options: toml::Table::new(),
+            shareable: None,
+        })
     }
 }
 

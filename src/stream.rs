@@ -60,8 +60,10 @@ pub fn play<T>(
         let mut chunks = receivers.iter().cycle().map_while(|receiver| receiver.recv().ok());
         let mut results = Vec::new().into_iter();
         consume(&mut seeds.map_while(|seed| {
-            let failed =
-                |what: String, why: Failure| Failure::caused_by(why.kind, what, why).into();
+            let failed = |what: String, mut why: Failure| {
+                why.message = why.advised(game);
+                Failure::caused_by(why.kind, what, why).into()
+            };
             if results.len() == 0 {
                 match chunks.next()? {
                     Ok(chunk) => results = chunk.into_iter(),

@@ -121,8 +121,12 @@ impl Folder {
             }
         }
         let (path, text) = (dir.join(STUDY_FILE), self.store.study_text()?);
-        uphill_tables::write_whole(&path, |file| file.write_all(text.as_bytes()))
-            .map_err(Error::file(&path))
+        let written = if self.plan().has_private_options() {
+            write_private(&path, &text)
+        } else {
+            uphill_tables::write_whole(&path, |file| file.write_all(text.as_bytes()))
+        };
+        written.map_err(Error::file(&path))
     }
 
     /// The plan that it runs, which keeps the defaults that the folder began with.

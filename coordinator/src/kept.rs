@@ -4,7 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use uphill_game::Settings;
+use uphill_game::{Outcomes, Settings};
 use uphill_proto::wire;
 use uphill_store::Journal;
 
@@ -34,6 +34,10 @@ fn folder(journal: &Journal, settings: &Settings, seed: u64) -> String {
 impl KeptFiles {
     pub fn new(run: &Path) -> Self {
         Self { run: run.to_owned() }
+    }
+
+    pub fn are_any(&self) -> bool {
+        self.run.join(KEPT).is_dir()
     }
 
     /// Adds part of a file, whose name [is inside](is_inside), to those of a game.
@@ -69,6 +73,13 @@ impl KeptFiles {
         match fs::remove_dir_all(&dir) {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::file(&dir)(cause)),
             _ => Ok(()),
+        }
+    }
+
+    /// Adds the path of a game's files to its outcomes, if it has any.
+    pub fn link(&self, journal: &Journal, settings: &Settings, seed: u64, game: &mut Outcomes) {
+        if self.path(journal, settings, seed).is_some() {
+            game.extra.insert(KEPT.into(), folder(journal, settings, seed).as_str().into());
         }
     }
 

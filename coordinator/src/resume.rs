@@ -14,6 +14,9 @@ use crate::{Error, LoadedStudy, Result, StudyStore, probes, retire};
 /// The note of accepted changes names this many.
 const MOST_LISTED: usize = 5;
 
+/// An error or the log shows this many.
+const MOST_SHOWN: usize = 50;
+
 /// A study that may go on from the one in its journal. Nothing is committed until it is applied.
 pub struct Resumption {
     store: StudyStore,
@@ -137,7 +140,8 @@ impl Resumption {
 
     /// Keeps the games of an earlier simulator, and notes that for the summary.
     fn note_accepted(&self) -> Result<()> {
-        let accepted = texts(&self.changes, Impact::Simulator);
+        let accepted = self.changes.iter().filter(|change| change.impact == Impact::Simulator);
+        let accepted: Vec<_> = accepted.map(Change::shareable).collect();
         if accepted.is_empty() {
             return Ok(());
         }
@@ -217,5 +221,10 @@ fn refuse_other_study(dir: &Path, changes: &[Change]) -> Result<()> {
 }
 
 fn texts(changes: &[Change], impact: Impact) -> Vec<String> {
-    changes.iter().filter(|change| change.impact == impact).map(Change::to_string).collect()
+    let mut found = changes.iter().filter(|change| change.impact == impact);
+    let mut texts: Vec<_> = found.by_ref().take(MOST_SHOWN).map(Change::to_string).collect();
+    if let more @ 1.. = found.count() {
+        texts.push(format!("and {more} more"));
+    }
+    texts
 }

@@ -143,6 +143,6 @@ fn exit_code(result: Result) -> ExitCode {
     if error.kind() == ErrorKind::Interrupted {
         return INTERRUPTED.into();
     }
-    let _ = writeln!(io::stderr(), "error: {error}");
+    let _ = writeln!(io::stderr(), "error: {}", terminal::harmless(&error.to_string()));
     ExitCode::from(if error.kind().is_bad_input() { 2 } else { 1 })
 }

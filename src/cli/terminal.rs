@@ -15,6 +15,19 @@ pub fn print(text: impl Display) -> io::Result<()> {
     io::stdout().write_all(text.to_string().as_bytes())
 }
 
+/// Text from a user's files or programs, with any control character but a line's end spelled out.
+pub fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && c != '\n' && c != '\t' {
+            shown.extend(c.escape_debug());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
 /// Rows in aligned columns, with no rules between them.
 pub fn columns<'a>(
     header: impl IntoIterator<Item = &'a str>,
@@ -23,8 +36,8 @@ pub fn columns<'a>(
     let mut table = Table::new();
     table
         .load_style(presets::NOTHING)
-        .set_header(header.into_iter().collect::<Vec<_>>())
-        .add_rows(rows);
+        .set_header(header.into_iter().map(harmless).collect::<Vec<_>>())
+        .add_rows(rows.into_iter().map(|row| Vec::from_iter(row.iter().map(|it| harmless(it)))));
     for column in table.column_iter_mut() {
         column.set_padding((0, 2));
     }

@@ -211,6 +211,14 @@ fn an_environment_is_used_where_it_is() {
 }
 
 #[test]
+fn an_environment_does_not_hide_a_program_of_its_name() {
+    let sandbox = study("", "run = ['env', 'env/bin/python']");
+    put(&sandbox, "env/pyvenv.cfg", "");
+    put(&sandbox, "env/bin/python", "#!/bin/sh\necho 1");
+    assert_eq!(play(&sandbox)["score"], 1);
+}
+
+#[test]
 fn a_python_programs_own_modules_are_shipped() {
     let sandbox = study("", "run = ['sh', 'sim.sh', 'app/main.py']\n[validate]\nfinal_games = 1");
     sandbox.write(
@@ -251,4 +259,87 @@ fn a_server_that_reads_ahead_while_it_works_is_left_to_work() {
         ))
     );
     assert_eq!(play(&study(&script, "serve = ['sh', 'sim.sh']"))["score"], 0);
+}
+
+#[test]
+fn a_file_that_was_not_shipped_is_named_with_the_fix() {
+    for script in ["cat data/weight.txt", "cat data/weight.txt 2>/dev/null"] {
+        let sandbox = study(script, "run = ['sh', 'sim.sh']\n[validate]\nfinal_games = 1");
+        put(&sandbox, "data/weight.txt", "3");
+        let fix = r#"files = ["data/weight.txt"]"#;
+        let ended = sandbox.uphill("run s.toml --out o").expect(1, fix);
+        let again = ended.stderr.split("To reproduce it: uphill").nth(1).unwrap().lines().next();
+        sandbox.uphill(again.unwrap()).expect(1, fix);
+        sandbox.write(
+            "s.toml",
+            sandbox.read("s.toml").replace("[validate]", &format!("{fix}\n[validate]")),
+        );
+        sandbox.ok("run s.toml --out o");
+        assert_eq!(scores(&sandbox), [3.0]);
+    }
+}
+
+#[test]
+fn links_that_lead_in_a_circle_are_not_followed() {
+    for files in ["lib", "lib/**/*.txt", "**/?.txt"] {
+        let sandbox = study(
+            "find lib -type f | wc -l",
+            &format!("run = ['sh', 'sim.sh']\nfiles = ['{files}']"),
+        );
+        put(&sandbox, "lib/a/1.txt", "");
+        put(&sandbox, "lib/b/2.txt", "");
+        for (link, target) in
+            [("x", "."), ("y", "."), ("up", "../.."), ("self", "self"), ("b", "../b")]
+        {
+            symlink(target, sandbox.path("lib/a").join(link)).unwrap();
+        }
+        assert_eq!(play(&sandbox)["score"], 3, "{files}");
+    }
+}
+
+#[test]
+fn long_lists_of_instances_and_files_reach_a_worker() {
+    let keys = "instances = 'book.txt'\n[validate]\nfinal_games = 4";
+    let script = r#"[ -f "$1" ] && cat "$1" || echo "${1##* }""#;
+    let sandbox = study(script, &format!("run = ['sh', 'sim.sh', '{{instance}}']\n{keys}"));
+    // Together they are more than one message may hold.
+    let mut book: String =
+        (0..30_000).map(|line| format!("{} w \"'\\ {line}\n", "8/".repeat(70))).collect();
+    for file in 0..6000 {
+        put(&sandbox, &format!("maps/{file}"), &file.to_string());
+        book += &format!("maps/{file}\n");
+    }
+    sandbox.write("book.txt", book);
+    sandbox.ok("run s.toml --out o");
+    set_final_games(&sandbox, 4, 40);
+    sandbox.ok("run s.toml --out o");
+    let rows = sandbox.rows("o", Table::Games);
+    assert!(rows.iter().any(|row| row["instance"].to_string().starts_with("maps/")));
+    for row in &rows {
+        let instance = row["instance"].to_string();
+        assert_eq!(instance.rsplit([' ', '/']).next().unwrap(), row["score"].to_string());
+    }
+    assert!(sandbox.path("o/games.parquet").metadata().unwrap().len() < 100_000);
+    let played = sandbox.ok(&format!("play o --seed {} --format csv", rows[0]["seed"]));
+    assert!(played.contains(&format!("{},{},", rows[0]["seed"], rows[0]["score"])), "{played}");
+}
+
+#[test]
+fn nothing_from_a_program_or_its_files_steers_the_terminal() {
+    for script in [
+        r#"printf '%s\n' '{"score": 1, "\u001b[2J": "\u001b]0;title\u0007"}'"#,
+        r#"printf '%s\n' '{"\u001b]0;title\u0007": 1}'"#,
+        r"printf '\033]0;title\007\n' | tee /dev/stderr; exit 1",
+    ] {
+        let keys = "instances = [\"\\u001b[2J\"]\nfiles = ['odd']\n[validate]\nfinal_games = 2";
+        let sandbox = study(script, &format!("run = ['sh', 'sim.sh', '{{instance}}']\n{keys}"));
+        put(&sandbox, "odd/\u{1b}[2J", "");
+        for args in ["play s.toml", "check s.toml", "-v run s.toml"] {
+            let ended = sandbox.uphill(args);
+            assert!(
+                !(ended.stdout + &ended.stderr).contains(['\u{1b}', '\u{7}']),
+                "{args}: {script}"
+            );
+        }
+    }
 }

@@ -12,6 +12,14 @@ fn run_small(sandbox: &Sandbox, example: &str) -> serde_json::Value {
 }
 
 #[test]
+fn a_game_with_no_score_has_an_outcome_of_its_own_to_tune() {
+    for (game, goal) in [("skirmish", "maximize won"), ("scout", "minimize cost")] {
+        let sandbox = Sandbox::with_study(&format!("game = '{game}'"));
+        assert!(sandbox.ok("check s.toml").contains(goal));
+    }
+}
+
+#[test]
 fn the_comparison_gives_a_win_rate_for_each_pairing_and_shows_a_fight() {
     let sandbox = Sandbox::new();
     let summary = run_small(&sandbox, "skirmish");

@@ -84,6 +84,8 @@ fn a_time_out_can_be_a_result_which_is_played_once() {
         }
         assert_eq!(sandbox.read("log").lines().count(), 4);
         assert_eq!(summary(&sandbox, "o")["failed_games"].as_u64().unwrap_or(0), 0);
+        sandbox.write("s.toml", sandbox.read("s.toml").replace("timeout = 2", "timeout = 3"));
+        sandbox.uphill("run s.toml --out o").expect(2, "command.timeout was 2.0");
     }
 }
 

@@ -79,3 +79,33 @@ impl Holding {
         Some(delivery)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use uphill_proto::wire;
+
+    use super::*;
+
+    fn games(count: usize, seconds: f64) -> Delivery {
+        let batch = wire::Batch { games: vec![wire::Outcomes::default(); count] };
+        let result = wire::TaskResult { task: 0, result: Some(Answer::Batch(batch)), seconds };
+        Delivery { result, last: true }
+    }
+
+    #[test]
+    fn only_games_that_take_some_time_are_held() {
+        assert!(Holding::new(false).pass(games(1, 60.0)).is_some());
+        let mut holding = Holding::new(true);
+        assert!(holding.pass(games(500, 0.05)).is_some());
+        let before = Instant::now();
+        assert!(holding.pass(games(1, 60.0)).is_none());
+        assert!(holding.next_release().unwrap() >= before + LONGEST_HOLD);
+    }
+
+    #[test]
+    fn a_game_that_is_cut_short_is_held_as_long_as_the_others() {
+        let mut holding = Holding::new(true);
+        assert_eq!(holding.after_game(Duration::from_millis(400)), USUAL_HOLD);
+        assert_eq!(holding.after_game(Duration::from_millis(1)), USUAL_HOLD);
+    }
+}

@@ -79,7 +79,7 @@ async fn play_probes(plan: Arc<Plan>, probes: Vec<wire::Game>) -> Result<wire::B
     }
     let play = move || match play_caught(|| plan.game.engine(), &jobs) {
         Ok(outcomes) => Ok(outcomes.as_slice().into()),
-        Err((place, failure)) => Err(Error::Unfit(plan.describe_failure(failure, &jobs[place]))),
+        Err((place, failure)) => Err(Error::Unfit(plan.describe_failure(&failure, &jobs[place]))),
     };
     blocking(play).await
 }

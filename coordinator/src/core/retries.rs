@@ -112,7 +112,7 @@ impl Core {
         self.retries.stand_ins += 1;
         match self.retries.stand_ins {
             ..=MOST_LOGGED => {
-                let report = plan.describe_failure(failure, &job);
+                let report = plan.describe_failure(&failure, &job);
                 tracing::warn!("{report}\nIt counts as its `on_failure` score.");
             }
             count if count.is_power_of_two() => tracing::warn!("{count} games have failed"),

@@ -19,6 +19,7 @@ use self::columns::OutcomeColumns;
 use self::layout::add_instance_column;
 pub use self::layout::layout;
 use self::trials::{GameRange, each_range};
+use crate::kept::KeptFiles;
 use crate::validation::{Finalist, RoundResult, Validation};
 use crate::{Error, Result, StudyStore};
 
@@ -34,7 +35,8 @@ pub fn export(
     let mut layout = Layout { partial, ..layout };
     let adds_instance = add_instance_column(&mut layout);
     let writer = Writer::create(dir, &layout)?;
-    let mut export = Export { store, writer, columns, adds_instance, stop };
+    let mut export =
+        Export { store, writer, columns, adds_instance, kept: kept_files(store), stop };
     for arm in 0..store.plan.design.arms.len() {
         let validated = Validation::replay(store, arm)?;
         if layout.has_trials {
@@ -55,21 +57,28 @@ pub fn export(
 fn survey(store: &StudyStore) -> Result<(Layout, Option<OutcomeColumns<'_>>)> {
     let StudyStore { plan, journal, .. } = store;
     let mut layout = layout(plan, store.sheet.as_deref());
-    layout.study = store.study_text()?;
+    layout.study = match plan.shareable_study() {
+        Some(study) => study.to_toml(),
+        None => store.study_text()?,
+    };
     layout.rules = journal.versions()?.rules;
     layout.accepted_changes = journal.accepted_changes()?;
     layout.nullable_outcomes |= journal.has_late_outcomes()?;
 
     let mut columns = layout.open_outcomes.then(|| OutcomeColumns::new(plan));
     if layout.failed_outcome.is_some() || columns.is_some() {
-        let direction = plan.objective.direction;
+        let (direction, kept) = (plan.objective.direction, kept_files(store));
         let (mut real, mut best_stand_in) = (RealScores::new(direction), None);
         for arm in 0..plan.design.arms.len() {
             each_range(store, arm, &Validation::replay(store, arm)?, &mut |range| {
-                for game in
-                    store.scored_games(&plan.design.settings(arm, &range.point), range.seeds)
+                let settings = plan.design.settings(arm, &range.point);
+                for (seed, game) in
+                    range.seeds.clone().zip(store.scored_games(&settings, range.seeds))
                 {
-                    let (score, game) = game?;
+                    let (score, mut game) = game?;
+                    if let Some(kept) = kept {
+                        kept.link(journal, &settings, seed, &mut game);
+                    }
                     let has_failed = plan.is_stand_in(&game);
                     if !has_failed {
                         real.extend([score]);
@@ -92,12 +101,17 @@ fn survey(store: &StudyStore) -> Result<(Layout, Option<OutcomeColumns<'_>>)> {
     Ok((layout, columns))
 }
 
+fn kept_files(store: &StudyStore) -> Option<&KeptFiles> {
+    store.kept.as_ref().filter(|kept| kept.are_any())
+}
+
 struct Export<'a> {
     store: &'a StudyStore,
     writer: Writer,
     columns: Option<OutcomeColumns<'a>>,
     /// Whether a game's instance follows its outcomes, in a column of its own.
     adds_instance: bool,
+    kept: Option<&'a KeptFiles>,
     stop: &'a CancellationToken,
 }
 
@@ -117,7 +131,10 @@ impl<'a> Export<'a> {
         self.store.plan.searches.methods[method].name()
     }
 
-    fn cells(&self, game: Outcomes, jobs: &JobTemplate, seed: u64) -> Vec<Value> {
+    fn cells(&self, mut game: Outcomes, jobs: &JobTemplate, seed: u64) -> Vec<Value> {
+        if let Some(kept) = self.kept {
+            kept.link(&self.store.journal, jobs.settings(), seed, &mut game);
+        }
         let mut cells = match &self.columns {
             Some(columns) => columns.row(&game),
             None => game.values,

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use crate::Invalid;
+use crate::{Game, Invalid};
 
 /// A game that gave no outcomes: what kind of trouble it was, the words for a user, and the cause.
 #[derive(Clone, Debug)]
@@ -45,6 +45,14 @@ impl Failure {
         source: impl Error + Send + Sync + 'static,
     ) -> Self {
         Self { kind, message: format!("{context}: {source}"), source: Some(Arc::new(source)) }
+    }
+
+    /// Its message, and then any [advice](Game::advice) that the game has.
+    pub fn advised(&self, game: &dyn Game) -> String {
+        match game.advice(self) {
+            Some(advice) => format!("{self}\n{advice}"),
+            None => self.message.clone(),
+        }
     }
 }
 

@@ -86,6 +86,11 @@ pub trait Game: Send + Sync {
         Capabilities::default()
     }
 
+    /// The outcome to tune, and which way, for a study that names none.
+    fn default_objective(&self) -> (Direction, &str) {
+        Objective::DEFAULT
+    }
+
     /// Rejects a combination of settings that are each within their own domain. A study asks it of
     /// each arm, at the baseline and at the two ends of the tuned ranges, but not of each point that
     /// a search tries. It must [parse](File::parsed) every file that a game with these settings would.
@@ -144,11 +149,6 @@ pub trait Game: Send + Sync {
     /// What a job that keeps failing counts as. Without one, such a job stops the study. It is
     /// asked only of a [fallible](Capabilities::fallible) game.
     fn stand_in(&self, _job: &Job) -> Option<Outcomes> {
-        None
-    }
-
-    /// A line for a shell that plays the job without uphill, if there is one.
-    fn command_line(&self, _job: &Job) -> Option<String> {
         None
     }
 

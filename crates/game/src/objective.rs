@@ -47,6 +47,9 @@ pub struct Objective {
 }
 
 impl Objective {
+    /// What a study tunes unless it or its game says otherwise.
+    pub const DEFAULT: (Direction, &str) = (Direction::Maximize, "score");
+
     /// A game's value for this outcome, unless it gave no finite number.
     pub fn score(self, outcomes: &Outcomes) -> Option<f64> {
         outcomes.values.get(self.outcome)?.as_score().filter(|score| score.is_finite())

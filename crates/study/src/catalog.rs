@@ -40,8 +40,8 @@ pub trait GameFactory: Send + Sync {
     /// a worker, and must then build the same.
     fn build(&self, config: GameConfig) -> Result<BuiltGame, Mistake>;
 
-    /// What it takes to resume a study after a change to this key of the table.
-    fn impact(&self, _key: &str) -> Impact {
+    /// What it takes to resume a study after a change to this key of the table, which was `earlier`.
+    fn impact(&self, _key: &str, _earlier: &toml::Table) -> Impact {
         Impact::Study
     }
 }
@@ -68,6 +68,8 @@ pub struct BuiltGame {
     pub game: Arc<dyn Game>,
     /// Its table as it is run, with every default filled in.
     pub options: toml::Table,
+    /// That table as the tables and the report show it, if it could hold secrets.
+    pub shareable: Option<toml::Table>,
 }
 
 impl Catalog {

@@ -1,5 +1,6 @@
 //! How a study differs from the one that a run began with, and what each difference allows.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use indexmap::IndexMap;
@@ -24,12 +25,21 @@ pub struct Change {
     /// What it takes to go on after it.
     pub impact: Impact,
     text: String,
+    /// The key, if its values may be secret.
+    private_key: Option<Key>,
 }
 
 impl Change {
     /// A change that no key shows, such as one to the code.
     pub fn new(impact: Impact, text: impl Display) -> Self {
-        Self { impact, text: text.to_string() }
+        Self { impact, text: text.to_string(), private_key: None }
+    }
+
+    /// Its sentence as the tables and the report may hold it.
+    pub fn shareable(&self) -> String {
+        self.private_key
+            .as_ref()
+            .map_or_else(|| self.text.clone(), |key| format!("{key} has changed"))
     }
 }
 
@@ -74,8 +84,13 @@ pub fn changes(
 
     if let Ok(CatalogEntry::Factory(factory)) = catalog.find(game) {
         let tables = [was.game_options.get(game), game_options.get(game)];
+        let none = toml::Table::new();
         for name in union(tables.into_iter().flatten().flat_map(|table| table.keys())) {
-            diff.key(&[game, name], factory.impact(name));
+            let before = diff.changes.len();
+            diff.key(&[game, name], factory.impact(name, tables[0].unwrap_or(&none)));
+            for change in &mut diff.changes[before..] {
+                change.private_key = Some(Key::new([game, name]));
+            }
         }
     }
     diff.key(&[game, "instances"], Impact::Study);
@@ -107,9 +122,10 @@ pub fn changes(
     }
     let none = IndexMap::new();
     let (were, are) = (was.hashes.as_ref().unwrap_or(&none), hashes.as_ref().unwrap_or(&none));
+    let of_settings: BTreeSet<_> = files.values().flatten().map(String::as_str).collect();
     for name in names(were, are) {
         let (impact, what) = match (were.get(name), are.get(name)) {
-            (None, _) if files.values().flatten().any(|it| it == name) => (Impact::None, "is new"),
+            (None, _) if of_settings.contains(name) => (Impact::None, "is new"),
             (None, _) => (Impact::Simulator, "is new"),
             (_, None) => (Impact::Simulator, "is gone"),
             (was, is) if was != is => (Impact::Simulator, "has changed"),
@@ -131,10 +147,9 @@ impl Diff {
     fn key(&mut self, names: &[&str], impact: Impact) {
         let (was, now) = (find(&self.was, names), find(&self.now, names));
         if was != now {
-            let show = |value: Option<&Toml>| value.map_or("not given".into(), Toml::to_string);
             let key = Key::new(names.iter().copied());
             let text = format!("{key} was {}, and is now {}", show(was), show(now));
-            self.changes.push(Change { impact, text });
+            self.changes.push(Change::new(impact, text));
         }
     }
 
@@ -194,6 +209,15 @@ impl Diff {
         self.key(&["validate", "holdout_share"], Impact::Study);
         self.key(&["validate", "files"], Impact::Study);
     }
+}
+
+fn show(value: Option<&Toml>) -> String {
+    const LONGEST: usize = 400;
+    let mut text = value.map_or("not given".into(), Toml::to_string).replace('\n', " ");
+    if let Some((end, _)) = text.char_indices().nth(LONGEST) {
+        text.replace_range(end.., "…");
+    }
+    text
 }
 
 fn find<'a>(table: &'a toml::Table, names: &[&str]) -> Option<&'a Toml> {

@@ -11,7 +11,8 @@ use std::{fmt, str};
 
 use sha2::{Digest, Sha256};
 
-use crate::{Key, Mistake, Source, Study, limits, read_lines};
+use crate::text::read_lines_within;
+use crate::{Key, Mistake, Source, Study, limits, walk};
 
 /// Where a run's folder keeps its copies, each named by its hash.
 pub const COPIES_DIR: &str = ".state/files";
@@ -136,20 +137,11 @@ impl InputFiles {
     /// The files that a path or a glob stands for, a folder for all that is in it. They are not
     /// [shipped](Self::offer) yet.
     pub fn find(&self, pattern: &str) -> Result<Vec<String>, String> {
-        let mut found = Vec::new();
-        if self.sealed {
-            found.extend(self.name(pattern).filter(|name| self.digests.contains_key(name)));
-        } else if self.dir.join(pattern).exists() {
-            self.walk(&self.dir.join(pattern), &mut found)?;
+        let found = if self.sealed {
+            Vec::from_iter(self.name(pattern).filter(|name| self.digests.contains_key(name)))
         } else {
-            let dir = glob::Pattern::escape(&self.dir.to_string_lossy());
-            let options =
-                glob::MatchOptions { require_literal_leading_dot: true, ..Default::default() };
-            let paths = glob::glob_with(&Path::new(&dir).join(pattern).to_string_lossy(), options);
-            for path in paths.map_err(|why| format!("`{pattern}` is no glob: {}", why.msg))? {
-                self.walk(&path.map_err(|cause| cause.to_string())?, &mut found)?;
-            }
-        }
+            walk::files(&self.dir, pattern, &self.study)?
+        };
         // What lies outside the study's folder keeps the form that it was given in.
         let is_whole = Path::new(pattern).is_absolute();
         let name = |path: String| match Path::new(&path).strip_prefix(&self.dir) {
@@ -169,35 +161,13 @@ impl InputFiles {
         }
     }
 
-    fn walk(&self, path: &Path, found: &mut Vec<String>) -> Result<(), String> {
-        let unreadable = |cause| format!("cannot read {}: {cause}", path.display());
-        // Results and caches change from run to run, and are no part of a simulator.
-        if path.join(".state").exists() || path.ends_with("__pycache__") || path == self.study {
-            return Ok(());
-        } else if path.is_file() {
-            let name = path.to_str().ok_or_else(|| format!("{} is not UTF-8", path.display()))?;
-            found.push(name.to_owned());
-        } else if path.is_dir() {
-            for entry in fs::read_dir(path).map_err(unreadable)? {
-                let entry = entry.map_err(unreadable)?;
-                if !entry.file_name().as_encoded_bytes().starts_with(b".") {
-                    self.walk(&entry.path(), found)?;
-                }
-            }
-        }
-        if found.len() > limits::FILES {
-            return Err(format!("this is more than {} files, which is the limit", limits::FILES));
-        }
-        Ok(())
-    }
-
-    /// The [lines](read_lines) of a file beside the study, unless there is no such file.
+    /// The [lines](crate::read_lines) of a file beside the study, unless there is no such file.
     pub(crate) fn lines(&self, name: &str) -> Result<Option<Vec<(usize, String)>>, String> {
         let path = self.dir.join(name);
         if self.sealed || !path.is_file() {
             return Ok(None);
         }
-        read_lines(&path).map(Some)
+        read_lines_within(&path, limits::LIST_BYTES).map(Some)
     }
 
     /// Copies a file from a run's folder or from beside the study, if it is still what it was.
@@ -239,7 +209,7 @@ impl fmt::Display for FileDigest {
 }
 
 fn hash(mut from: impl Read, to: &mut dyn Write) -> io::Result<String> {
-    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 64 << 10]);
+    let (mut hasher, mut buffer) = (Sha256::new(), [0; 32 << 10]);
     while let length @ 1.. = from.read(&mut buffer)? {
         hasher.update(&buffer[..length]);
         to.write_all(&buffer[..length])?;

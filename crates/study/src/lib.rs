@@ -27,8 +27,10 @@ mod plan;
 mod read;
 mod resolve;
 mod searches;
+mod sharing;
 mod study;
 mod text;
+mod walk;
 mod write;
 
 pub use catalog::{BuiltGame, Catalog, CatalogEntry, GameConfig, GameFactory};

@@ -1,6 +1,5 @@
 //! A checked study: its game, its settings, and the searches, jobs and seeds that they make.
 
-use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -38,6 +37,7 @@ pub struct Plan {
     /// How what is found is judged.
     pub validation: Validation,
     pub(crate) schema: Arc<Schema>,
+    pub(crate) shareable: Option<toml::Table>,
 }
 
 /// `[validate]`, checked and with its defaults filled in.
@@ -246,13 +246,9 @@ impl Plan {
     }
 
     /// Says that a game failed, and how to see it fail again.
-    pub fn describe_failure(&self, why: impl Display, job: &Job) -> String {
-        let words = self.job_words(job);
-        let mut text = format!("a game failed: {why}\nTo reproduce it: uphill play {words}");
-        if let Some(line) = self.game.command_line(job) {
-            text += &format!("\nor, from the study file's folder: {line}");
-        }
-        text
+    pub fn describe_failure(&self, failure: &Failure, job: &Job) -> String {
+        let (why, words) = (failure.advised(&*self.game), self.job_words(job));
+        format!("a game failed: {why}\nTo reproduce it: uphill play {words}")
     }
 
     /// What names one game on a command line.

@@ -82,6 +82,10 @@ fn objective(top: &Table) -> Result<Option<(Direction, String)>, Mistake> {
 
 fn instance_source(entry: &Entry) -> Result<InstanceSource, Mistake> {
     match entry.text() {
+        Ok(lines) if lines.contains('\n') => {
+            let lines = lines.lines().filter(|line| !line.is_empty());
+            Ok(InstanceSource::List(lines.map(Into::into).collect()))
+        }
         Ok(path) => Ok(InstanceSource::Path(path.to_owned())),
         Err(_) => entry.list(Entry::value).map(InstanceSource::List),
     }

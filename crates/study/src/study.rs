@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use uphill_game::{Direction, Value};
 
+use crate::walk::STATE_DIR;
 use crate::{Error, Mistake, limits, read, read_text, write};
 
 /// What to tune or compare, and how hard. Its fields are a study file's keys, and `None` stands for
@@ -173,7 +174,9 @@ impl Study {
     /// Reads a study file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::parse_at(&read_text(path, limits::FILE_BYTES)?, path)
+        let is_a_runs = path.with_file_name(STATE_DIR).is_dir();
+        let limit = if is_a_runs { limits::RUN_FILE_BYTES } else { limits::FILE_BYTES };
+        Self::parse_at(&read_text(path, limit)?, path)
     }
 
     /// Reads `text` as if it were the file at `path`.

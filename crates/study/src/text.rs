@@ -20,7 +20,12 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
 
 /// A small file's lines with their numbers, trimmed, and without blank ones or `#` comments.
 pub fn read_lines(path: &Path) -> Result<Vec<(usize, String)>, String> {
-    let text = read_text(path, limits::FILE_BYTES).map_err(|error| error.to_string())?;
+    read_lines_within(path, limits::FILE_BYTES)
+}
+
+/// Likewise for a file of up to `limit` bytes.
+pub(crate) fn read_lines_within(path: &Path, limit: u64) -> Result<Vec<(usize, String)>, String> {
+    let text = read_text(path, limit).map_err(|error| error.to_string())?;
     let mut lines = Vec::new();
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         let line = without_comment(line).trim();

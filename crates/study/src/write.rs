@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use toml::{Table, Value as Toml};
 use uphill_game::{Direction, Value};
 
-use crate::{InstanceSource, SearchSection, Study, Tune, ValidateSection};
+use crate::{InstanceSource, SearchSection, Study, Tune, ValidateSection, limits};
 
 /// The text of a study file: the plain keys, then each table with one line for each of its keys.
 pub fn text(document: &Table) -> String {
@@ -109,9 +109,22 @@ fn validate(validate: &ValidateSection) -> Table {
 
 fn instance_source(source: &InstanceSource) -> Toml {
     match source {
-        InstanceSource::List(values) => list(values),
+        InstanceSource::List(values) => lines(values).map_or_else(|| list(values), Toml::String),
         InstanceSource::Path(path) => path.as_str().into(),
     }
+}
+
+/// A long list of texts as one text with a line for each, which is far quicker to read and to copy.
+fn lines(values: &[Value]) -> Option<String> {
+    if values.len() <= limits::LONG_LIST {
+        return None;
+    }
+    let mut lines = String::new();
+    for value in values {
+        let text = value.as_text().filter(|it| !it.is_empty() && !it.contains(['\n', '\r']))?;
+        lines.extend([text, "\n"]);
+    }
+    Some(lines)
 }
 
 fn list(values: &[Value]) -> Toml {

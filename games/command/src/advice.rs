@@ -66,7 +66,7 @@ fn unshipped(spec: &Spec, home: &Path, text: &str, has_modules: bool) -> BTreeSe
                     .range(folder.clone()..)
                     .next()
                     .is_some_and(|it| it.0.starts_with(&folder))
-                || spec.is_in_environment(&name);
+                || spec.is_in_environment(&folder);
             let is_named = path.is_relative() && path.file_name().is_some() && name != "runs";
             if is_named && !is_shipped && place.exists() && !place.join(".state").exists() {
                 missing.insert(name);

@@ -35,13 +35,16 @@ pub fn around(home: &Path, path: &str) -> Option<String> {
     Some(found?.to_str()?.to_owned())
 }
 
-/// The one of `names` that a path is or leads into, and the rest of the path.
+/// The one of `names` that a path leads into, and the rest of the path. A bare word, such as `env`,
+/// is more likely a program.
 pub fn split<'a>(
     names: impl IntoIterator<Item = &'a String>,
     path: &str,
 ) -> Option<(&'a String, PathBuf)> {
     let mut names = names.into_iter().peekable();
-    names.peek()?;
+    if names.peek().is_none() || !path.contains('/') {
+        return None;
+    }
     let path = tidy_path(Path::new(path));
     names.find_map(|name| Some((name, path.strip_prefix(name).ok()?.to_owned())))
 }

@@ -25,6 +25,7 @@ mod python;
 mod read;
 mod reply;
 mod secrets;
+mod sharing;
 mod spec;
 mod watch;
 mod words;
@@ -113,13 +114,16 @@ impl GameFactory for CommandFactory {
             outcomes: outcomes(objective, config.instances),
             settings: config.settings.into(),
         };
+        let shareable = Some(sharing::shareable(&spec, &schema.settings, &options));
         let (given, watch, machine) = Default::default();
         let game = Command { schema, spec: Arc::new(spec), given, watch, machine };
-        Ok(BuiltGame { game: Arc::new(game), options })
+        Ok(BuiltGame { game: Arc::new(game), options, shareable })
     }
 
-    fn impact(&self, key: &str) -> Impact {
+    fn impact(&self, key: &str, earlier: &toml::Table) -> Impact {
         match key {
+            // The stored time-outs were results, under the earlier limit and score.
+            "timeout" | "on_timeout" if earlier.contains_key("on_timeout") => Impact::Simulator,
             "timeout" | "on_timeout" | "on_failure" | "deterministic" | "cpus" | "gpus"
             | "keep" | "secrets" | "environments" => Impact::None,
             "run" | "serve" | "folder" | "files" | "env" | "pattern" | "exit_codes" | "measure" => {

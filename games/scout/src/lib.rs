@@ -32,7 +32,9 @@ mod utility;
 
 use path::PathFinder;
 use setup::Setup;
-use uphill_game::{Engine, Film, Game, Invalid, Job, Schema, Settings, Viewer, one_by_one};
+use uphill_game::{
+    Direction, Engine, Film, Game, Invalid, Job, Schema, Settings, Viewer, one_by_one,
+};
 
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 2;
@@ -66,6 +68,10 @@ impl Default for Scout {
 impl Game for Scout {
     fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    fn default_objective(&self) -> (Direction, &str) {
+        (Direction::Minimize, "cost")
     }
 
     fn check(&self, settings: &Settings) -> Result<(), Invalid> {

@@ -27,7 +27,7 @@ mod view;
 mod walk;
 
 use setup::Setup;
-use uphill_game::{Engine, Game, Schema, Viewer, one_by_one};
+use uphill_game::{Direction, Engine, Game, Schema, Viewer, one_by_one};
 
 /// Raise this with any change that could alter an outcome.
 const RULES_VERSION: u32 = 1;
@@ -50,6 +50,10 @@ pub fn skirmish() -> Skirmish {
 impl Game for Skirmish {
     fn schema(&self) -> &Schema {
         &self.0
+    }
+
+    fn default_objective(&self) -> (Direction, &str) {
+        (Direction::Maximize, "won")
     }
 
     fn engine(&self) -> Box<dyn Engine> {

@@ -20,12 +20,10 @@ use self::instances::Listed;
 use crate::read::TOP_KEYS;
 use crate::{
     BuiltGame, Catalog, CatalogEntry, GameConfig, InputFiles, Key, Mistake, Plan, Study, Table,
-    Validation, limits,
+    Validation,
 };
 
 pub use self::tune::admit;
-
-const DEFAULT_OUTCOME: &str = "score";
 
 pub fn plan(study: &Study, catalog: &Catalog) -> Result<Plan, Mistake> {
     let game_key = Key::new(["game"]);
@@ -33,13 +31,19 @@ pub fn plan(study: &Study, catalog: &Catalog) -> Result<Plan, Mistake> {
         return Err(Key::default().bad_key("`game` is missing: `uphill games` lists them"));
     }
     let entry = catalog.find(&study.game).map_err(|why| game_key.bad_value(why))?;
-    let (direction, outcome) =
-        study.objective.clone().unwrap_or((Direction::Maximize, DEFAULT_OUTCOME.to_owned()));
+    let (direction, outcome) = study.objective.clone().unwrap_or_else(|| {
+        let (direction, outcome) = match entry {
+            CatalogEntry::Game(game) => game.default_objective(),
+            CatalogEntry::Factory(_) => Objective::DEFAULT,
+        };
+        (direction, outcome.to_owned())
+    });
     refuse_other_tables(study, entry)?;
 
     let mut files = InputFiles::of(study)?;
     let listed = Listed::read(study, &mut files)?;
-    let BuiltGame { game, options } = build(entry, study, &outcome, &listed, &mut files)?;
+    let BuiltGame { game, options, shareable } =
+        build(entry, study, &outcome, &listed, &mut files)?;
     game.capabilities().check().map_err(|why| game_key.bad_value(why))?;
     let schema = Arc::new(game.schema().clone());
     let objective = Objective { outcome: tuned_outcome(study, &outcome, &schema)?, direction };
@@ -65,15 +69,12 @@ pub fn plan(study: &Study, catalog: &Catalog) -> Result<Plan, Mistake> {
         searches,
         validation: Validation { generalize, holdout_share, ..Validation::default() },
         schema,
+        shareable,
     };
     plan.validation = validation::resolve(study, &plan)?;
     searches::check_seeds(&plan)?;
 
     plan.study = canonical::study(study, &plan, options, &listed, lists);
-    if plan.study.to_toml().len() as u64 > limits::FILE_BYTES {
-        let why = "with all its files and instances listed, the study is over 1 MiB";
-        return Err(game_key.bad_key(why));
-    }
     // A study whose files are elsewhere was checked where they are.
     if plan.files.dir().is_some() || plan.study.files.is_empty() {
         check_with_game(&plan)?;
@@ -105,7 +106,11 @@ fn build(
     let factory = match entry {
         CatalogEntry::Factory(factory) => factory,
         CatalogEntry::Game(game) => {
-            return Ok(BuiltGame { game: Arc::clone(game), options: toml::Table::new() });
+            return Ok(BuiltGame {
+                game: Arc::clone(game),
+                options: toml::Table::new(),
+                shareable: None,
+            });
         }
     };
     let options = study.game_options.get(&study.game).cloned().unwrap_or_default();

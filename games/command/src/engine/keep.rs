@@ -107,7 +107,8 @@ impl Collector {
         for (length, name) in self.changed(keep, scratch) {
             let path = scratch.work.join(&name);
             let (mut bytes, mut is_whole) = (Vec::new(), false);
-            let is_free = files.iter().all(|file| file.name != name) && name != CUT_FILE;
+            let top = name.split('/').next().unwrap_or_default();
+            let is_free = files.iter().all(|file| file.name != top) && top != CUT_FILE;
             if let Ok(file) = File::open(&path) {
                 if files.len() < MOST_FILES && is_free && room > 0 {
                     let read = (&file).take(room as u64).read_to_end(&mut bytes);

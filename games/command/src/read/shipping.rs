@@ -96,7 +96,11 @@ impl Shipping {
 
     fn set_program(&mut self, text: &str, files: &mut InputFiles) -> Result<(), String> {
         let is_relative = Path::new(text).is_relative();
-        self.program = match self.offer(text, files)? {
+        // A bare name is never an environment's, though both may be called `env`.
+        let is_bare = !text.contains('/');
+        let shipped = if is_bare { files.offer(text)? } else { self.offer(text, files)? };
+        self.named.extend(shipped.clone());
+        self.program = match shipped {
             Some(name) if files.digests[&name].executable => name,
             Some(name) => {
                 return Err(format!(
@@ -104,7 +108,7 @@ impl Shipping {
                 ));
             }
             // Whether it is there is each machine's to say.
-            None if files.is_sealed() || self.link(text, files) => text.to_owned(),
+            None if files.is_sealed() || !is_bare && self.link(text, files) => text.to_owned(),
             None if text.contains(' ') && is_relative => {
                 return Err("no shell splits this: give each word in its own quotes".into());
             }
@@ -128,7 +132,8 @@ impl Shipping {
 
     /// Links the environment that `path` is or leads into, if there is one.
     fn link(&mut self, path: &str, files: &InputFiles) -> bool {
-        if environments::split(self.environments.keys(), path).is_some() {
+        let is_linked = environments::split(self.environments.keys(), path).is_some();
+        if is_linked || self.environments.contains_key(path) {
             return true;
         }
         let Some(home) = home(files) else { return false };
