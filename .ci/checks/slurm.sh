@@ -18,6 +18,7 @@ StateSaveLocation=$PWD/state
 SlurmdSpoolDir=$PWD/spool/%n
 SlurmdPidFile=/run/slurmd-%n.pid
 MaxArraySize=3
+GresTypes=gpu
 ProctrackType=proctrack/linuxproc
 MpiDefault=none
 MailProg=/bin/true
@@ -25,10 +26,13 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
-NodeName=here CPUs=6
-NodeName=there CPUs=4
+NodeName=here CPUs=6 Gres=gpu:2
+NodeName=there CPUs=4 Gres=gpu:2
 PartitionName=all Nodes=here,there Default=YES
 END
+# Slurm shares out any device that it is told is a GPU, and these are copies of /dev/null.
+for device in gpu{0,1}; do mknod $device c 1 3; done
+echo "Name=gpu File=$PWD/gpu[0-1]" >gres.conf
 slurmctld -D 2>slurmctld.log &
 await scontrol ping
 slurmd -D 2>slurmd.log &
@@ -88,17 +92,20 @@ echo 'exec sleep 1000' >>idle/sim
 echo "An allocation is filled, however it was asked for"
 # The options before the last must give workers that can play that many games at once.
 expect_filled() {
-    job=$(submit "${@:1:$#-1}" "$script" idle/study.toml filled)
+    job=$(submit "${@:1:$#-1}" "$script" "$study" filled)
     await status_is filled "[.workers[].threads] | add == ${*: -1}"
     scancel "$job"
     await node_is_idle
 }
+study=idle/study.toml
 expect_filled --nodes=2 --exclusive 5
 expect_filled --ntasks=10 5
 expect_filled --ntasks=3 --cpus-per-task=2 3
+cat idle/study.toml - <<<'gpus = 1' >idle/gpus.toml
+study=idle/gpus.toml expect_filled --ntasks=3 --cpus-per-task=2 --gpus-per-task=1 3
 
 echo "More workers than an array may hold, each with the study's cpus"
-study=idle/study.toml start_coordinator arrays --listen 0.0.0.0
+start_coordinator arrays --listen 0.0.0.0
 jobs=$(uphill launch slurm arrays/ticket --workers 5)
 await status_is arrays '.workers | length == 5'
 scancel $jobs

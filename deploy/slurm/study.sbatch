@@ -24,8 +24,11 @@ fi
 # Whoever submits a study has chosen to run its program.
 [[ " $* " == *" --allow-commands "* ]] || set -- "$@" --allow-commands
 
-# Each node has one worker on all the job's CPUs there, however the job was cut into tasks.
+# Each node has one worker on all the job's CPUs and GPUs there, however the job was cut into tasks.
 run_workers() {
+    if [[ -n ${SLURM_GPUS_PER_TASK-} ]]; then
+        export SLURM_GPUS=$((${SLURM_GPUS_PER_TASK##*:} * ${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}))
+    fi
     unset SLURM_{CPUS,GPUS,TRES}_PER_TASK SRUN_CPUS_PER_TASK SLURM_NTASKS_PER_{CORE,GPU,NODE,SOCKET}
     srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
         --whole --cpu-bind=none --kill-on-bad-exit=0 --wait=0 \
