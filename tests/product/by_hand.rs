@@ -117,10 +117,12 @@ fn what_a_command_names_is_watched_wherever_it_is() {
         ("'HERE/bin/solver', 'HERE/weight'", "weight"),
         ("'solver', 'HERE/weight'", "bin/solver"),
         ("'sh', '-c', 'solver HERE/weight | tail -n 1'", "bin/solver"),
+        ("'./wrapper'", "bin/solver"),
     ] {
         let sandbox = Sandbox::new();
         let here = sandbox.path("far").display().to_string();
         put(&sandbox, "far/bin/solver", script);
+        put(&sandbox, "wrapper", &format!("#!/bin/sh\nEXE={here}/bin/solver\n$EXE {here}/weight"));
         put(&sandbox, "far/weight", "1\n");
         let path = format!("{here}/bin:{}", std::env::var("PATH").unwrap());
         let words = words.replace("HERE", &here);

@@ -7,12 +7,9 @@ use uphill_game::{Failure, FailureKind};
 use uphill_study::{read_text, tidy_path};
 
 use crate::spec::Spec;
-use crate::words::parts;
+use crate::words::{LARGEST_SCRIPT, parts};
 
 const MOST_LISTED: usize = 6;
-
-/// Larger files are not searched for the names of others.
-const LARGEST_SCRIPT: u64 = 256 << 10;
 
 pub fn advice(spec: &Spec, failure: &Failure) -> Option<String> {
     if !matches!(failure.kind, FailureKind::Crash | FailureKind::BadResult) {

@@ -57,15 +57,12 @@ struct Command {
     spec: Arc<Spec>,
     /// The secrets that the coordinator has sent.
     given: OnceLock<BTreeMap<String, String>>,
-    watch: OnceLock<Arc<Watch>>,
+    /// That of a machine which does not play, as a coordinator's need not.
+    watch: OnceLock<Watch>,
     machine: OnceLock<Result<Arc<Machine>, Failure>>,
 }
 
 impl Command {
-    fn watch(&self) -> &Arc<Watch> {
-        self.watch.get_or_init(|| Arc::new(Watch::begin(&self.spec)))
-    }
-
     fn installed(&self) -> Option<&Arc<Machine>> {
         self.machine.get()?.as_ref().ok()
     }
@@ -161,7 +158,7 @@ impl Game for Command {
         let install = || {
             let given = self.given.get_or_init(BTreeMap::new);
             let secrets = Secrets::gather(&self.spec.secrets, given)?;
-            Machine::install(&self.spec, secrets, Arc::clone(self.watch()), fetch).map(Arc::new)
+            Machine::install(&self.spec, secrets, fetch).map(Arc::new)
         };
         self.machine.get_or_init(install).clone().map(drop)
     }
@@ -171,7 +168,12 @@ impl Game for Command {
     }
 
     fn fingerprints(&self) -> Vec<Fingerprint> {
-        self.watch().fingerprints()
+        let beside_study = |name: &str| Some(self.spec.home.as_ref()?.join(name));
+        let watch = match (self.watch.get(), self.installed()) {
+            (None, Some(machine)) => &machine.watch,
+            _ => self.watch.get_or_init(|| Watch::begin(&self.spec, &beside_study)),
+        };
+        watch.fingerprints()
     }
 
     fn secrets(&self) -> BTreeMap<String, String> {

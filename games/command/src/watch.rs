@@ -10,10 +10,11 @@ use std::sync::{Mutex, PoisonError};
 
 use sha2::{Digest, Sha256};
 use uphill_game::{Failure, FailureKind, Fingerprint};
+use uphill_study::read_text;
 
 use crate::engine::{Stamp, find_program};
 use crate::spec::Spec;
-use crate::words::{parts, program_name};
+use crate::words::{LARGEST_SCRIPT, parts, program_name};
 use crate::{environments, python};
 
 /// They only run what they are given, and every machine has its own build of them.
@@ -32,6 +33,9 @@ const CODE_EXTENSIONS: [&str; 16] = [
     "so",
 ];
 
+/// How a script, an ELF file and a Mach-O file begin.
+const PROGRAM_HEADS: [&[u8]; 3] = [b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe"];
+
 /// What is in them describes the machine.
 const SYSTEM_FOLDERS: [&str; 5] = ["/dev", "/etc", "/proc", "/run", "/sys"];
 
@@ -42,6 +46,7 @@ const TOOL_FOLDERS: [&str; 4] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin"];
 const HASHED_BYTES: u64 = 256 << 20;
 const SAMPLES: u64 = 256;
 
+#[derive(Default)]
 pub struct Watch {
     files: Mutex<BTreeMap<String, Watched>>,
     packages: Vec<Fingerprint>,
@@ -56,9 +61,16 @@ struct Watched {
 }
 
 impl Watch {
-    pub fn begin(spec: &Spec) -> Self {
+    /// `shipped` gives the place of a shipped file on this machine.
+    pub fn begin(spec: &Spec, shipped: &dyn Fn(&str) -> Option<PathBuf>) -> Self {
         let (mut files, mut places) = (BTreeMap::new(), spec.environments.clone());
-        for (name, path, is_code) in named(spec) {
+        let mut found = named(spec);
+        let words = spec.texts.iter().flat_map(|text| parts(text));
+        let words = words.map(|word| word.trim_start_matches("./"));
+        let scripts = words.filter(|word| spec.files.contains(*word)).filter_map(shipped);
+        let scripts: Vec<_> = scripts.chain(found.iter().map(|it| it.1.clone())).collect();
+        found.extend(scripts.iter().flat_map(|script| wrapped_by(script)));
+        for (name, path, is_code) in found {
             if let Some(root) =
                 path.ancestors().nth(2).filter(|it| environments::is_environment(it))
                 && name.starts_with('/')
@@ -129,11 +141,7 @@ fn named(spec: &Spec) -> Vec<(String, PathBuf, bool)> {
             if let Some(path) = whole_path(part) {
                 let is_system = SYSTEM_FOLDERS.iter().any(|dir| path.starts_with(dir));
                 if path.is_file() && (is_first || !is_written && !is_system) {
-                    let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
-                    let is_code = is_script
-                        || CODE_EXTENSIONS.contains(&extension)
-                        || extension.is_empty()
-                            && find_program(&path.to_string_lossy(), None).is_some();
+                    let is_code = is_script || is_code(&path);
                     found.push((part.to_owned(), path, is_first || is_code));
                 }
             } else if let Some((name, rest)) = environments::split(spec.environments.keys(), part) {
@@ -153,6 +161,31 @@ fn named(spec: &Spec) -> Vec<(String, PathBuf, bool)> {
     found.iter().for_each(|(_, path, _)| imports.add_script(path));
     found.extend(imports.finish().into_iter().map(|it| (it.display().to_string(), it, true)));
     found
+}
+
+/// The programs at whole paths that a script mentions. It may also be what builds them.
+fn wrapped_by(script: &Path) -> Vec<(String, PathBuf, bool)> {
+    let text = read_text(script, LARGEST_SCRIPT).unwrap_or_default();
+    let mut found = Vec::new();
+    if text.starts_with("#!") || script.extension().is_some_and(|it| it == "sh") {
+        for part in parts(&text) {
+            if let Some(path) = whole_path(part).filter(|path| path.is_file())
+                && !TOOL_FOLDERS.iter().chain(&SYSTEM_FOLDERS).any(|dir| path.starts_with(dir))
+                && is_code(&path)
+            {
+                found.push((part.to_owned(), path, false));
+            }
+        }
+    }
+    found
+}
+
+fn is_code(path: &Path) -> bool {
+    let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
+    let mut head = [0; 4];
+    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok();
+    CODE_EXTENSIONS.contains(&extension)
+        || is_read && PROGRAM_HEADS.iter().any(|start| head.starts_with(start))
 }
 
 fn whole_path(word: &str) -> Option<PathBuf> {

@@ -8,6 +8,9 @@ pub const OTHER_PLACEHOLDERS: [&str; 4] = ["seed", "instance", "instance_id", "s
 /// This one comes next, and then the secrets. A setting of the same name hides it.
 pub const SLOT_PLACEHOLDER: &str = "slot";
 
+/// A larger file is not searched for the [parts] that could be paths.
+pub const LARGEST_SCRIPT: u64 = 256 << 10;
+
 #[derive(Clone, Debug, Default)]
 pub struct Words {
     pub program: String,

@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use uphill_game::{Failure, FailureKind, Fetch};
 
@@ -24,7 +24,7 @@ use crate::watch::Watch;
 pub struct Machine {
     pub janitor: Janitor,
     pub secrets: Secrets,
-    pub watch: Arc<Watch>,
+    pub watch: Watch,
     pub gpus: Gpus,
     /// Where the program is, unless it is in the scratch folder.
     pub program: Option<PathBuf>,
@@ -40,12 +40,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn install(
-        spec: &Spec,
-        secrets: Secrets,
-        watch: Arc<Watch>,
-        fetch: Fetch,
-    ) -> Result<Self, Failure> {
+    pub fn install(spec: &Spec, secrets: Secrets, fetch: Fetch) -> Result<Self, Failure> {
         orphans::collect_if_first();
         let janitor = Janitor::new().map_err(|cause| {
             Failure::caused_by(FailureKind::Setup, "cannot set up a temporary folder", cause)
@@ -55,7 +50,7 @@ impl Machine {
         let mut machine = Self {
             janitor,
             secrets,
-            watch,
+            watch: Watch::default(),
             gpus: Gpus::find(spec.gpus)?,
             program: None,
             uv_project: None,
@@ -91,6 +86,7 @@ impl Machine {
         {
             find(spec, &name)?;
         }
+        machine.watch = Watch::begin(spec, &|name| Some(machine.file(name)));
         Ok(machine)
     }
 

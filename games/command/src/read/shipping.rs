@@ -10,10 +10,7 @@ use uphill_study::{Entry, GameConfig, InputFiles, Mistake, read_text, tidy_path}
 use super::command::Command;
 use crate::environments::{self, UV_FILES};
 use crate::python;
-use crate::words::parts;
-
-/// Larger files are not searched for the names of environments.
-const LARGEST_SCRIPT: u64 = 256 << 10;
+use crate::words::{LARGEST_SCRIPT, parts};
 
 #[derive(Default)]
 pub struct Shipping {
