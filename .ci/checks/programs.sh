@@ -57,6 +57,19 @@ for name in fresh synced; do
     (cd project && uv -q sync)
 done
 
+# A project that is installed as a package, and started by its entry point.
+uv -q init --package --vcs none package
+echo 'def main(): print(7)' >package/src/package/__init__.py
+study package/package 'run = ["uv", "run", "package"]'
+uphill run package/package.toml >/dev/null
+expect package "all(game['score'] == 7 for game in games)"
+(cd package && uv -q sync)
+study package/entry 'run = [".venv/bin/package"]'
+uphill run package/entry.toml >/dev/null
+sed -i s/7/8/ package/src/package/__init__.py
+uphill run package/entry.toml 2>errors && fail "an edit to the package went unnoticed"
+grep '__init__.py has changed' errors
+
 cat >threads.py <<'EOF'
 import json, sys, threading
 from concurrent.futures import ThreadPoolExecutor

@@ -21,7 +21,7 @@ pub fn advice(spec: &Spec, failure: &Failure) -> Option<String> {
     let said = failure.message.split_once(['`', '\n']).map_or("", |(_, said)| said);
     let said = said.replace("The end of its standard error", "");
     let mut missing = unshipped(spec, home, &said, true);
-    let mut lacks = "It names";
+    let mut lacks = "The error names";
     if missing.is_empty() {
         let scripts = spec.files.iter().take(100);
         let scripts = scripts.filter_map(|name| read_text(&home.join(name), LARGEST_SCRIPT).ok());

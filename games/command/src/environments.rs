@@ -1,12 +1,14 @@
 //! Python's virtual environments and conda's. They work only where they were made, so they are
 //! linked to and never shipped.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use uphill_study::tidy_path;
+use uphill_study::{read_text, tidy_path};
 
-use crate::words::{parts, program_name};
+use crate::python::Imports;
+use crate::words::{LARGEST_SCRIPT, parts, program_name};
 
 /// What `uv` needs to make a project's environment on a machine that lacks it.
 pub const UV_FILES: [&str; 4] = ["pyproject.toml", "uv.lock", "uv.toml", ".python-version"];
@@ -66,6 +68,40 @@ pub fn project(home: &Path, start: &Path) -> PathBuf {
         project.push("..");
     }
     start.to_owned()
+}
+
+/// The `[project]` table of the project in `dir`, if that is installed as a package.
+fn packaged(dir: &Path) -> Option<toml::Value> {
+    let text = read_text(&dir.join(UV_FILES[0]), LARGEST_SCRIPT).ok()?;
+    let mut document: toml::Table = text.parse().ok()?;
+    document.get("build-system")?;
+    document.remove("project")
+}
+
+/// The files of the package that the project in `dir` installs, as paths from there. Its environment
+/// uses them where they are.
+pub fn sources(dir: &Path) -> BTreeSet<PathBuf> {
+    let Some(project) = packaged(dir) else { return BTreeSet::new() };
+    let mut imports = Imports::new(dir, vec!["src".into()]);
+    if let Some(name) = project.get("name").and_then(toml::Value::as_str) {
+        imports.add_module(&name.to_lowercase().replace(['-', '.'], "_"));
+    }
+    let scripts = project.get("scripts").and_then(toml::Value::as_table);
+    for entry in scripts.into_iter().flatten().filter_map(|(_, entry)| entry.as_str()) {
+        imports.add_module(entry.split(':').next().unwrap_or(entry));
+    }
+    imports.finish()
+}
+
+/// Gives a copy of a project an empty README, without which it would not build. To ship the real one
+/// would make an edit to it a change to the simulator.
+pub fn add_readme(dir: &Path) {
+    if let Some(project) = packaged(dir)
+        && let Some(name) = project.get("readme").and_then(toml::Value::as_str)
+        && !name.contains('/')
+    {
+        let _ = fs::File::create_new(dir.join(name));
+    }
 }
 
 /// The name and the version of each package in an environment.

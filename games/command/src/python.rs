@@ -40,11 +40,16 @@ impl<'a> Imports<'a> {
         }
         for pair in words.windows(2) {
             match pair {
-                ["-m", module] => self.import(module, Path::new("")),
+                ["-m", module] => self.add_module(module),
                 ["-c", source] => self.read(source, Path::new("")),
                 _ => {}
             }
         }
+    }
+
+    /// Follows a module that is given by its dotted name.
+    pub fn add_module(&mut self, name: &str) {
+        self.import(name, Path::new(""));
     }
 
     /// Follows a file's imports, if it is in Python.

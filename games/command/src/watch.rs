@@ -70,6 +70,10 @@ impl Watch {
         let scripts = words.filter(|word| spec.files.contains(*word)).filter_map(shipped);
         let scripts: Vec<_> = scripts.chain(found.iter().map(|it| it.1.clone())).collect();
         found.extend(scripts.iter().flat_map(|script| wrapped_by(script)));
+        for project in places.values().filter(|it| it.is_dir()).filter_map(|it| it.parent()) {
+            let sources = environments::sources(project).into_iter().map(|it| project.join(it));
+            found.extend(sources.map(|path| (path.display().to_string(), path, true)));
+        }
         for (name, path, is_code) in found {
             if let Some(root) =
                 path.ancestors().nth(2).filter(|it| environments::is_environment(it))

@@ -86,6 +86,11 @@ impl Machine {
         {
             find(spec, &name)?;
         }
+        if let Some(dir) =
+            machine.uv_project.as_ref().filter(|it| it.starts_with(machine.janitor.dir()))
+        {
+            environments::add_readme(dir);
+        }
         machine.watch = Watch::begin(spec, &|name| Some(machine.file(name)));
         Ok(machine)
     }

@@ -174,7 +174,8 @@ impl Shipping {
         let start = Path::new(folder.unwrap_or_default());
         if environments::uses_manager(&texts) {
             let project = environments::project(home, start);
-            for name in UV_FILES {
+            let sources = environments::sources(&home.join(&project));
+            for name in UV_FILES.map(PathBuf::from).into_iter().chain(sources) {
                 files.offer(&project.join(name).to_string_lossy())?;
             }
             self.link(&project.join(".venv").to_string_lossy(), files);
