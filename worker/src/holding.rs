@@ -62,7 +62,7 @@ impl Holding {
     /// A search may be waiting for the result, so the hold is a small share of a game's time.
     fn after_game(&mut self, took: Duration) -> Duration {
         self.each_game = took.max(self.each_game * 7 / 8);
-        (self.each_game / 4).min(USUAL_HOLD).max(self.each_game / 20).min(LONGEST_HOLD)
+        (self.each_game / 4).min(USUAL_HOLD).max(took / 20).min(LONGEST_HOLD)
     }
 
     pub fn next_release(&self) -> Option<Instant> {
