@@ -16,6 +16,7 @@ use crate::wire::value::Kind;
 pub struct Malformed(pub &'static str);
 
 impl From<&Value> for wire::Value {
+    #[inline]
     fn from(value: &Value) -> Self {
         let kind = match value {
             Value::Bool(flag) => Kind::Bool(*flag),
@@ -31,6 +32,7 @@ impl From<&Value> for wire::Value {
 impl TryFrom<wire::Value> for Value {
     type Error = Malformed;
 
+    #[inline]
     fn try_from(value: wire::Value) -> Result<Self, Malformed> {
         Ok(match value.kind.ok_or(Malformed("an empty value"))? {
             Kind::Bool(flag) => Self::Bool(flag),
@@ -88,10 +90,8 @@ impl TryFrom<wire::Outcomes> for Outcomes {
     type Error = Malformed;
 
     fn try_from(outcomes: wire::Outcomes) -> Result<Self, Malformed> {
-        let mut decoded = Self::new(Vec::with_capacity(outcomes.values.len()));
-        for value in outcomes.values {
-            decoded.values.push(value.try_into()?);
-        }
+        let values: Result<Vec<_>, _> = outcomes.values.into_iter().map(Value::try_from).collect();
+        let mut decoded = Self::new(values?);
         for extra in outcomes.extra {
             let (name, value) = extra.into_parts()?;
             decoded.extra.insert(name, value);

@@ -24,10 +24,22 @@ impl EarlierRuns {
 }
 
 impl Journal {
+    /// It is asked for each search and each piece, and is hardly ever so.
+    fn has_earlier(&self) -> Result<bool> {
+        if self.has_earlier.get().is_none() {
+            let has_runs = self.one("SELECT 1 FROM earlier LIMIT 1", [], |_| Ok(()))?.is_some();
+            self.has_earlier.set(Some(has_runs || !self.accepted_changes()?.is_empty()));
+        }
+        Ok(self.has_earlier.get() == Some(true))
+    }
+
     /// What a search played under earlier versions of its method. It is seldom anything.
     pub fn earlier_runs(&self, series: SeriesId, start: u64) -> Result<EarlierRuns> {
         let sql = "SELECT in_batches, data FROM earlier WHERE series = ? AND start = ? ORDER BY id";
         let mut earlier = EarlierRuns::default();
+        if !self.has_earlier()? {
+            return Ok(earlier);
+        }
         for (in_batches, data) in
             self.all(sql, (series.0, start), |row| <(bool, Vec<u8>)>::try_from(row))?
         {
@@ -40,6 +52,7 @@ impl Journal {
     /// Sets a search's pieces aside, as its method has changed, and keeps `earlier` for it to go on
     /// from. If it has finished, its pieces and its summary stay as they are.
     pub fn retire_search(&self, series: SeriesId, start: u64, earlier: &EarlierRuns) -> Result<()> {
+        self.has_earlier.set(None);
         const SEARCH: &str = "series = ?1 AND start = ?2";
         for sql in [
             format!("DELETE FROM audits WHERE piece IN (SELECT id FROM pieces WHERE {SEARCH})"),
@@ -72,7 +85,7 @@ impl Journal {
     /// Whether this piece of a search may reuse games of an earlier simulator, from the pieces that
     /// the search has under another budget.
     pub fn may_reuse_kept_games(&self, key: SearchKey, index: u64) -> Result<bool> {
-        if self.accepted_changes()?.is_empty() {
+        if !self.has_earlier()? || self.accepted_changes()?.is_empty() {
             return Ok(false);
         }
         let sql =

@@ -1,5 +1,6 @@
 //! Opens the journal, and holds its one running transaction.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -24,6 +25,8 @@ const LOCK_RETRY: Duration = Duration::from_millis(20);
 pub struct Journal {
     db: Connection,
     pub(crate) names: Names,
+    /// Whether anything has been kept from earlier code, once that has been looked up.
+    pub(crate) has_earlier: Cell<Option<bool>>,
 }
 
 impl Journal {
@@ -74,7 +77,7 @@ impl Journal {
              PRAGMA wal_autocheckpoint = 4000;
              BEGIN EXCLUSIVE;",
         )?;
-        Ok(Self { db, names: Names::default() })
+        Ok(Self { db, has_earlier: Cell::default(), names: Names::default() })
     }
 
     /// It is 0 for a file that is empty.

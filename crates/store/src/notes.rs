@@ -86,6 +86,7 @@ impl Journal {
     /// Adds such a sentence.
     pub fn add_accepted_change(&self, sentence: &str) -> Result<()> {
         let mut all = self.accepted_changes()?;
+        self.has_earlier.set(None);
         all.push(sentence.replace('\n', " "));
         self.set_note("accepted", all.join("\n").as_bytes())
     }
