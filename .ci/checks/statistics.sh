@@ -44,6 +44,7 @@ study held-out normal "$maps" "${tuned[@]}" "$many"
 study tuning normal "$maps" "${tuned[@]}" "$many" 'validate.holdout_share = 0'
 study risky risky "${tuned[@]}" "search = { methods = ['random'], budget = 400 }" 'validate.final_games = 20'
 study failing failing "$arms" "$short" 'command.on_failure = 99' "validate.outcomes = ['time']"
+study flattered failing 'minimize = "score"' "$arms" "${tuned[@]}" "$many" "$short" 'command.on_failure = 0'
 
 python "$ROOT/tests/checks/summary.py" runs/*
 for figure in '"test": "'{welch,paired,mcnemar,sign} '"missed"' '"family": "answer"' 'games failed'; do

@@ -48,7 +48,7 @@ pub fn analyze(dir: &Path) -> Result<Summary, Error> {
     // It gives only the settings' ranges, so the tables can do without.
     let study = Study::parse_stored(&layout.study).unwrap_or_default();
     let finals = finals::Final::read(&tables, &study)?;
-    let searches = searches::reduce(&tables, &finals.finalists)?;
+    let searches = searches::reduce(&tables, &finals)?;
     let answer = answer::choose(&finals.finalists, layout.objective.direction);
     let tests = families::tests(layout, &searches, &finals, answer)?;
     Ok(Summary::new(layout, study, searches, &finals, answer, tests))

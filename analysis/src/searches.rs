@@ -7,7 +7,7 @@ use serde::Serialize;
 use uphill_game::Direction;
 use uphill_tables::{Cursor, Error, Field, Layout, Pick, RowBatch, Scope, Table, Tables};
 
-use crate::finals::GAP;
+use crate::finals::{Final, GAP};
 use crate::holdout::{self, GameEffects, HeldOut};
 use crate::stats::{Estimate, Histogram, SampleStats, Untestable, Variance};
 use crate::{Arm, Assignment, Finalist};
@@ -74,7 +74,7 @@ const FIELDS: [Field; 7] = [
     Field::BestHoldout,
 ];
 
-pub(crate) fn reduce(tables: &Tables, finalists: &[Finalist]) -> Result<Vec<Searches>, Error> {
+pub(crate) fn reduce(tables: &Tables, finals: &Final) -> Result<Vec<Searches>, Error> {
     let layout = tables.layout();
     let (direction, keys) = (layout.objective.direction, Assignment::names(&layout.compare));
     let groups = tables.groups(Table::Starts)?;
@@ -97,10 +97,14 @@ pub(crate) fn reduce(tables: &Tables, finalists: &[Finalist]) -> Result<Vec<Sear
             searches.held_out = Some(HeldOut::read(&mut cursor, group.rows)?);
         }
     }
-    let champions = finalists.iter().filter(|it| it.pick == Pick::Champion);
+    let champions = finals.finalists.iter().filter(|it| it.pick == Pick::Champion);
     let champions: BTreeMap<_, _> = champions.map(|it| (&it.arm, it)).collect();
+    // The first release did not note whether the stand-ins in its searches were flattering.
+    let are_scores_real =
+        !finals.flattering_stand_ins && (layout.has_holdout || layout.failed_games == 0);
     for searches in &mut all {
-        searches.objection = searches.objection(layout, champions.get(&searches.arm).copied());
+        searches.objection =
+            searches.objection(layout, are_scores_real, champions.get(&searches.arm).copied());
         searches.add_intervals();
     }
 
@@ -150,12 +154,17 @@ impl Searches {
         Ok(())
     }
 
-    fn objection(&self, layout: &Layout, champion: Option<&Finalist>) -> Option<Untestable> {
+    fn objection(
+        &self,
+        layout: &Layout,
+        are_scores_real: bool,
+        champion: Option<&Finalist>,
+    ) -> Option<Untestable> {
         if self.starts < 2 || self.held_out.as_ref().is_some_and(|it| it.best.games < 2) {
             return Some(Untestable::OneValue);
         } else if matches!(layout.scope, Scope::FreshInstances | Scope::TuningInstances) {
             return Some(Untestable::TuningInstances);
-        } else if layout.flattering_stand_ins {
+        } else if !are_scores_real {
             return Some(Untestable::Failures);
         }
         // Held-out games are few, and the champion's may show what they have missed.

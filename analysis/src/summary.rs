@@ -51,8 +51,9 @@ pub struct Summary {
     pub tests: Vec<Test>,
     #[serde(skip)]
     pub(crate) has_trials: bool,
+    /// Whether a stand-in was better than the usual real score, and so did not count as given.
     #[serde(skip)]
-    pub(crate) flattering_stand_ins: bool,
+    pub flattering_stand_ins: bool,
     /// Whether the seed was ever seen to change a score.
     #[serde(skip)]
     pub(crate) seed_matters: bool,
@@ -105,7 +106,7 @@ impl Summary {
             searches,
             tests,
             has_trials: layout.has_trials,
-            flattering_stand_ins: layout.flattering_stand_ins,
+            flattering_stand_ins: finals.flattering_stand_ins,
             seed_matters: finals.varies(),
             study,
             evolved: layout.evolved,

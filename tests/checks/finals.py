@@ -39,12 +39,13 @@ class Final:
         failed = pl.col(layout.failed) if layout.failed else pl.lit(value=False)
         score = pl.col(layout.objective).cast(pl.Float64)
         real = games.filter(~failed).select(score).to_numpy()
-        self.has_real_scores = len(real) > 0
-        if self.has_real_scores:
+        self.is_flattering = bool(layout.keys["flattering_stand_ins"])
+        if len(real) > 0:
             flatters = failed & (self.sign * score > self.sign * float(real.mean()))
-            worst = self.sign * float((self.sign * real).min())
+            self.is_flattering |= not games.filter(flatters).is_empty()
+            worse = self.sign * float((self.sign * real).min() - np.ptp(real))
             games = games.with_columns(
-                pl.when(flatters).then(worst).otherwise(score).alias(layout.objective)
+                pl.when(flatters).then(worse).otherwise(score).alias(layout.objective)
             )
 
         def pick(group: Group) -> Pick:
@@ -65,8 +66,12 @@ class Final:
     def of(self, kind: str) -> list[Pick]:
         return [it for it in self.picks if it.group.pick == kind]
 
+    def is_failing(self, pick: Pick) -> bool:
+        return bool(pick.failed.all() or (self.is_flattering and pick.failed.mean() > 0.05))
+
     def contenders(self) -> list[Pick]:
-        return [it for it in self.picks if it.group.pick != "top_score" and not it.failed.all()]
+        picks = [it for it in self.picks if it.group.pick != "top_score" and not it.failed.all()]
+        return [it for it in picks if not self.is_failing(it)] or picks
 
     def mean(self, pick: Pick) -> float:
         return float(self.values(pick, pick.group[self.layout.objective]).mean())
@@ -120,7 +125,7 @@ class Final:
         if self.scope == "tuning_instances":
             return inference.TUNING
         lacks = np.isnan(pick.group[column][pick.failed == 1]).any()
-        return inference.FAILURES if lacks or not self.has_real_scores else None
+        return inference.FAILURES if lacks or self.is_failing(pick) else None
 
     def seed_matters(self, column: str) -> bool:
         def moves(name: str) -> bool:
@@ -169,7 +174,12 @@ class Final:
         sizes = (len(self.values(it, it.group[column])) for it in self.picks)
         if ends and everywhere.min() >= 0 and (is_points or all(n == 0 or n >= 5 for n in sizes)):
             ceiling = next(it for it in (1, 100, np.inf) if everywhere.max() <= it)
-            ends = max(ends[0], 0.0), min(ends[1], float(ceiling))
+            met = [0, *(it["score"] for it in pick.missed if column == self.layout.objective)]
+            floor = 0.0 if min(met) >= 0 else -np.inf
+            ends = (
+                max(ends[0], floor),
+                min(ends[1], float(ceiling) if max(met) <= ceiling else np.inf),
+            )
         return ends
 
     def describe(self, pick: Pick) -> Object:

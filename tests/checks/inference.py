@@ -128,7 +128,8 @@ def of_strata(strata: list[Numbers]) -> Error | None:
 def crossed(*tables: Numbers) -> Error | None:
     """Of one table's mean, or of two tables' difference, by the analysis of searches and games."""
     games = tables[0].shape[1]
-    own, shared = [], []
+    own: list[tuple[float, float]] = []
+    shared: list[tuple[float, float]] = []
     for table in tables:
         searches = len(table)
         own.append((table.mean(axis=1).var(ddof=1) / searches, searches - 1))

@@ -103,7 +103,7 @@ class Study:
             return inference.ONE_VALUE
         if self.layout.keys["scope"] in ("fresh_instances", "tuning_instances"):
             return inference.TUNING
-        if self.layout.keys["flattering_stand_ins"]:
+        if self.final.is_flattering:
             return inference.FAILURES
         champion = next(it for it in self.final.of("champion") if it.group.arm == group.arm)
         games = champion.games(self.layout.objective)

@@ -52,7 +52,7 @@ fn an_arm_does_not_win_by_failing() {
     );
     sandbox.write("s.toml", format!("minimize = 'score'\n{}", sandbox.read("s.toml")));
     let screen = sandbox.ok("run s.toml --out o").replace('\n', " ");
-    assert!(screen.contains("they count as the worst real one"), "{screen}");
+    assert!(screen.contains("they count as worse than any real one"), "{screen}");
     let summary = summary(&sandbox, "o");
     assert_eq!([&summary["answer"]["arm"]["arm"], &summary["champions"][1]["failed"]], [1, 6]);
 }
@@ -74,10 +74,10 @@ fn maps_are_held_out_by_default_and_stay_so_as_the_study_grows() {
     let text = "set = { map = 'maps', sight = 5 }\ntune.spacing = { min = 2, max = 4 }\n\
                 validate.final_games = 20\nsearch = { methods = ['random'], budget = 10 }";
     let sandbox = on_maps(text);
-    assert!(sandbox.ok("check s.toml").contains("7 to tune on, and 5 held out for the final"));
+    assert!(sandbox.ok("check s.toml").contains("6 to tune on, and 6 held out for the final"));
     let screen = sandbox.ok("run s.toml --out o");
     assert!(
-        screen.contains("5 held-out instances") && screen.contains("on tuning instances"),
+        screen.contains("6 held-out instances") && screen.contains("on tuning instances"),
         "{screen}"
     );
     let finals = sandbox.rows("o", Table::Games);
@@ -85,7 +85,7 @@ fn maps_are_held_out_by_default_and_stay_so_as_the_study_grows() {
 
     // The larger budget would have room for two rounds of the maps in an evaluation.
     sandbox.write("s.toml", sandbox.read("s.toml").replace("budget = 10", "budget = 30"));
-    sandbox.uphill("run s.toml --out o").expect(0, "search.games stays at 7");
+    sandbox.uphill("run s.toml --out o").expect(0, "search.games stays at 6");
     assert_eq!(sandbox.rows("o", Table::Games)[0]["instance"], finals[0]["instance"]);
 }
 

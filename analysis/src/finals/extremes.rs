@@ -5,14 +5,16 @@
 //!
 //! - *apart*: several times further out than any other game, in the search or in the final;
 //! - *rare*: so few that a final of this size could have missed them by chance; and
-//! - *not the settings' doing*: the same or the nearest settings also gave ordinary games.
+//! - *not the settings' doing*: the same settings, or those beyond them, mostly gave ordinary
+//!   games.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::Serialize;
 use uphill_game::Value;
 use uphill_study::{Study, Tune};
-use uphill_tables::{Error, Field, Pick, RowBatch, Table, Tables};
+use uphill_tables::{Error, Field, Pick, RowBatch, Scope, Table, Tables};
 
 use super::Finalist;
 
@@ -20,7 +22,7 @@ use super::Finalist;
 pub const GAP: f64 = 3.0;
 /// A final that had less than this chance to miss them has shown that its settings are not prone.
 const LEAST_CHANCE: f64 = 0.01;
-/// Only this many of the furthest evaluations are looked at, and the neighbours of this many.
+/// Only this many of the furthest evaluations are looked at, and the settings of this many.
 const MOST_KEPT: usize = 1024;
 const MOST_LOCATED: usize = 16;
 
@@ -38,8 +40,8 @@ pub struct Extreme {
 }
 
 impl Extreme {
-    /// How many final games without one would show that some settings are not prone to them.
-    pub fn games_to_rule_out(&self) -> u64 {
+    /// How many games or instances without one would show that some settings are not prone to them.
+    pub fn draws_to_rule_out(&self) -> u64 {
         (self.among as f64 * (libm::pow(LEAST_CHANCE, -1.0 / self.games as f64) - 1.0)).ceil()
             as u64
     }
@@ -66,7 +68,13 @@ struct Side {
 
 /// Notes what each finalist has missed. The arm's champion is the yardstick, as the search has
 /// spent its games near that.
-pub fn find(tables: &Tables, study: &Study, finalists: &mut [Finalist]) -> Result<(), Error> {
+pub fn find(
+    tables: &Tables,
+    study: &Study,
+    finalists: &mut [Finalist],
+    are_stand_ins_flattering: bool,
+) -> Result<(), Error> {
+    let layout = tables.layout();
     let groups = tables.groups(Table::Evaluations)?;
     let mut cursor = tables.cursor(Table::Evaluations, &MEASURES);
     for searched in groups.chunk_by(|a, b| a.arm == b.arm) {
@@ -90,10 +98,17 @@ pub fn find(tables: &Tables, study: &Study, finalists: &mut [Finalist]) -> Resul
             }
         }
 
-        let final_games = champion.games();
+        // A disaster may belong to an instance, and then each instance is one chance to meet it.
+        let is_drawn = layout.scope == Scope::FreshInstances;
+        let draws = if is_drawn { champion.scores.n() } else { champion.games() };
+        let centre = champion.settings.iter().map(|(_, value)| value.clone()).collect::<Vec<_>>();
         for mut side in sides {
-            let Some(extreme) = side.keep_those_apart(among, final_games) else { continue };
-            if !side.is_by_chance(tables, study, rows.clone())? {
+            // Such stand-ins would look like windfalls.
+            if are_stand_ins_flattering && layout.objective.direction.beats(side.sign, 0.0) {
+                continue;
+            }
+            let Some(extreme) = side.keep_those_apart(among, draws) else { continue };
+            if !side.is_by_chance(tables, study, rows.clone(), &centre)? {
                 continue;
             }
             for pick in picks.iter_mut() {
@@ -140,7 +155,7 @@ impl Side {
     }
 
     /// Keeps the furthest suspects, as far as the last gap, if they are rare.
-    fn keep_those_apart(&mut self, among: u64, final_games: u64) -> Option<Extreme> {
+    fn keep_those_apart(&mut self, among: u64, draws: u64) -> Option<Extreme> {
         self.keep_the_furthest();
         let next = |place: usize| self.suspects.get(place + 1).map_or(self.reach, |it| it.distance);
         let last =
@@ -149,76 +164,87 @@ impl Side {
         let games = self.suspects.iter().map(|it| it.count).sum::<f64>().round() as u64;
         let extreme =
             Extreme { score: self.mean + self.sign * self.suspects[0].distance, games, among };
-        (final_games < extreme.games_to_rule_out()).then_some(extreme)
+        (draws < extreme.draws_to_rule_out()).then_some(extreme)
     }
 
-    /// Whether the suspects' settings, or else most of their nearest neighbours, also played
-    /// ordinary games. `rows` are the arm's evaluations.
+    /// Whether a suspect's own settings also played ordinary games, or else most suspects lie among
+    /// ordinary ones. `rows` are the arm's evaluations, and `centre` the champion's settings.
     fn is_by_chance(
         &self,
         tables: &Tables,
         study: &Study,
         rows: Range<u64>,
+        centre: &[Value],
     ) -> Result<bool, Error> {
         if self.suspects.iter().any(|it| it.count <= it.games / 2.0 + 0.1) {
             return Ok(true);
         }
-        let singles = self.suspects.iter().filter(|it| it.games == 1.0).take(MOST_LOCATED);
-        let singles: Vec<_> = singles.map(|it| it.row).collect();
-        let neighbours = nearest(tables, study, rows, &singles)?;
-        let is_ordinary = |row: &&u64| self.suspects.iter().all(|it| it.row != **row);
-        let others = self.suspects.iter().filter(|it| it.games > 1.0).count();
-        Ok(2 * neighbours.iter().filter(is_ordinary).count() > singles.len() + others)
-    }
-}
+        let ranges: Vec<_> =
+            tables.layout().tuned.iter().map(|it| study.tune.get(&it.name)).collect();
+        let fields: Vec<_> = (0..ranges.len()).map(Field::Setting).collect();
+        let mut cursor = tables.cursor(Table::Evaluations, &fields);
+        let read = |batch: &RowBatch, row| {
+            Vec::from_iter(fields.iter().map(|&it| batch.value(it, row).unwrap_or(Value::Absent)))
+        };
 
-/// For each of the `targets`, the row among `rows` with the nearest settings on another seed.
-fn nearest(
-    tables: &Tables,
-    study: &Study,
-    rows: Range<u64>,
-    targets: &[u64],
-) -> Result<Vec<u64>, Error> {
-    let tuned = &tables.layout().tuned;
-    let ranges: Vec<_> = tuned.iter().map(|column| study.tune.get(&column.name)).collect();
-    let fields: Vec<_> = (0..tuned.len()).map(Field::Setting).chain([Field::Seed]).collect();
-    let mut cursor = tables.cursor(Table::Evaluations, &fields);
-    let read = |batch: &RowBatch, row| {
-        let settings = (0..tuned.len()).map(|it| batch.value(Field::Setting(it), row));
-        (batch.ints(Field::Seed)[row], Vec::from_iter(settings))
-    };
-    let mut points = Vec::new();
-    for &target in targets {
-        for batch in cursor.read(target..target + 1) {
-            points.push(read(&batch?, 0));
-        }
-    }
-
-    let mut found: Vec<_> = targets.iter().map(|&target| (f64::INFINITY, target)).collect();
-    let mut number = rows.start;
-    for batch in cursor.read(rows) {
-        let batch = batch?;
-        for row in 0..batch.row_count() {
-            let (seed, settings) = read(&batch, row);
-            for ((_, point), found) in points.iter().zip(&mut found).filter(|(it, _)| it.0 != seed)
-            {
-                let parts = ranges.iter().zip(point.iter().zip(&settings));
-                let distance: f64 = parts.map(|(range, (a, b))| separation(*range, a, b)).sum();
-                if distance < found.0 {
-                    *found = (distance, number);
-                }
+        let mut regions = Vec::new();
+        for suspect in self.suspects.iter().filter(|it| it.games == 1.0).take(MOST_LOCATED) {
+            for batch in cursor.read(suspect.row..suspect.row + 1) {
+                regions.push(Beyond::new(&ranges, centre, read(&batch?, 0)));
             }
-            number += 1;
         }
+        let suspects: BTreeSet<_> = self.suspects.iter().map(|it| it.row).collect();
+        let mut number = rows.start;
+        for batch in cursor.read(rows) {
+            let batch = batch?;
+            for row in 0..batch.row_count() {
+                let (settings, is_suspect) = (read(&batch, row), suspects.contains(&number));
+                regions.iter_mut().for_each(|region| region.count(&settings, is_suspect));
+                number += 1;
+            }
+        }
+        let by_chance = regions.iter().filter(|region| !region.is_mostly_suspects()).count();
+        let always_extreme = self.suspects.iter().filter(|it| it.games > 1.0).count();
+        Ok(2 * by_chance > regions.len() + always_extreme)
     }
-    Ok(found.into_iter().map(|(_, row)| row).collect())
 }
 
-/// How far apart two values of a setting are, as a share of its range. Choices are 1 apart.
-fn separation(range: Option<&Tune>, a: &Option<Value>, b: &Option<Value>) -> f64 {
-    let place = |value: &Option<Value>| range?.place(value.as_ref()?);
-    match place(a).zip(place(b)) {
-        Some((a, b)) => (a - b).abs(),
-        None => f64::from(u8::from(a != b)),
+/// The evaluations that lie beyond a suspect, as seen from the champion: along each setting, and
+/// along the line between the two.
+struct Beyond<'a> {
+    ranges: &'a [Option<&'a Tune>],
+    centre: &'a [Value],
+    suspect: Vec<Value>,
+    /// For each of those directions, how many more of them are suspects than are not.
+    balances: Vec<i64>,
+}
+
+impl<'a> Beyond<'a> {
+    fn new(ranges: &'a [Option<&'a Tune>], centre: &'a [Value], suspect: Vec<Value>) -> Self {
+        Self { ranges, centre, suspect, balances: vec![0; ranges.len() + 1] }
+    }
+
+    fn count(&mut self, settings: &[Value], is_suspect: bool) {
+        let (vote, mut along_the_line) = (if is_suspect { 1 } else { -1 }, 0.0);
+        for (setting, value) in settings.iter().enumerate() {
+            let (centre, suspect) = (&self.centre[setting], &self.suspect[setting]);
+            // Choices have no order, so the suspect's is one end and all the others are the other.
+            let place = |it: &Value| match self.ranges[setting].and_then(|range| range.place(it)) {
+                Some(place) => place,
+                None => f64::from(it == suspect),
+            };
+            let past = (place(value) - place(suspect)) * (place(suspect) - place(centre));
+            if past >= 0.0 {
+                self.balances[setting] += vote;
+            }
+            along_the_line += past;
+        }
+        if along_the_line >= 0.0 {
+            self.balances[settings.len()] += vote;
+        }
+    }
+
+    fn is_mostly_suspects(&self) -> bool {
+        self.balances.iter().any(|balance| *balance > 0)
     }
 }

@@ -5,7 +5,7 @@ use uphill_search::RealScores;
 use uphill_tables::{Error, Field, Scope, Table, Tables};
 
 use super::read::{OutcomeReader, Sample};
-use super::{Compared, Finalist};
+use super::{Compared, Extreme, Finalist};
 use crate::stats::{Comparison, Estimate, SampleStats, Uncertainty, Untestable, Variance, wilson};
 
 /// The usual upper bounds of an outcome that is never negative: those of shares and percentages.
@@ -82,7 +82,15 @@ impl OutcomeSamples {
             Some(_) => None,
             None => self.interval(sample, self.missed(finalist), alpha),
         };
-        let ci = ci.map(|ends| ends.map(|end| end.clamp(self.bounds[0], self.bounds[1])));
+        let [mut low, mut high] = self.bounds;
+        for extreme in self.extremes(finalist) {
+            if extreme.score < low {
+                low = f64::NEG_INFINITY;
+            } else if extreme.score > high {
+                high = f64::INFINITY;
+            }
+        }
+        let ci = ci.map(|ends| ends.map(|end| end.clamp(low, high)));
         Estimate { sample: *sample.values(), ci, is_rate: self.is_rate }
     }
 
@@ -168,7 +176,7 @@ impl OutcomeSamples {
     fn objection(&self, sample: &Sample, finalist: &Finalist) -> Option<Untestable> {
         if self.scope == Scope::TuningInstances {
             Some(Untestable::TuningInstances)
-        } else if sample.lacks_failed_games || finalist.failed > 0 && self.real_scores.is_empty() {
+        } else if sample.lacks_failed_games || finalist.is_failing {
             Some(Untestable::Failures)
         } else {
             None
@@ -193,14 +201,17 @@ impl OutcomeSamples {
         if self.are_instances_drawn(sample) { sample.values().n() } else { sample.games.n() }
     }
 
-    /// How far below and above its mean lie the scores that a finalist's games have missed.
+    /// Those that a finalist's games have missed, which are known for the tuned outcome alone.
+    fn extremes<'a>(&self, finalist: &'a Finalist) -> &'a [Extreme] {
+        if self.is_objective { &finalist.missed } else { &[] }
+    }
+
+    /// How far below and above its mean those lie.
     fn missed(&self, finalist: &Finalist) -> [f64; 2] {
         let mut distances = [0.0; 2];
-        if self.is_objective {
-            for extreme in &finalist.missed {
-                let offset = extreme.score - finalist.by_game.mean();
-                distances[usize::from(offset > 0.0)] = offset.abs();
-            }
+        for extreme in self.extremes(finalist) {
+            let offset = extreme.score - finalist.by_game.mean();
+            distances[usize::from(offset > 0.0)] = offset.abs();
         }
         distances
     }

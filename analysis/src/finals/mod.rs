@@ -18,6 +18,9 @@ use self::read::OutcomeReader;
 use crate::stats::{ALPHA, Comparison, Estimate, SampleStats, Untestable};
 use crate::{Arm, Assignment};
 
+/// Where a stand-in flatters, settings that fail in more than this share of games are failing.
+const MOST_FAILED: f64 = 0.05;
+
 /// Some settings that played the final, and how they did.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finalist {
@@ -49,6 +52,11 @@ pub struct Finalist {
     pub(crate) by_game: SampleStats,
     #[serde(skip)]
     pub(crate) is_by_instance: bool,
+    /// Whether so many of its scores are made up that its mean is no measurement.
+    #[serde(skip)]
+    pub(crate) is_failing: bool,
+    #[serde(skip)]
+    is_contender: bool,
 }
 
 impl Finalist {
@@ -59,7 +67,7 @@ impl Finalist {
 
     /// Whether it could be the answer. A top score plays only to show how lucky it was.
     pub(crate) fn is_contender(&self) -> bool {
-        self.pick != Pick::TopScore && self.failed < self.games()
+        self.is_contender
     }
 }
 
@@ -69,6 +77,8 @@ pub(crate) struct Final<'a> {
     pub finalists: Vec<Finalist>,
     /// For each outcome that is compared, the tuned one first.
     outcomes: Vec<OutcomeSamples>,
+    /// Whether a stand-in was better than the usual real score, here or in any phase.
+    pub flattering_stand_ins: bool,
 }
 
 /// A comparison of two finalists, and how many values of each it rests on.
@@ -77,17 +87,20 @@ pub(crate) type Compared = ([u64; 2], Result<Comparison, Untestable>);
 impl<'a> Final<'a> {
     pub fn read(tables: &'a Tables, study: &Study) -> Result<Self, Error> {
         let (layout, mut finalists) = (tables.layout(), picks(tables)?);
-        let real_scores = read::count_failures(tables, &mut finalists)?;
+        let (real_scores, flatters) = read::count_failures(tables, &mut finalists)?;
+        let flattering_stand_ins = flatters || layout.flattering_stand_ins;
+        mark_contenders(&mut finalists, flattering_stand_ins);
         let mut outcomes = Vec::new();
         for outcome in layout.final_outcomes() {
             outcomes.push(OutcomeSamples::read(tables, outcome, &finalists, real_scores)?);
         }
         for (finalist, sample) in finalists.iter_mut().zip(&outcomes[0].samples) {
+            finalist.scores.sample = *sample.values();
             finalist.by_game = sample.games;
             finalist.is_by_instance = sample.instances.is_some();
         }
         if !outcomes[0].is_points {
-            extremes::find(tables, study, &mut finalists)?;
+            extremes::find(tables, study, &mut finalists, flattering_stand_ins)?;
         }
 
         // The answer is whichever contender did best, so their intervals must hold all at once.
@@ -101,7 +114,7 @@ impl<'a> Final<'a> {
                 finalist.outcomes.insert(layout.outcomes[further.outcome].name.clone(), estimate);
             }
         }
-        Ok(Self { tables, finalists, outcomes })
+        Ok(Self { tables, finalists, outcomes, flattering_stand_ins })
     }
 
     /// Whether the seed was ever seen to change a score.
@@ -122,6 +135,18 @@ impl<'a> Final<'a> {
             all.push((name, pairs.iter().zip(&differences).map(compare).collect()));
         }
         Ok(all)
+    }
+}
+
+/// Failing settings can be the answer only if all are, and only with some real scores.
+fn mark_contenders(finalists: &mut [Finalist], are_stand_ins_flattering: bool) {
+    for it in finalists.iter_mut() {
+        let fails_often = it.failed as f64 > MOST_FAILED * it.games() as f64;
+        it.is_failing = it.failed == it.games() || are_stand_ins_flattering && fails_often;
+    }
+    let are_all_failing = finalists.iter().all(|it| it.is_failing || it.pick == Pick::TopScore);
+    for it in finalists.iter_mut().filter(|it| it.pick != Pick::TopScore) {
+        it.is_contender = !it.is_failing || are_all_failing && it.failed < it.games();
     }
 }
 
@@ -151,6 +176,8 @@ fn picks(tables: &Tables) -> Result<Vec<Finalist>, Error> {
             rows: group.rows,
             by_game: SampleStats::default(),
             is_by_instance: false,
+            is_failing: false,
+            is_contender: false,
         });
     }
     Ok(finalists)

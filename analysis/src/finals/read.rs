@@ -80,23 +80,34 @@ impl SampleBuilder {
     }
 }
 
-/// Counts each finalist's failed games, and gives the scores that their stand-ins are judged by.
-pub fn count_failures(tables: &Tables, finalists: &mut [Finalist]) -> Result<RealScores, Error> {
+/// Counts each finalist's failed games, and gives the scores that their stand-ins are judged by, and
+/// whether those find any flattering.
+pub fn count_failures(
+    tables: &Tables,
+    finalists: &mut [Finalist],
+) -> Result<(RealScores, bool), Error> {
     let objective = tables.layout().objective;
     let mut real = RealScores::new(objective.direction);
     if tables.layout().failed_games == 0 {
-        return Ok(real);
+        return Ok((real, false));
     }
     let mut reader = OutcomeReader::new(tables, objective.outcome, real);
+    let mut stand_ins = SampleStats::default();
     for finalist in finalists {
         for skipped in (0..finalist.games()).step_by(BLOCK_GAMES as usize) {
             let block = reader.block(finalist, skipped)?;
-            finalist.failed += block.failed.iter().filter(|failed| **failed).count() as u64;
-            let games = block.values.iter().zip(&block.failed);
-            real.extend(games.filter(|(_, failed)| !**failed).filter_map(|(score, _)| *score));
+            for (score, &has_failed) in block.values.iter().zip(&block.failed) {
+                if has_failed {
+                    finalist.failed += 1;
+                    stand_ins.add_all(score.as_slice());
+                } else {
+                    real.extend(*score);
+                }
+            }
         }
     }
-    Ok(real)
+    let flatters = [stand_ins.min(), stand_ins.max()].into_iter().any(|it| real.is_flattering(it));
+    Ok((real, stand_ins.n() > 0 && flatters))
 }
 
 /// Reads one outcome of the final.

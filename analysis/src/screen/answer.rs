@@ -5,6 +5,7 @@ use uphill_tables::{Pick, Scope};
 
 use super::grid::paragraph;
 use super::{Screen, numbers, words};
+use crate::stats::ALPHA;
 use crate::{Answer, Finalist, Rival, Test, TestStatistics, Untestable};
 
 /// How many rivals are named.
@@ -30,6 +31,12 @@ impl Screen<'_> {
             if !settings.trim().is_empty() {
                 sentences.push(format!("\n{}", settings.trim()));
             }
+            if self.summary.evolved.is_none() && self.settings(answer) != answer.settings {
+                sentences.push(
+                    "(rounded: summary.json and `uphill play --answer` have every digit)"
+                        .to_owned(),
+                );
+            }
         }
         Some(paragraph(&sentences.join("\n")))
     }
@@ -47,18 +54,29 @@ impl Screen<'_> {
         if finalist.arm.is_empty() && finalist.settings.is_empty() {
             return None;
         }
-        let verdict = if finalist.pick == Pick::Baseline {
-            let leads = |it: &Finalist| {
-                it.is_contender()
-                    && self.direction().beats(it.scores.mean(), finalist.scores.mean())
+        let mean = finalist.scores.mean();
+        let rivals = || self.summary.champions.iter().chain(&self.summary.baselines);
+        let is_unclear = |it: &&Finalist| {
+            unclear_against.iter().any(|rival| rival.arm == it.arm && rival.pick == it.pick)
+        };
+        if finalist.pick == Pick::Baseline {
+            let why = match rivals().find(|it| self.direction().beats(it.scores.mean(), mean)) {
+                Some(ahead) if ahead.is_contender() => {
+                    "rare disasters may cost the champion more than its lead"
+                }
+                Some(_) => "what is ahead of it fails too often",
+                None => "nothing is ahead of it",
             };
-            if self.summary.champions.iter().any(leads) {
-                "Keep the baseline: rare disasters may cost the champion more than its lead."
-            } else {
-                "Keep the baseline: nothing is ahead of it."
-            }
-        } else if unclear_against.is_empty() {
+            let arm = words::arm(&finalist.arm);
+            let with = if arm.is_empty() { "" } else { ", with " };
+            return Some(format!("Keep the baseline{with}{arm}: {why}."));
+        }
+        let verdict = if unclear_against.is_empty() {
             "Use the settings below."
+        } else if rivals().filter(is_unclear).any(|it| it.scores.mean() == mean) {
+            "The settings below tie for first place."
+        } else if self.lacks_noise(finalist) {
+            "If the simulator has no noise, use the settings below."
         } else {
             "The settings below are ahead, but their lead is not clear."
         };
@@ -66,7 +84,8 @@ impl Screen<'_> {
     }
 
     fn score_of(&self, answer: &Finalist) -> String {
-        let is_first = self.summary.champions.len() > 1 && answer.pick == Pick::Champion;
+        let is_first =
+            matches!(&self.summary.champions[..], [first, _, ..] if first.rows == answer.rows);
         let mean = match self.direction() {
             Direction::Maximize if is_first => "Highest mean",
             Direction::Minimize if is_first => "Lowest mean",
@@ -82,6 +101,7 @@ impl Screen<'_> {
         let reason = match finalist.scores.ci() {
             Some(ci) => return format!("95% interval {}", self.precision.interval(ci)),
             None if self.summary.scope == Scope::TuningInstances => "on the tuning instances",
+            None if finalist.is_failing => "many of its games failed",
             None if finalist.games() == 1 => "one game",
             None if finalist.scores.n() == 1 => "one instance",
             None => "no spread",
@@ -93,6 +113,7 @@ impl Screen<'_> {
     pub(super) fn remarks(&self) -> Vec<String> {
         let mut sentences = Vec::new();
         if let Some(answer) = &self.summary.answer {
+            sentences.extend(failures("It", &answer.finalist));
             sentences.extend(self.against_baseline(&answer.finalist));
             sentences.extend(self.against_other_arms(answer));
             sentences.extend(self.what_would_settle(answer));
@@ -110,8 +131,10 @@ impl Screen<'_> {
         if baseline.settings == champion.settings {
             return Some("That is the baseline, and the search found nothing better.".to_owned());
         } else if !champion.is_contender() || !baseline.is_contender() {
-            let failing = if champion.is_contender() { "baseline" } else { "champion" };
-            return Some(format!("The {failing} failed in every final game."));
+            return match answer.pick {
+                Pick::Baseline => failures("The champion", champion),
+                _ => failures("The baseline", baseline),
+            };
         }
         let test =
             summary.main_tests().iter().find(|it| it.a.is_of(champion) && it.b.is_of(baseline))?;
@@ -163,7 +186,20 @@ impl Screen<'_> {
         if names.is_empty() {
             return None;
         }
-        Some(format!("The lead over {} may be chance.", words::joined(&names, "and")))
+        let names = words::joined(&names, "and");
+        let is_tied = |rival: &&Rival| {
+            let mut picks = self.summary.champions.iter().chain(&self.summary.baselines);
+            picks.any(|it| {
+                it.arm == rival.arm
+                    && it.pick == rival.pick
+                    && it.scores.mean() == answer.finalist.scores.mean()
+            })
+        };
+        Some(if rivals.iter().take(MOST_RIVALS).all(is_tied) {
+            format!("That is a tie with {names}.")
+        } else {
+            format!("The lead over {names} may be chance.")
+        })
     }
 
     fn rival_name(&self, rival: &Rival) -> String {
@@ -181,15 +217,21 @@ impl Screen<'_> {
         let test = self.summary.main_tests().iter().find(is_theirs)?;
         let TestStatistics { difference, ci, .. } = test.outcome.ok()?;
         // Missed disasters take more than a narrower interval, and have their own advice.
-        if !answer.finalist.missed.is_empty() {
+        if !answer.finalist.missed.is_empty() || difference == 0.0 {
             return None;
         }
-        let margin = (difference - ci?[usize::from(difference < 0.0)]).abs();
-        let growth = (margin / (MARGIN_FOR_POWER * difference)).powi(2);
-        let (count, unit) = match self.summary.scope {
-            Scope::FreshInstances => (answer.finalist.scores.n(), "fresh instances"),
-            _ => (answer.finalist.games(), "`final_games`"),
+        let growth = match ci {
+            Some(ci) => {
+                let margin = (difference - ci[usize::from(difference < 0.0)]).abs();
+                (margin / (MARGIN_FOR_POWER * difference)).powi(2)
+            }
+            // Each further pair halves the sign test's p.
+            None => 1.0 + (test.p_bonferroni()? / ALPHA).log2().ceil() / test.a.n as f64,
         };
+        let is_by_instance = self.summary.scope == Scope::FreshInstances;
+        let count =
+            if is_by_instance { answer.finalist.scores.n() } else { answer.finalist.games() };
+        let unit = self.final_unit();
         Some(if growth <= MOST_GROWTH {
             format!(
                 "A lead of that size would take about {} {unit} to show.",
@@ -201,6 +243,14 @@ impl Screen<'_> {
             )
         })
     }
+}
+
+fn failures(subject: &str, finalist: &Finalist) -> Option<String> {
+    if finalist.failed == 0 {
+        return None;
+    }
+    let [failed, games] = [finalist.failed, finalist.games()].map(numbers::count);
+    Some(format!("{subject} failed in {failed} of its {games} final games."))
 }
 
 /// The interval of a difference's size, and its p value.

@@ -39,18 +39,24 @@ impl Screen<'_> {
             let [games, among] = [extreme.games, extreme.among].map(numbers::count);
             format!(
                 "The search met scores as far out as {}, in {games} of {among} games, and the champion's final met \
-                 none. The intervals allow for them. About {} `final_games` would show whether it is prone to them.",
+                 none. Any interval allows for them. About {} {} would show whether it is prone to them.",
                 numbers::amount(extreme.score),
-                numbers::about(extreme.games_to_rule_out() as f64),
+                numbers::about(extreme.draws_to_rule_out() as f64),
+                self.final_unit(),
             )
         };
         champion.into_iter().flat_map(|it| &it.missed).map(sentence).collect()
     }
 
-    fn lack_of_spread(&self, answer: &Finalist) -> Option<String> {
+    /// Whether repeats of a game were played and never differed, so that all may be one game.
+    pub(super) fn lacks_noise(&self, answer: &Finalist) -> bool {
         let is_sampled_by_seed = matches!(self.summary.scope, Scope::Games | Scope::TheseInstances);
         let instances = if answer.is_by_instance { answer.scores.n() } else { 1 };
-        if self.summary.seed_matters || !is_sampled_by_seed || answer.games() <= instances {
+        is_sampled_by_seed && answer.games() > instances && !self.summary.seed_matters
+    }
+
+    fn lack_of_spread(&self, answer: &Finalist) -> Option<String> {
+        if !self.lacks_noise(answer) {
             return None;
         }
         let place = if answer.is_by_instance { " on each instance" } else { "" };
@@ -131,7 +137,7 @@ impl Screen<'_> {
         let marked = if summary.has_trials { ", marked `failed` in trials.parquet" } else { "" };
         let mut text = format!("FAILED: {games} gave no score and got a stand-in{marked}.");
         if summary.flattering_stand_ins {
-            text += " It is better than the usual score, so they count as the worst real one.";
+            text += " It is better than the usual score, so they count as worse than any real one.";
         }
         Some(text)
     }
@@ -164,6 +170,15 @@ impl Screen<'_> {
             _ => format!("{} of one instance", words::counted(finalist.games(), "game", "games")),
         };
         if finalist.scores.is_rate() { format!("{games}, as a rate") } else { games }
+    }
+
+    /// What it takes more of to make the final surer.
+    pub(super) fn final_unit(&self) -> &'static str {
+        if self.summary.scope == Scope::FreshInstances {
+            "fresh instances"
+        } else {
+            "`final_games`"
+        }
     }
 
     /// What the searches' held-out games were played on.

@@ -12,8 +12,9 @@ const MOST_ROWS: usize = 8;
 /// A study that tunes nothing has no searches to make room for.
 const MOST_UNTUNED_ARMS: usize = 20;
 
-/// A setting is shown to this many digits of its range, which is as fine as a noisy search gets.
-const DIGITS: i32 = 3;
+/// A setting is shown to this many digits of its range, and of itself within reason. The best value
+/// often lies just short of a ruinous one, which fewer would round to.
+const DIGITS: i32 = 4;
 
 impl Screen<'_> {
     pub(super) fn champions(&self) -> Option<String> {
@@ -45,7 +46,7 @@ impl Screen<'_> {
             };
             vec![
                 words::arm(&pick.arm),
-                if pick.is_contender() {
+                if pick.failed < pick.games() {
                     self.precision.show(scores.mean())
                 } else {
                     "-".to_owned()
@@ -91,7 +92,8 @@ fn rounded(value: f64, range: &Tune) -> f64 {
     if range.digits.is_some() {
         return value;
     }
-    let width = if range.log == Some(true) { value.min(max - min) } else { max - min };
+    let least = if range.log == Some(true) { 0.0 } else { (max - min) / 100.0 };
+    let width = value.abs().clamp(least, max - min);
     let decimals = numbers::decimals(0.999 * width, DIGITS) as usize;
     format!("{value:.decimals$}").parse().map_or(value, |short: f64| short.clamp(min, max) + 0.0)
 }

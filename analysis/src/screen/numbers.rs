@@ -11,7 +11,13 @@ impl Precision {
     pub fn suiting<'a>(samples: impl Iterator<Item = &'a Estimate>) -> Self {
         let needed = |sample: &Estimate| match sample.ci() {
             Some([low, high]) if low < high => {
-                decimals((high - low) / 2.0, 2).min(decimals(high, 12))
+                let of_width = decimals((high - low) / 2.0, 2).min(decimals(high, 12));
+                // A wide interval must not take the mean's own digits away.
+                if high - low > 10.0 * sample.mean().abs() && of_width == 0 {
+                    decimals(sample.mean(), 3).min(2)
+                } else {
+                    of_width
+                }
             }
             _ => decimals(sample.mean(), 3),
         };

@@ -88,7 +88,13 @@ impl Screen<'_> {
             let question = Question::of(&tests[0]);
             let text = self.question_text(question);
             if let Some(reason) = common_reason(tests) {
-                lines.push(format!("{text}\n  No test, as {reason}."));
+                let is_of_searches = tests[0].a.pick.is_none() && reason == Untestable::OneValue;
+                let why = if is_of_searches {
+                    "it takes two `starts` and two `holdout_games`"
+                } else {
+                    &reason.to_string()
+                };
+                lines.push(format!("{text}\n  No test, as {why}."));
                 answered += tests.len();
                 continue;
             }

@@ -190,10 +190,27 @@ fn a_disaster_that_only_the_search_is_likely_to_meet() {
 }
 
 #[test]
+fn a_disaster_on_a_few_instances() {
+    let study =
+        &format!("toy.instances = {}\n{X}\nbaseline.x = 0\nsearch.budget = 300", numbers(1, 40));
+    let mean = |it: &Draw| it.x - 5.0 * f64::from(it.x > 0.0) * (1.0 - it.effect);
+    let play = |it: &Draw, _| {
+        let is_disaster = it.effect == 0.0 && it.x > 0.0 && it.uniform(Instance, 0) < 0.1;
+        Some(it.x + 0.3 * it.normal(SeedAndSettings) - 50.0 * f64::from(is_disaster))
+    };
+    Case { study, mean, play }.judge("a disaster on a tenth of 40 instances", 0.9);
+}
+
+#[test]
 fn bad_settings_are_no_disasters() {
     let study = &format!("{X}\nbaseline.x = 0.2\nsearch.budget = 130");
     let mean = |it: &Draw| if it.x > 0.8 { -1e6 } else { 2.0 * it.x };
     Case { study, mean, play: noisy }.judge("the best lies beside a penalty", 0.6);
+
+    let study =
+        &format!("{X}\ntune.z = {{ min = 0, max = 1 }}\nbaseline.x = 0.2\nsearch.budget = 200");
+    let mean = |it: &Draw| 3.0 * it.x - 1000.0 * f64::from(it.z > 0.9);
+    Case { study, mean, play: noisy }.judge("a penalty far from the best", 0.85);
 }
 
 #[test]
@@ -327,6 +344,26 @@ fn settings_that_crash_are_not_the_answer() {
             share(&summaries, |it| it.answer.as_ref().is_some_and(|it| it.finalist.failed == 0)),
             1.0,
             "{search}"
+        );
+    }
+}
+
+#[test]
+fn settings_that_score_well_but_mostly_crash_are_not_the_answer() {
+    let play = |it: &Draw, mean: f64| {
+        let crashes = it.x > 0.5 && it.uniform(SeedAndSettings, 0) < 0.8;
+        (!crashes).then(|| mean + 0.01 * it.normal(SeedAndSettings))
+    };
+    let mean = |it: &Draw| if it.x > 0.5 { 2.0 } else { 3.0 };
+    for design in
+        ["compare.x = [0.3, 0.7]\nvalidate.final_games = 100", &format!("{X}\nsearch.budget = 200")]
+    {
+        let study = &format!("minimize = 'score'\n{design}");
+        let summaries = Case { study, mean, play }.summaries(seeds() / 4);
+        assert_eq!(
+            share(&summaries, |it| it.answer.as_ref().is_some_and(|it| it.finalist.failed == 0)),
+            1.0,
+            "{design}"
         );
     }
 }

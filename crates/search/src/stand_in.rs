@@ -14,19 +14,21 @@ use crate::{Moments, Point};
 ///
 /// let mut times = RealScores::new(Direction::Minimize);
 /// times.extend([3.0, 4.0, 8.0]);
-/// assert_eq!((times.counted(0.0), times.counted(6.0), times.counted(60.0)), (8.0, 6.0, 60.0));
+/// assert_eq!((times.counted(0.0), times.counted(6.0), times.counted(60.0)), (13.0, 6.0, 60.0));
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct RealScores {
     direction: Direction,
     scores: Moments,
+    best: f64,
     worst: f64,
 }
 
 impl RealScores {
     /// None yet.
     pub fn new(direction: Direction) -> Self {
-        Self { direction, scores: Moments::default(), worst: direction.merit(f64::INFINITY) }
+        let worst = direction.merit(f64::INFINITY);
+        Self { direction, scores: Moments::default(), best: -worst, worst }
     }
 
     /// Whether there are none, so that nothing can be said of a stand-in.
@@ -39,9 +41,10 @@ impl RealScores {
         !self.is_empty() && self.direction.beats(stand_in, self.scores.mean())
     }
 
-    /// What a failed game counts as: its stand-in, or the worst real score if that would flatter it.
+    /// What a failed game counts as: its stand-in, unless that would flatter it. It is then worse
+    /// than the worst real score by their whole range, so that no settings gain by failing half the time.
     pub fn counted(&self, stand_in: f64) -> f64 {
-        if self.is_flattering(stand_in) { self.worst } else { stand_in }
+        if self.is_flattering(stand_in) { self.worst + (self.worst - self.best) } else { stand_in }
     }
 }
 
@@ -51,6 +54,9 @@ impl Extend<f64> for RealScores {
             self.scores.add(score);
             if self.direction.beats(self.worst, score) {
                 self.worst = score;
+            }
+            if self.direction.beats(score, self.best) {
+                self.best = score;
             }
         }
     }

@@ -13,9 +13,9 @@ use crate::{Catalog, Error, Key, Plan, Source, Study};
 /// These record what was on the disk, and are nobody's defaults.
 const FILE_SECTIONS: [&str; 2] = ["files", "hashes"];
 
-/// These defaults follow the `budget`, but decide which games a search plays. A study that grows
+/// These defaults follow from other keys, but decide which games a search plays. A study that grows
 /// keeps them, or it would become another.
-const FIXED_AT_THE_START: [[&str; 2]; 1] = [["search", "games"]];
+const FIXED_AT_THE_START: [[&str; 2]; 2] = [["search", "games"], ["validate", "holdout_share"]];
 
 /// A study as a run stores it.
 #[derive(Clone, Debug, PartialEq)]

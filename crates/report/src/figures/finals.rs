@@ -58,7 +58,7 @@ fn means(subject: &Subject) -> Option<Figure> {
         name: "final-means",
         title: format!("Mean {} in the final", subject.outcome()),
         caption: format!(
-            "Thin lines are 95% intervals, which hold all at once.{}",
+            "Any thin lines are 95% intervals, which hold all at once.{}",
             about_rows(champions.len())
         ),
         keys: if baselines.is_empty() || champions.len() == 1 { Vec::new() } else { keys.into() },

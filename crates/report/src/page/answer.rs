@@ -37,7 +37,7 @@ pub fn render(subject: &Subject) -> Markup {
         @if let Some(verdict) = subject.wording.verdict() { p.verdict { (verdict) } }
         @match &subject.summary.answer {
             Some(answer) => (leader(subject, &answer.finalist)),
-            None => { @for remark in subject.wording.remarks() { p.remark { (remark) } } },
+            None => { @for remark in subject.wording.remarks() { p.remark { (with_code(&remark)) } } },
         }
         @if champions.len() > 1 { (table(subject, &champions[..open])) }
         @if most > open {
@@ -46,6 +46,15 @@ pub fn render(subject: &Subject) -> Markup {
                 (table(subject, &champions[open..most]))
                 (remainder(most, champions.len()))
             }
+        }
+    }
+}
+
+/// The screen sets keys in backticks.
+fn with_code(sentence: &str) -> Markup {
+    html! {
+        @for (place, part) in sentence.split('`').enumerate() {
+            @if place % 2 == 1 { code { (part) } } @else { (part) }
         }
     }
 }
@@ -84,7 +93,7 @@ fn leader(subject: &Subject, leader: &Finalist) -> Markup {
                         }
                     }
                 }
-                @for remark in wording.remarks() { p.remark { (remark) } }
+                @for remark in wording.remarks() { p.remark { (with_code(&remark)) } }
                 @for (name, sample) in leader.outcomes.iter().filter(|(_, sample)| sample.n() > 0) {
                     p.remark { (words::plain(name)) ": " (wording.outcome(sample)) }
                 }

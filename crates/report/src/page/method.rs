@@ -190,6 +190,7 @@ fn caveats(subject: &Subject) -> Vec<String> {
         Scope::Games | Scope::FreshInstances => {}
     }
     if summary.by_instance
+        && summary.scope != Scope::TuningInstances
         && let Some(leader) = summary.champions.first()
     {
         let count = words::counted(leader.scores.n(), "instance", "instances");
@@ -197,7 +198,12 @@ fn caveats(subject: &Subject) -> Vec<String> {
     }
     if summary.failed_games > 0 {
         let games = words::counted(summary.failed_games, "game", "games");
-        sentences.push(format!("In all, {games} failed and got a fixed score."));
+        let score = if summary.flattering_stand_ins {
+            "a score worse than any real one"
+        } else {
+            "a fixed score"
+        };
+        sentences.push(format!("In all, {games} failed and got {score}."));
     }
     if !summary.accepted_changes.is_empty() {
         sentences.push("The simulator was changed while the study ran.".to_owned());
@@ -231,7 +237,7 @@ fn tests(subject: &Subject) -> Option<String> {
     }
     Some(
         text + " Tests were two-sided, at the 5% level after a Bonferroni correction within each family. Intervals \
-           are 95% and corrected likewise, and in the final they allow for skew by Hall's transformation.",
+           are 95% and corrected likewise, and in the final they allow for skew by a cautious form of Hall's transformation.",
     )
 }
 

@@ -4,9 +4,10 @@ use crate::{Instances, Key, Mistake, Study};
 
 const USUAL_SHARE: f64 = 0.3;
 
-/// Fewer than this say too little, so by default a study holds out this many or none. It keeps at
-/// least as many to tune on.
-const FEWEST_HELD_OUT: usize = 5;
+/// By default a study with fewer instances than this holds out none...
+const FEWEST_TO_DIVIDE: usize = 10;
+/// ...and a larger one up to half, to reach the fewest on which winning every time is evidence.
+const ENOUGH_HELD_OUT: usize = 6;
 
 /// Whether the instances are a sample of others. A lone one can only stand for itself.
 pub fn generalize(study: &Study, instances: &Instances) -> Result<bool, Mistake> {
@@ -33,9 +34,9 @@ pub fn share(
     match study.validate.holdout_share {
         Some(share) if (0.0..1.0).contains(&share) => Ok(Some(share)),
         Some(_) => Err(key.bad_value("this must be at least 0, and below 1")),
-        None if !generalize || count < 2 * FEWEST_HELD_OUT => Ok(Some(0.0)),
+        None if !generalize || count < FEWEST_TO_DIVIDE => Ok(Some(0.0)),
         None => {
-            let percent = (100.0 * FEWEST_HELD_OUT as f64 / count as f64).round();
+            let percent = (100.0 * ENOUGH_HELD_OUT.min(count / 2) as f64 / count as f64).round();
             Ok(Some(USUAL_SHARE.max(percent / 100.0)))
         }
     }
