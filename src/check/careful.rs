@@ -109,7 +109,11 @@ fn round(
         }
         match result.and_then(|outcomes| Ok((plan.score(&outcomes)?, outcomes))) {
             Ok((score, outcomes)) => played.push(Played { job, score, outcomes }),
-            Err(_) if plan.game.stand_in(&job).is_some() => found.failed += 1,
+            Err(failure)
+                if failure.kind != FailureKind::Setup && plan.game.stand_in(&job).is_some() =>
+            {
+                found.failed += 1
+            }
             Err(failure) => return Err(failed(plan, failure, &job)),
         }
         if place + 1 >= fewest && spent > ROUND_TIME {
