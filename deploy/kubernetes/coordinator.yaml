@@ -10,8 +10,8 @@ spec:
     rules:
       - action: Ignore
         onPodConditions: [{ type: DisruptionTarget }]
-      - action: Ignore # interrupted or killed
-        onExitCodes: { operator: In, values: [130, 137, 143] }
+      - action: Ignore # interrupted; one that runs out of memory must not restart for ever
+        onExitCodes: { operator: In, values: [130, 143] }
       - action: FailJob # bad input
         onExitCodes: { operator: In, values: [2] }
   template:

@@ -118,17 +118,30 @@ fn what_a_command_names_is_watched_wherever_it_is() {
         ("'solver', 'HERE/weight'", "bin/solver"),
         ("'sh', '-c', 'solver HERE/weight | tail -n 1'", "bin/solver"),
         ("'./wrapper'", "bin/solver"),
+        ("'./by-name'", "bin/solver"),
+        ("'./python-wrapper'", "model.py"),
+        ("'sh', '-c', 'echo 1', 'sim.py'", "lib/editable.py"),
     ] {
         let sandbox = Sandbox::new();
         let here = sandbox.path("far").display().to_string();
         put(&sandbox, "far/bin/solver", script);
         put(&sandbox, "wrapper", &format!("#!/bin/sh\nEXE={here}/bin/solver\n$EXE {here}/weight"));
-        put(&sandbox, "far/weight", "1\n");
+        put(&sandbox, "by-name", &format!("#!/bin/sh\nsolver {here}/weight"));
+        put(&sandbox, "python-wrapper", &format!("#!/bin/sh\n: {here}/main.py\necho 1"));
+        for (name, text) in [
+            ("far/weight", "1\n"),
+            ("far/main.py", "import model"),
+            ("far/model.py", ""),
+            ("sim.py", "import editable"),
+            ("far/lib/editable.py", ""),
+        ] {
+            put(&sandbox, name, text);
+        }
         let path = format!("{here}/bin:{}", std::env::var("PATH").unwrap());
         let words = words.replace("HERE", &here);
         sandbox.write(
             "s.toml",
-            format!("game = 'command'\ncommand.run = [{words}]\n[validate]\nfinal_games = 2"),
+            format!("game = 'command'\ncommand.run = [{words}]\ncommand.env.PYTHONPATH = '{here}/lib'\n[validate]\nfinal_games = 2"),
         );
         let run = |args: &str| sandbox.start(sandbox.command(args).env("PATH", &path)).wait();
         run("run s.toml --out o").expect(0, "");
@@ -209,6 +222,28 @@ fn an_environment_is_used_where_it_is() {
         sandbox.uphill("run s.toml --out o").expect(2, "lib in .venv has changed");
         fs::remove_dir_all(sandbox.path(".venv")).unwrap();
         sandbox.uphill("play o").expect(1, "this machine has no environment");
+    }
+}
+
+#[test]
+fn a_wrapper_may_put_an_environment_on_the_path() {
+    for line in
+        ["PATH=.venv/bin:$PATH", "PATH=\"$(pwd)/.venv/bin:$PATH\"", "V=.venv; PATH=$V/bin:$PATH"]
+    {
+        let sandbox = study(&format!("{line}\nown-python || echo 0"), "run = ['sh', 'sim.sh']");
+        put(&sandbox, ".venv/pyvenv.cfg", "");
+        put(&sandbox, ".venv/bin/own-python", "#!/bin/sh\necho 1");
+        assert_eq!(play(&sandbox)["score"], 1, "{line}");
+    }
+}
+
+#[test]
+fn a_uv_project_in_a_subfolder_is_shipped() {
+    for words in ["'--project', 'sub'", "'--directory', 'sub'"] {
+        let sandbox = study("", &format!("run = ['./uv', 'run', {words}]"));
+        put(&sandbox, "uv", "#!/bin/sh\n[ -e sub/pyproject.toml ] && echo 1 || echo 0");
+        put(&sandbox, "sub/pyproject.toml", "");
+        assert_eq!(play(&sandbox)["score"], 1, "{words}");
     }
 }
 

@@ -27,8 +27,8 @@ fn holding(sandbox: &Sandbox, dir: &str, text: &str) -> BTreeSet<String> {
 
 #[test]
 fn a_secret_reaches_workers_and_no_file() {
-    let script = r#"echo "key $KEY" | tee a.log >&2
-        [ "${KEY%.*} $1 $LEVEL" = "sword --key=$KEY 3" ] && echo "{\"score\": 1, \"said\": \"$KEY\"}""#;
+    let script = r#"echo "key $KEY" | tee "$KEY.log" >&2
+        [ "${KEY%.*} $1 $LEVEL" = "sword --key=$KEY 3" ] && echo "{\"score\": 1, \"said\": \"$KEY\", \"by_$KEY\": 2}""#;
     let keys = "run = ['sh', 'sim.sh', '--key={KEY}']\nsecrets = ['KEY']\nenv.LEVEL = 3\n\
                 keep = ['*.log', 'stdout']\n[validate]\nfinal_games = 2";
     let sandbox = study(script, keys);
@@ -42,6 +42,7 @@ fn a_secret_reaches_workers_and_no_file() {
     assert!(!(coordinator.wait().expect(0, "").stderr + &worker.stderr).contains("sword.fish"));
     assert_eq!(sandbox.rows("o", Table::Games)[0]["said"].to_string(), "[secret]");
     assert_eq!(holding(&sandbox, "o", "sword.fish"), BTreeSet::new());
+    assert!(files_in(&sandbox.path("o")).iter().all(|it| !it.to_string_lossy().contains("sword")));
     assert_eq!(holding(&sandbox, "o/kept", "[secret]").len(), 4);
 }
 

@@ -104,16 +104,33 @@ pub fn add_readme(dir: &Path) {
     }
 }
 
+fn list(dir: PathBuf) -> impl Iterator<Item = fs::DirEntry> {
+    fs::read_dir(dir).into_iter().flatten().flatten()
+}
+
+fn site_packages(environment: &Path) -> impl Iterator<Item = fs::DirEntry> {
+    list(environment.join("lib")).flat_map(|library| list(library.path().join("site-packages")))
+}
+
+/// The folders of the projects that `pip install -e` has put in an environment, and left in place.
+pub fn editable_folders(environment: &Path) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for path in site_packages(environment).map(|entry| entry.path()) {
+        if path.extension().is_some_and(|extension| extension == "pth") {
+            let text = read_text(&path, LARGEST_SCRIPT).unwrap_or_default();
+            folders.extend(text.lines().map(PathBuf::from).filter(|it| it.is_absolute()));
+        }
+    }
+    folders
+}
+
 /// The name and the version of each package in an environment.
 pub fn packages(environment: &Path) -> Vec<(String, String)> {
-    let list = |dir: PathBuf| fs::read_dir(dir).into_iter().flatten().flatten();
     let mut packages = Vec::new();
     // Those of pip are `name-version.dist-info`, and those of conda `name-version-build.json`.
-    for library in list(environment.join("lib")) {
-        for entry in list(library.path().join("site-packages")) {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            packages.extend(name.strip_suffix(".dist-info").map(str::to_owned));
-        }
+    for entry in site_packages(environment) {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        packages.extend(name.strip_suffix(".dist-info").map(str::to_owned));
     }
     for entry in list(environment.join("conda-meta")) {
         let name = entry.file_name().to_string_lossy().into_owned();

@@ -108,7 +108,12 @@ impl Spec {
 
     /// The `PATH` under `env`, if it is the same for every game.
     pub fn search_path(&self) -> Option<String> {
-        let (_, value) = self.words.variables.iter().find(|(name, _)| name == "PATH")?;
+        self.fixed_variable("PATH")
+    }
+
+    /// A variable under `env`, if it is the same for every game.
+    pub fn fixed_variable(&self, wanted: &str) -> Option<String> {
+        let (_, value) = self.words.variables.iter().find(|(name, _)| name == wanted)?;
         if value.placeholders().next().is_some() { None } else { value.fill(&[]) }
     }
 

@@ -1,7 +1,7 @@
 //! Watches what a command names and the study does not ship: programs on the `PATH`, files at whole
 //! paths, and the packages in environments.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -14,7 +14,7 @@ use uphill_study::read_text;
 
 use crate::engine::{Stamp, find_program};
 use crate::spec::Spec;
-use crate::words::{LARGEST_SCRIPT, parts, program_name};
+use crate::words::{LARGEST_SCRIPT, parts, program_name, without_comments};
 use crate::{environments, python};
 
 /// They only run what they are given, and every machine has its own build of them.
@@ -41,6 +41,9 @@ const SYSTEM_FOLDERS: [&str; 5] = ["/dev", "/etc", "/proc", "/run", "/sys"];
 
 /// A word that names a program in one of these is more likely just a word, such as `test` or `sort`.
 const TOOL_FOLDERS: [&str; 4] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin"];
+
+/// A script with one of these may rebuild the programs that it names.
+const BUILD_TOOLS: [&str; 4] = ["make", "cmake", "ninja", "cargo"];
 
 /// Of a larger file, this much is hashed, in [`SAMPLES`] parts that are spread over it.
 const HASHED_BYTES: u64 = 256 << 20;
@@ -69,18 +72,25 @@ impl Watch {
         let words = words.map(|word| word.trim_start_matches("./"));
         let scripts = words.filter(|word| spec.files.contains(*word)).filter_map(shipped);
         let scripts: Vec<_> = scripts.chain(found.iter().map(|it| it.1.clone())).collect();
-        found.extend(scripts.iter().flat_map(|script| wrapped_by(script)));
-        for project in places.values().filter(|it| it.is_dir()).filter_map(|it| it.parent()) {
-            let sources = environments::sources(project).into_iter().map(|it| project.join(it));
-            found.extend(sources.map(|path| (path.display().to_string(), path, true)));
-        }
-        for (name, path, is_code) in found {
+        let search_path = spec.search_path();
+        found.extend(scripts.iter().flat_map(|script| wrapped_by(script, search_path.as_deref())));
+        for (name, path, _) in &found {
             if let Some(root) =
                 path.ancestors().nth(2).filter(|it| environments::is_environment(it))
                 && name.starts_with('/')
             {
                 places.insert(root.display().to_string(), root.to_owned());
             }
+        }
+        let modules = imported(spec, &found, &places, shipped);
+        found.extend(modules.into_iter().map(|it| (it.display().to_string(), it, true)));
+        for project in
+            spec.environments.values().filter(|it| it.is_dir()).filter_map(|it| it.parent())
+        {
+            let sources = environments::sources(project).into_iter().map(|it| project.join(it));
+            found.extend(sources.map(|path| (path.display().to_string(), path, true)));
+        }
+        for (name, path, is_code) in found {
             if !LAUNCHERS.contains(&program_name(&name))
                 && !files.contains_key(&name)
                 && let (Ok(stamp), Ok(digest)) = (Stamp::of(&path), digest(&path))
@@ -160,25 +170,57 @@ fn named(spec: &Spec) -> Vec<(String, PathBuf, bool)> {
             }
         }
     }
-
-    let mut imports = python::Imports::new(Path::new("/"), Vec::new());
-    found.iter().for_each(|(_, path, _)| imports.add_script(path));
-    found.extend(imports.finish().into_iter().map(|it| (it.display().to_string(), it, true)));
     found
 }
 
-/// The programs at whole paths that a script mentions. It may also be what builds them.
-fn wrapped_by(script: &Path) -> Vec<(String, PathBuf, bool)> {
-    let text = read_text(script, LARGEST_SCRIPT).unwrap_or_default();
+/// The Python modules that are used where they are: those beside the scripts that were `found`, and
+/// those on a whole `PYTHONPATH` or in an environment's editable projects.
+fn imported(
+    spec: &Spec,
+    found: &[(String, PathBuf, bool)],
+    environments: &BTreeMap<String, PathBuf>,
+    shipped: &dyn Fn(&str) -> Option<PathBuf>,
+) -> BTreeSet<PathBuf> {
+    let python_path = spec.fixed_variable("PYTHONPATH").unwrap_or_default();
+    let mut roots: Vec<_> = python_path.split(':').filter_map(whole_path).collect();
+    roots.extend(environments.values().flat_map(|it| environments::editable_folders(it)));
+    let search = || python::Imports::new(Path::new("/"), roots.clone());
+
+    let mut imports = search();
+    found.iter().for_each(|(_, path, _)| imports.add_script(path));
+    let mut modules = imports.finish();
+    if !roots.is_empty() {
+        let mut imports = search();
+        imports.add_command(&spec.texts);
+        let scripts = spec.shipped.keys().filter(|name| python::is_module(name));
+        scripts.filter_map(|name| shipped(name)).for_each(|path| imports.add_script(&path));
+        let is_in_place = |path: &PathBuf| roots.iter().any(|root| path.starts_with(root));
+        modules.extend(imports.finish().into_iter().filter(is_in_place));
+    }
+    modules
+}
+
+/// The programs that a script mentions, at whole paths or on the `PATH`.
+fn wrapped_by(script: &Path, search_path: Option<&str>) -> Vec<(String, PathBuf, bool)> {
+    let text = without_comments(&read_text(script, LARGEST_SCRIPT).unwrap_or_default());
+    let is_shell = script.extension().is_some_and(|it| it == "sh")
+        || text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
+    if !is_shell && !text.starts_with("#!") {
+        return Vec::new();
+    }
+    let words: Vec<_> = parts(&text).collect();
+    let builds = words.iter().any(|word| BUILD_TOOLS.contains(word));
     let mut found = Vec::new();
-    if text.starts_with("#!") || script.extension().is_some_and(|it| it == "sh") {
-        for part in parts(&text) {
-            if let Some(path) = whole_path(part).filter(|path| path.is_file())
-                && !TOOL_FOLDERS.iter().chain(&SYSTEM_FOLDERS).any(|dir| path.starts_with(dir))
-                && is_code(&path)
-            {
-                found.push((part.to_owned(), path, false));
-            }
+    for word in BTreeSet::from_iter(words) {
+        let on_the_path = || find_program(word, search_path.map(OsStr::new));
+        let path = if is_shell && !word.contains('/') { on_the_path() } else { whole_path(word) };
+        if let Some(path) = path.filter(|path| path.is_file() && !BUILD_TOOLS.contains(&word))
+            && !TOOL_FOLDERS.iter().chain(&SYSTEM_FOLDERS).any(|dir| path.starts_with(dir))
+            && is_code(&path)
+        {
+            let is_written =
+                ["-o ", "> ", ">"].iter().any(|it| text.contains(&format!("{it}{word}")));
+            found.push((word.to_owned(), path, !builds && !is_written));
         }
     }
     found

@@ -117,6 +117,12 @@ pub fn parts(text: &str) -> impl Iterator<Item = &str> {
     [text].into_iter().chain(shorter).filter(|part| !part.is_empty())
 }
 
+/// A script without its lines of comment, but with its `#!`.
+pub fn without_comments(script: &str) -> String {
+    let is_code = |line: &&str| line.starts_with("#!") || !line.trim_start().starts_with('#');
+    Vec::from_iter(script.lines().filter(is_code)).join("\n")
+}
+
 /// The last part of a program's path, without any version: `python` for `/usr/bin/python3.12`.
 pub fn program_name(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);

@@ -48,7 +48,8 @@ impl Tail {
 
     /// Its last lines, each indented on a line of its own.
     pub fn show(&self) -> String {
-        let text = String::from_utf8_lossy(&self.0);
+        let cut = if self.0.len() == TAIL_BYTES { "…" } else { "" };
+        let text = format!("{cut}{}", String::from_utf8_lossy(&self.0));
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         let last = &lines[lines.len().saturating_sub(TAIL_LINES)..];
         last.iter().map(|line| format!("\n    {}", printable(line))).collect()

@@ -120,10 +120,15 @@ impl Slot {
         let secrets = &self.machine.secrets;
         match result {
             Ok(outcomes) if secrets.are_any() => {
-                for value in outcomes.extra.values_mut() {
-                    if let Value::Text(text) = value {
-                        *text = secrets.hide(text).into();
+                for (name, mut value) in std::mem::take(&mut outcomes.extra) {
+                    let text = value.to_string();
+                    // A measurement's digits may hold a short secret by chance.
+                    let is_secret = || secrets.values.iter().any(|(_, it)| *it == text);
+                    if matches!(value, Value::Text(_)) || is_secret() && secrets.hide(&text) != text
+                    {
+                        value = secrets.hide(&text).as_str().into();
                     }
+                    outcomes.extra.insert(secrets.hide(&name).into(), value);
                 }
             }
             Ok(_) => {}
@@ -153,7 +158,10 @@ impl Slot {
     /// What `keep` asks for of a game that has just ended.
     pub fn collect(&mut self, streams: Streams) -> Vec<KeptFile> {
         let mut files = self.collector.collect(&self.spec.keep, &self.scratch, streams);
-        files.iter_mut().for_each(|file| self.machine.secrets.hide_in_bytes(&mut file.bytes));
+        for file in &mut files {
+            file.name = self.machine.secrets.hide(&file.name);
+            self.machine.secrets.hide_in_bytes(&mut file.bytes);
+        }
         files
     }
 

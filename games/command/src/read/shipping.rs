@@ -10,7 +10,7 @@ use uphill_study::{Entry, GameConfig, InputFiles, Mistake, read_text, tidy_path}
 use super::command::Command;
 use crate::environments::{self, UV_FILES};
 use crate::python;
-use crate::words::{LARGEST_SCRIPT, parts};
+use crate::words::{LARGEST_SCRIPT, parts, without_comments};
 
 #[derive(Default)]
 pub struct Shipping {
@@ -157,7 +157,7 @@ impl Shipping {
                 if python::is_module(&name) {
                     texts.extend(script.lines().take(1).filter(|_| is_script).map(str::to_owned));
                 } else if is_script {
-                    texts.push(script);
+                    texts.push(without_comments(&script));
                 }
             }
         }
@@ -166,19 +166,34 @@ impl Shipping {
             let path = part.trim_start_matches("#!");
             let after_variable = path.split_once('/').filter(|(first, _)| first.contains('$'));
             let path = after_variable.map_or(path, |(_, rest)| rest).trim_start_matches('/');
-            if path.contains("/bin/") {
+            let is_named = path != "env" && environments::is_environment(&home.join(path));
+            if is_named || path.contains("/bin/") || path.ends_with("/bin") {
                 self.link(path, files);
             }
         }
 
         let start = Path::new(folder.unwrap_or_default());
         if environments::uses_manager(&texts) {
-            let project = environments::project(home, start);
+            let words: Vec<_> = texts.iter().flat_map(|text| parts(text)).collect();
+            let folder_after = |flags: &[&str]| {
+                let given = words.windows(2).filter(|pair| flags.contains(&pair[0]));
+                let folders = given.map(|pair| start.join(pair[1]));
+                folders.filter(|dir| dir.is_relative()).find(|dir| home.join(dir).is_dir())
+            };
+            let (named, entered) =
+                (folder_after(&["--project"]), folder_after(&["--directory", "cd"]));
+            let project = environments::project(
+                home,
+                named.as_deref().or(entered.as_deref()).unwrap_or(start),
+            );
             let sources = environments::sources(&home.join(&project));
             for name in UV_FILES.map(PathBuf::from).into_iter().chain(sources) {
                 files.offer(&project.join(name).to_string_lossy())?;
             }
-            self.link(&project.join(".venv").to_string_lossy(), files);
+            // `--project` names the copy, and uv would point the user's own environment at that.
+            if named.is_none() {
+                self.link(&project.join(".venv").to_string_lossy(), files);
+            }
         }
 
         let mut roots = vec![start.to_owned(), PathBuf::new(), PathBuf::from("src")];
