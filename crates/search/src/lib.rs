@@ -12,13 +12,14 @@
 //!
 //! let range = Range::Real { min: 0.0, max: 10.0, log: false, step: Step::Fixed(0.1) };
 //! let space = Arc::new(Space::new(vec![Dimension { name: "x".into(), range, start: None }]));
-//! let seeds = Seeds::new(0).search("", "", 0);
+//! let all = Seeds::new(0);
+//! let seeds = all.search("", "", 0);
 //! let mut driver = Driver::new(SearchSetup {
 //!     method: MethodKind::usual(),
 //!     context: Context { budget: Some(200), ..Context::new(&space, space.middle(), seeds.rng) },
 //!     direction: Direction::Minimize,
 //!     seed: seeds.search,
-//!     holdout_seed: seeds.holdout,
+//!     holdout_seed: all.holdout(),
 //!     holdout_games: 1,
 //!     earlier: Vec::new(),
 //! });
