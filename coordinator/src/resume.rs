@@ -6,7 +6,7 @@ use std::path::Path;
 use uphill_proto::wire::{Phase, Progress};
 use uphill_search::Versions;
 use uphill_store::{Journal, StudyText};
-use uphill_study::{Catalog, Change, Impact, Key, Plan, StoredStudy, Study, changes};
+use uphill_study::{Catalog, CatalogEntry, Change, Impact, Key, Plan, StoredStudy, Study, changes};
 
 use crate::fingerprints::Fingerprints;
 use crate::{Error, LoadedStudy, Result, StudyStore, probes, retire};
@@ -173,6 +173,17 @@ pub fn keep_defaults(
     let stored = StoredStudy {
         study: Study::parse_stored(&stored.text).map_err(unsuited)?,
         defaults: defaults.collect(),
+    };
+    let respelled = match catalog.find(&written.game) {
+        Ok(CatalogEntry::Factory(factory)) => factory.resume(written, &stored.study),
+        _ => None,
+    };
+    let (written, loaded) = match &respelled {
+        Some(study) => {
+            tracing::info!("[{}] is read as it was when the study began", study.game);
+            (study, LoadedStudy::new(study, catalog))
+        }
+        None => (written, loaded),
     };
     let plan = loaded.as_ref().ok().map(|study| &study.plan);
     let resumed = stored.resume(written, plan, catalog).map_err(unsuited)?;

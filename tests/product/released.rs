@@ -121,6 +121,21 @@ fn a_kill_at_any_moment_of_an_upgrade_loses_nothing() {
 }
 
 #[test]
+fn a_folder_goes_on_shipping_a_file_that_is_named_by_its_whole_path() {
+    // The release stored a whole path in the study's folder as the first of these.
+    let sandbox = copy_of("program");
+    let study = sandbox.read("s.toml");
+    let naming = |path: &str| sandbox.write("s.toml", study.replace("./sim.sh", path));
+    naming("sim.sh");
+    let screen = sandbox.ok("run s.toml --out whole");
+    naming(&sandbox.path("sim.sh").canonicalize().unwrap().display().to_string());
+    assert_eq!(sandbox.ok("run s.toml --out whole"), screen);
+
+    sandbox.write("sim.sh", sandbox.read("sim.sh").replace("100", "200"));
+    sandbox.uphill("run s.toml --out whole").expect(2, "sim.sh has changed");
+}
+
+#[test]
 fn another_study_is_refused_and_the_folder_still_finishes() {
     let sandbox = copy_of("climb");
     sandbox.write("other.toml", sandbox.read("s.toml").replace("max = 40 ", "max = 50 "));

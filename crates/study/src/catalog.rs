@@ -5,7 +5,7 @@ use std::sync::Arc;
 use uphill_game::{Game, Kind, Setting, Unknown};
 use uphill_search::{MethodFactory, MethodKind, Methods};
 
-use crate::{Impact, InputFiles, Mistake, Table};
+use crate::{Impact, InputFiles, Mistake, Study, Table};
 
 /// What a study may name. Only a program's root names its games, and every other crate looks them
 /// up here. The default has the built-in methods and no games.
@@ -43,6 +43,12 @@ pub trait GameFactory: Send + Sync {
     /// What it takes to resume a study after a change to this key of the table, which was `earlier`.
     fn impact(&self, _key: &str, _earlier: &toml::Table) -> Impact {
         Impact::Study
+    }
+
+    /// The study as it must be spelled to mean what it did to the run that stored `earlier`, if
+    /// that is not as it is written.
+    fn resume(&self, _study: &Study, _earlier: &Study) -> Option<Study> {
+        None
     }
 }
 

@@ -24,6 +24,7 @@ mod pattern;
 mod python;
 mod read;
 mod reply;
+mod resume;
 mod secrets;
 mod sharing;
 mod spec;
@@ -36,7 +37,7 @@ use std::sync::{Arc, OnceLock};
 use uphill_game::{
     Capabilities, Engine, Failure, Fetch, Fingerprint, Game, Job, Kind, Outcome, Outcomes, Schema,
 };
-use uphill_study::{BuiltGame, GameConfig, GameFactory, Impact, Mistake};
+use uphill_study::{BuiltGame, GameConfig, GameFactory, Impact, Mistake, Study};
 
 use crate::engine::Machine;
 use crate::secrets::Secrets;
@@ -128,6 +129,10 @@ impl GameFactory for CommandFactory {
             }
             _ => Impact::Study,
         }
+    }
+
+    fn resume(&self, study: &Study, earlier: &Study) -> Option<Study> {
+        resume::keep_shipping(study, earlier)
     }
 }
 
