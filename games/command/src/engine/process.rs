@@ -25,6 +25,11 @@ const FLOOD_BYTES: u64 = 256 << 20;
 /// The longest that an engine keeps its thread waiting.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
+/// How long an ended program's pipes may stay open and silent, if a filter may yet pass on an
+/// outcome and if not.
+const FILTER_SILENCE: Duration = Duration::from_secs(10);
+const OTHER_SILENCE: Duration = Duration::from_secs(1);
+
 static SPAWNING: RwLock<()> = RwLock::new(());
 
 pub fn spawn(command: &mut Command) -> io::Result<Child> {
@@ -63,6 +68,7 @@ pub struct Process {
     lines: Lines,
     error_lines: Lines,
     errors: Tail,
+    errors_hold_outcomes: bool,
     pub streams: Streams,
     /// The bytes that it has written during the present game.
     pub written: u64,
@@ -104,6 +110,7 @@ impl Process {
             lines: Lines::default(),
             error_lines: Lines::default(),
             errors: Tail::default(),
+            errors_hold_outcomes: !spec.patterns.is_empty(),
             streams: spec.keep.streams(),
             written: 0,
         };
@@ -140,7 +147,10 @@ impl Process {
             return false;
         }
         self.hurried = age;
-        !stragglers::hurry(self.id(), self.mark, age - exited, age - self.wrote.max(exited))
+        let has_filter = stragglers::hurry(self.id(), self.mark, age - exited);
+        let is_result_open = self.child.stdout.is_some() || self.errors_hold_outcomes;
+        let patience = if has_filter && is_result_open { FILTER_SILENCE } else { OTHER_SILENCE };
+        age - self.wrote.max(exited) >= patience
     }
 
     /// Whether it has read all that was sent to it.

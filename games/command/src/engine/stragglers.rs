@@ -13,13 +13,8 @@ use super::procfs;
 /// How long something that is no filter may go on working.
 const LONGEST_WORK: Duration = Duration::from_secs(1);
 
-/// How long output may stay open and silent, with a filter in sight and without.
-const FILTER_SILENCE: Duration = Duration::from_secs(10);
-const OTHER_SILENCE: Duration = Duration::from_secs(1);
-
-/// Ends those that are in the way, and says whether more output is worth waiting for. The program
-/// exited `waited` ago, and there has been none for `silence`.
-pub fn hurry(group: u32, mark: Mark, waited: Duration, silence: Duration) -> bool {
+/// Ends those that are in the way, and says whether a filter is left. The program exited `waited` ago.
+pub fn hurry(group: u32, mark: Mark, waited: Duration) -> bool {
     let mut has_filter = false;
     for pid in procfs::all() {
         let Some(status) = procfs::status(pid).filter(|status| status.state != 'Z') else {
@@ -37,5 +32,5 @@ pub fn hurry(group: u32, mark: Mark, waited: Duration, silence: Duration) -> boo
             let _ = kill_process(pid, Signal::KILL);
         }
     }
-    silence < if has_filter { FILTER_SILENCE } else { OTHER_SILENCE }
+    has_filter
 }
