@@ -137,8 +137,11 @@ def crossed(*tables: Numbers) -> Error | None:
         df = (searches - 1) * (games - 1)
         shared.append((-(residuals**2).sum() / df / table.size, df))
     by_game = tables[0].mean(axis=0) - sum(table.mean(axis=0) for table in tables[1:])
-    shared.append((by_game.var(ddof=1) / games, games - 1))
-    return satterthwaite(own + shared if sum(part for part, _ in shared) > 1e-12 else own)
+    between, noise = by_game.var(ddof=1) / games, -sum(part for part, _ in shared)
+    # The two are equal, but for rounding, when only one search differs from the rest.
+    if between <= noise * (1 + 1e-9):
+        return satterthwaite(own)
+    return satterthwaite([*own, *shared, (between, games - 1)])
 
 
 def hedges(a: Numbers, b: Numbers) -> float:
