@@ -1,110 +1,116 @@
-//! Measures how good a searcher's results really are: one of ours, Optuna's or irace. After each
-//! search it prints their mean so far, and its standard error.
+//! Compares our search methods with other tuners, and prints Markdown tables.
 //!
-//! `cargo bench --bench methods -- PROBLEM SEARCHER GAMES SEARCHES`
+//! ```sh
+//! cargo bench --bench methods                                 # the suites `development` and `pacman`
+//! cargo bench --bench methods -- development --cached         # run no peer, and show what is cached
+//! cargo bench --bench methods -- elo-8 path/starter -n 40     # some problems, with 40 searches each
+//! cargo bench --bench methods -- levy -s race,tpe -b 500 -j 1 # some searchers, 500 games, one thread
+//! cargo bench --bench methods -- --help
+//! ```
 //!
-//! The rivals are scripts. They print `play SEED VALUE…` for each game that they want, then `go`,
-//! and read the costs from one line. `best VALUE…` ends a search.
+//! Each search meets a task of its own, whose optimum is drawn from the search's number. The peers'
+//! results are cached in the folder that `--cache` or `UPHILL_PEER_CACHE` names. Ours never are.
 
-mod problems;
+mod cache;
+mod domain;
+mod ours;
+mod problem;
+mod random;
+mod row;
+mod suites;
+mod synthetic;
+mod table;
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::error::Error;
+use std::path::PathBuf;
 
-use problems::Problem;
-use uphill_game::{Kind, Outcomes, Value};
-use uphill_search::{Context, Driver, MethodKind, Methods, Moments, Point, SearchSetup, Seeds};
+use clap::Parser;
+use uphill_search::Methods;
 
-fn main() {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
-    let [name, searcher, games, searches] = &arguments[..] else {
-        return eprintln!("usage: cargo bench --bench methods -- PROBLEM SEARCHER GAMES SEARCHES");
-    };
-    let mut problem = Problem::named(name);
-    let [games, searches] = [games, searches].map(|count| count.parse().expect("a count"));
-    let mut values = Moments::default();
-    let mut judge = |problem: &mut Problem, result: Point| {
-        values.add(problem.judge(&result, values.count()));
-        let (count, mean) = (values.count(), values.mean());
-        let error = values.sd().unwrap_or(f64::NAN) / (count as f64).sqrt();
-        println!("{name} {searcher} {games} games, {count} searches: {mean:.3} ± {error:.3}");
-    };
-    let methods = Methods::default();
-    let Ok(method) = methods.find(searcher) else {
-        return rival(&mut problem, searcher, [games, searches], judge);
-    };
-    for start in 0..searches {
-        let result = ours(&mut problem, method, games, start);
-        judge(&mut problem, result);
-    }
+use crate::problem::Problem;
+use crate::row::Row;
+use crate::suites::Suite;
+use crate::table::Table;
+
+/// The method that is held against the peers.
+const SUBJECT: &str = "race";
+const PEERS: [&str; 6] = ["spsa", "cma-es", "tpe", "irace", "gp", "smac"];
+const DEFAULT_CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/peers");
+
+/// Compares our search methods with other tuners.
+#[derive(Parser)]
+struct Options {
+    /// Suites or problems. `path/starter` names all that begin `path/starter/`
+    names: Vec<String>,
+    /// Our methods and the peers
+    #[arg(
+        short,
+        long,
+        value_delimiter = ',',
+        default_value = "race,spsa,cma-es,tpe,irace,gp,smac,cmaes,random"
+    )]
+    searchers: Vec<String>,
+    /// Searches for each problem and searcher. All of a peer's that are cached count
+    #[arg(short = 'n', long, default_value_t = 15)]
+    searches: u64,
+    /// Games in a search, in place of each problem's own number
+    #[arg(short, long)]
+    budget: Option<u64>,
+    /// Games that our methods keep in play, in place of their defaults
+    #[arg(long)]
+    parallel: Option<u64>,
+    /// Searches to run at once
+    #[arg(short = 'j', long, default_value_t = std::thread::available_parallelism().map_or(1, usize::from))]
+    threads: usize,
+    /// The folder of the peers' results
+    #[arg(long, env = "UPHILL_PEER_CACHE", default_value = DEFAULT_CACHE)]
+    cache: PathBuf,
+    /// Run no peer, and show what is cached
+    #[arg(long)]
+    cached: bool,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
 }
 
-/// One search, with a study's defaults.
-fn ours(problem: &mut Problem, method: &MethodKind, games: u64, start: u64) -> Point {
-    let (space, budget) = (Arc::new(problem.space()), Some(games));
-    let mut seeds = Seeds::new(0).search("", &method.info.name, start);
-    let plain = Context::new(&space, space.draw(&mut seeds.rng), seeds.rng);
-    let options = method.default_options();
-    let context = Context { games: 10, budget, parallel: 64, options, ..plain };
-    let mut driver = Driver::new(SearchSetup {
-        method: method.clone(),
-        context,
-        direction: problem.direction(),
-        seed: seeds.search,
-        holdout_seed: Seeds::new(0).holdout(),
-        holdout_games: 1,
-        earlier: Vec::new(),
-    });
-    while !driver.is_finished() {
-        let (numbers, games): (Vec<_>, Vec<_>) = std::iter::from_fn(|| driver.take(1))
-            .map(|it| (it.number, (it.point, it.seed)))
-            .unzip();
-        for (number, score) in numbers.into_iter().zip(problem.play(&games)) {
-            driver.report(number, score, Outcomes::default());
-        }
+fn main() -> Result<(), Box<dyn Error>> {
+    let options = Options::parse();
+    if !options.bench {
+        // `cargo test --all-targets` runs benchmarks too, unoptimised.
+        return Ok(());
     }
-    driver.take_pieces().pop().and_then(|piece| piece.summary).expect("a summary").best
+    for searcher in options.searchers.iter().filter(|name| !PEERS.contains(&name.as_str())) {
+        Methods::default().find(searcher)?;
+    }
+    for suite in select(&options.names)? {
+        let mut table = Table::begin(suite.name, suite.measure, &options.searchers);
+        for problem in suite.problems {
+            let problem = Problem { budget: options.budget.unwrap_or(problem.budget), ..problem };
+            table.add(&Row::gather(problem, suite.measure, &options)?);
+        }
+        table.end();
+    }
+    Ok(())
 }
 
-fn rival(
-    problem: &mut Problem,
-    searcher: &str,
-    [games, searches]: [u64; 2],
-    mut judge: impl FnMut(&mut Problem, Point),
-) {
-    let (program, script) = match searcher {
-        "optuna-tpe" | "optuna-cmaes" => ("python3", "run_optuna.py"),
-        "irace" => ("Rscript", "run_irace.R"),
-        _ => panic!("unknown searcher {searcher}"),
+/// The suites, with only the problems that are named.
+fn select(names: &[String]) -> Result<Vec<Suite>, String> {
+    let matches = |name: &str, suite: &str, problem: &Problem| {
+        name == suite || name == problem.name || problem.name.starts_with(&format!("{name}/"))
     };
-    let ranges = problem.space().dimensions.into_iter().map(|dimension| {
-        let [min, max] = dimension.range.ends();
-        format!("{}:{min}:{max}", if min.kind() == Kind::Int { "i" } else { "r" })
-    });
-    let mut child = Command::new(program)
-        .arg(format!("{}/benches/methods/{script}", env!("CARGO_MANIFEST_DIR")))
-        .args([searcher, &games.to_string(), &searches.to_string()])
-        .args(ranges)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .expect(program);
-
-    let mut replies = child.stdin.take().unwrap();
-    let mut wanted = Vec::new();
-    let point = |words: &[&str]| words.iter().map(|it| Value::Real(it.parse().unwrap())).collect();
-    for line in BufReader::new(child.stdout.take().unwrap()).lines() {
-        match line.unwrap().split_whitespace().collect::<Vec<_>>()[..] {
-            ["play", seed, ref values @ ..] => wanted.push((point(values), seed.parse().unwrap())),
-            ["go"] => {
-                let scores = problem.play(&std::mem::take(&mut wanted)).into_iter();
-                let costs = scores.map(|score| format!("{} ", -problem.direction().merit(score)));
-                replies.write_all((costs.collect::<String>() + "\n").as_bytes()).unwrap();
-            }
-            ["best", ref values @ ..] => judge(problem, point(values)),
-            _ => {}
+    let mut suites = suites::all();
+    for name in names {
+        let has_it = |suite: &Suite| suite.problems.iter().any(|it| matches(name, suite.name, it));
+        if !suites.iter().any(has_it) {
+            return Err(format!("no suite or problem is called `{name}`"));
         }
     }
-    assert!(child.wait().unwrap().success());
+    for suite in &mut suites {
+        let is_implied = names.is_empty() && suite.is_default;
+        suite
+            .problems
+            .retain(|it| is_implied || names.iter().any(|name| matches(name, suite.name, it)));
+    }
+    suites.retain(|suite| !suite.problems.is_empty());
+    Ok(suites)
 }
