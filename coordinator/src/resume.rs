@@ -211,12 +211,12 @@ fn raised_versions(was: &Versions, now: &Versions) -> Vec<Change> {
 }
 
 fn changed_methods(store: &StudyStore, was: &Versions) -> BTreeSet<usize> {
-    let mut changed = BTreeSet::new();
+    let (mut changed, now) = (BTreeSet::new(), store.plan.versions());
     for (place, method) in store.plan.searches.methods.iter().enumerate() {
         let info = &method.kind.info;
         let Some(&version) = was.methods.get(&info.name) else { continue };
         // One that is told a new outcome is as good as a new method.
-        if version != info.version || info.supports.outcomes && store.has_new_outcomes {
+        if version != now.methods[&info.name] || info.supports.outcomes && store.has_new_outcomes {
             changed.insert(place);
         }
     }

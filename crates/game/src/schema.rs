@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use crate::spelling::MOST_LISTED;
 use crate::{Kind, Outcome, Role, Settings, Unknown, Value};
 
 /// A game's description of itself.
@@ -56,6 +57,9 @@ pub enum Domain {
     },
     /// One of some names.
     Choice(Vec<String>),
+    /// One of these sorted values of several kinds, or any other number. No name among them
+    /// [spells](Value::from_spelling) a value of another kind.
+    Mixed(Vec<Value>),
     /// The path of a text file, or of several, which are then the study's instances. It may be
     /// empty. The game gets [the file](crate::Settings::file) and never touches the disk.
     File,
@@ -158,9 +162,15 @@ impl Setting {
                 real.map(|real| Value::Real(real + 0.0))
             }
             (Domain::Choice(choices), Value::Text(text)) => {
-                let what = format!("`{}` value", self.name);
-                Unknown::position(&what, text, choices.iter().map(String::as_str))?;
+                // A list that is long enough to matter comes from a study, which sorts it.
+                if choices.binary_search_by(|choice| choice.as_str().cmp(text)).is_err() {
+                    let what = format!("`{}` value", self.name);
+                    Unknown::position(&what, text, choices.iter().map(String::as_str))?;
+                }
                 Some(value.clone())
+            }
+            (Domain::Mixed(all), _) => {
+                value.among(all).or(value.as_real().and(Some(value))).cloned()
             }
             _ => None,
         };
@@ -180,6 +190,7 @@ impl Setting {
             Domain::Int { .. } | Domain::Real { .. } => {
                 text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::Real)).ok()
             }
+            Domain::Mixed(_) => Some(Value::from_spelling(text)),
             Domain::Choice(_) | Domain::File | Domain::Network { .. } => None,
         };
         self.admit(&typed.unwrap_or_else(|| text.into()))
@@ -192,13 +203,23 @@ impl Domain {
         matches!(self, Self::File | Self::Network { .. })
     }
 
-    /// The kind of its values.
+    /// The names that it has as values.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let (names, values): (&[String], &[Value]) = match self {
+            Self::Choice(names) => (names, &[]),
+            Self::Mixed(values) => (&[], values),
+            _ => (&[], &[]),
+        };
+        names.iter().map(String::as_str).chain(values.iter().filter_map(Value::as_text))
+    }
+
+    /// The kind of its values, or text if they are mixed.
     pub fn kind(&self) -> Kind {
         match self {
             Self::Bool => Kind::Bool,
             Self::Int { .. } => Kind::Int,
             Self::Real { .. } => Kind::Real,
-            Self::Choice(_) | Self::File | Self::Network { .. } => Kind::Text,
+            Self::Choice(_) | Self::Mixed(_) | Self::File | Self::Network { .. } => Kind::Text,
         }
     }
 }
@@ -212,6 +233,10 @@ impl fmt::Display for Domain {
             Self::Int { min, max } => write!(f, "an integer from {min} to {max}"),
             Self::Real { min, max } => write!(f, "a number from {min} to {max}"),
             Self::Choice(choices) => write!(f, "one of {}", choices.join(", ")),
+            Self::Mixed(all) if all.len() > MOST_LISTED => write!(f, "one of its choices"),
+            Self::Mixed(all) => {
+                write!(f, "one of {}", Vec::from_iter(all.iter().map(Value::spelling)).join(", "))
+            }
             Self::File => write!(f, "the path of a file, a folder or a glob"),
             Self::Network { inputs, outputs } => {
                 write!(f, "the path of a network with {inputs} inputs and {outputs} outputs")

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// More valid names than this are too many to list in a message.
-const MOST_LISTED: usize = 16;
+pub const MOST_LISTED: usize = 16;
 
 /// A name that is not among the valid ones.
 #[derive(Clone, Debug, PartialEq, Eq)]

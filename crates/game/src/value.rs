@@ -97,6 +97,28 @@ impl Value {
             _ => None,
         }
     }
+
+    /// Text that tells its kind too, as `1.0` does, for a column that holds several kinds.
+    pub fn spelling(&self) -> String {
+        match self {
+            Self::Real(real) => format!("{real:?}"),
+            other => other.to_string(),
+        }
+    }
+
+    /// The number or the truth value that `text` spells, or else that text.
+    pub fn from_spelling(text: &str) -> Self {
+        let real = || text.parse().ok().filter(|real: &f64| real.is_finite());
+        let number = text.parse().ok().map(Self::Int).or_else(|| real().map(Self::Real));
+        number.or_else(|| text.parse().ok().map(Self::Bool)).unwrap_or_else(|| text.into())
+    }
+
+    /// Itself among some sorted values, where `1` and `1.0` mean the same.
+    pub fn among<'a>(&self, sorted: &'a [Self]) -> Option<&'a Self> {
+        let real = self.as_real().map(|real| Self::Real(real + 0.0));
+        let mut forms = [Some(self.clone()), self.as_int().map(Self::Int), real].into_iter();
+        forms.find_map(|form| sorted.binary_search(&form?).ok()).map(|place| &sorted[place])
+    }
 }
 
 impl Ord for Value {

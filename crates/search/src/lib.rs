@@ -32,9 +32,11 @@
 //! ```
 
 mod condition;
+mod decimal;
 mod driver;
 mod earlier;
 mod factory;
+mod grid;
 mod linear;
 mod method;
 mod methods;
@@ -50,11 +52,13 @@ mod stand_in;
 mod versions;
 
 pub use condition::{Condition, Formula};
+pub use decimal::round_to;
 pub use driver::{Driver, Games, SearchId, SearchSetup};
 pub use earlier::EarlierGames;
 pub use factory::{
     DEFAULT_PARALLEL, Length, MOST_PARALLEL, MethodFactory, MethodInfo, SearchSize, Supports,
 };
+pub use grid::Grid;
 pub use method::{Ask, Context, Evaluation, Method, Request, Results};
 pub use methods::{MethodKind, Methods};
 pub use moments::Moments;

@@ -5,6 +5,7 @@ use uphill_game::{Kind, Value};
 use uphill_neural::Shape;
 
 use crate::methods::neat;
+use crate::{Grid, round_to};
 
 /// Both ends are included. On a `log` range, which lies above 0, equal ratios are equally wide.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +32,9 @@ pub enum Range {
         /// The climber's stride.
         step: Step<f64>,
     },
-    /// Sorted, all of one kind, and at least one.
+    /// Evenly spaced numbers, of which the climber steps to the next.
+    Grid(Grid),
+    /// Sorted, and at least one. They may be of several kinds.
     Choices(Vec<Value>),
     /// Every network of this shape, as JSON. They lie along no line, so only `neat` moves here.
     Network(Shape),
@@ -50,9 +53,14 @@ pub enum Step<T> {
 const SMALLEST_SHARE: f64 = 0.01;
 
 impl Range {
-    /// The kind of its values.
+    /// The kind of its values, or text if they are [mixed](Self::is_mixed).
     pub fn kind(&self) -> Kind {
-        self.ends()[0].kind()
+        if self.is_mixed() { Kind::Text } else { self.ends()[0].kind() }
+    }
+
+    /// Whether it has choices of several kinds, such as names and numbers.
+    pub fn is_mixed(&self) -> bool {
+        matches!(self, Self::Choices(all) if all[0].kind() != all[all.len() - 1].kind())
     }
 
     /// Its least value and its greatest.
@@ -60,6 +68,7 @@ impl Range {
         match *self {
             Self::Int { min, max, .. } => [min, max].map(Value::Int),
             Self::Real { min, max, .. } => [min, max].map(Value::Real),
+            Self::Grid(grid) => [0, grid.steps].map(|index| grid.value(index)),
             Self::Choices(ref all) => [all[0].clone(), all[all.len() - 1].clone()],
             Self::Network(shape) => [shape; 2].map(neat::blank),
         }
@@ -70,6 +79,7 @@ impl Range {
         match (self, value) {
             (Self::Int { min, max, .. }, Value::Int(int)) => (min..=max).contains(&int),
             (Self::Real { min, max, .. }, Value::Real(real)) => (min..=max).contains(&real),
+            (Self::Grid(grid), _) => grid.index(value).is_some_and(|it| grid.value(it) == *value),
             (Self::Choices(all), _) => all.binary_search(value).is_ok(),
             (Self::Network(_), Value::Text(text)) => text.starts_with('{'),
             _ => false,
@@ -78,11 +88,32 @@ impl Range {
 
     /// `value` as the range's kind, so that `1` and `1.0` mean the same. It may be out of range.
     pub fn convert(&self, value: &Value) -> Option<Value> {
+        if let Self::Grid(grid) = self
+            && let Some(index) = grid.index(value)
+        {
+            return Some(grid.value(index));
+        } else if let Self::Choices(all) = self
+            && self.is_mixed()
+            && *value != Value::Absent
+        {
+            let typed = value.as_text().map_or_else(|| value.clone(), Value::from_spelling);
+            return Some(typed.among(all).cloned().unwrap_or(typed));
+        }
         match self.kind() {
             Kind::Int => value.as_int().map(Value::Int),
             // Adding zero makes -0 and 0 the same key.
             Kind::Real => value.as_real().map(|real| Value::Real(real + 0.0)),
             kind => (value.kind() == kind).then(|| value.clone()),
+        }
+    }
+
+    /// A real value to so many decimal places, but still in range. Any other stays as it is.
+    pub fn round(&self, value: &Value, digits: usize) -> Value {
+        match (self, value) {
+            (Self::Real { min, max, .. }, Value::Real(real)) => {
+                Value::Real(round_to(*real, digits).clamp(*min, *max) + 0.0)
+            }
+            _ => value.clone(),
         }
     }
 
@@ -96,6 +127,7 @@ impl Range {
         match *self {
             Self::Int { min, max, .. } => 1.0 / (max.abs_diff(min) as f64 + 1.0),
             Self::Real { min, max, .. } => f64::from(min == max),
+            Self::Grid(grid) => 1.0 / (grid.steps as f64 + 1.0),
             Self::Choices(ref all) => 1.0 / all.len() as f64,
             Self::Network(_) => 0.0,
         }
@@ -121,6 +153,7 @@ impl Range {
             _ if place <= 0.0 || place >= 1.0 => self.ends()[usize::from(place > 0.0)].clone(),
             Self::Int { min, max, .. } => Value::Int((number.round() as i64).clamp(min, max)),
             Self::Real { min, max, .. } => Value::Real(number.clamp(min, max) + 0.0),
+            Self::Grid(grid) => grid.value(grid.nearest(number)),
             Self::Choices(ref all) => all[(number.round() as usize).min(all.len() - 1)].clone(),
             Self::Network(shape) => neat::blank(shape),
         }
@@ -144,6 +177,7 @@ impl Range {
         let (ends, log) = match *self {
             Self::Int { min, max, log, .. } => ([min as f64 - 0.5, max as f64 + 0.5], log),
             Self::Real { min, max, log, .. } => ([min, max], log),
+            Self::Grid(grid) => (grid.span(), grid.log),
             Self::Choices(ref all) => ([-0.5, all.len() as f64 - 0.5], false),
             Self::Network(_) => ([0.0; 2], false),
         };
@@ -181,6 +215,10 @@ impl Range {
                 Value::Real((0..steps.abs()).fold(origin.as_real()?, |value, _| {
                     value + steps.signum() as f64 * value.abs().max(smallest) * percent / 100.0
                 }))
+            }
+            Self::Grid(grid) => {
+                let index = grid.index(origin)?.checked_add_signed(steps)?;
+                (index <= grid.steps).then(|| grid.value(index))?
             }
             Self::Choices(ref all) => {
                 let index = all.binary_search(origin).ok()?.checked_add_signed(steps as isize)?;
@@ -230,7 +268,11 @@ mod tests {
     fn every_value_is_found_at_its_place() {
         let choices = Range::Choices(["a", "b", "c"].map(Value::from).into());
         let log = Range::Int { min: 1, max: 1000, log: true, step: Step::Fixed(1) };
-        for range in [choices, log, int(-3, 3, Step::Fixed(1)), int(7, 7, Step::Fixed(1))] {
+        let mixed = Range::Choices([true.into(), 4.into(), 0.5.into(), "auto".into()].into());
+        let ints = [int(-3, 3, Step::Fixed(1)), int(7, 7, Step::Fixed(1))];
+        let grids = [false, true].map(|log| Grid::of_reals(0.01, 9.0, 0.3, log).unwrap());
+        let grids = grids.into_iter().chain([Grid::of_ints(32, 999, 32, true)]).map(Range::Grid);
+        for range in [choices, mixed, log].into_iter().chain(ints).chain(grids) {
             for value in (0..).map_while(|steps| range.stride(&range.ends()[0], steps)) {
                 assert_eq!(range.at(range.place(&value)), value);
             }

@@ -4,7 +4,6 @@
 
 use std::sync::Arc;
 
-use rand::Rng;
 use uphill_game::Value;
 
 use crate::{Range, Rules};
@@ -38,21 +37,9 @@ impl Space {
         Self { dimensions, rules: Rules::default() }
     }
 
-    /// A uniform draw from all of the box that is not forbidden.
-    pub fn draw(&self, rng: &mut impl Rng) -> Point {
-        self.redraw(|| self.ranges().map(|range| range.draw(rng)).collect())
-    }
-
-    /// The point at the place in the unit cube that `propose` draws. A place outside the cube
-    /// stands for the nearest inside.
-    pub fn draw_by<R: Rng>(
-        &self,
-        rng: &mut R,
-        mut propose: impl FnMut(&mut R) -> Vec<f64>,
-    ) -> Point {
-        self.redraw(|| {
-            self.ranges().zip(propose(rng)).map(|(range, place)| range.at(place)).collect()
-        })
+    /// The point at a place in the unit cube, or at the nearest inside it. It may be forbidden.
+    pub fn at(&self, place: &[f64]) -> Point {
+        self.ranges().zip(place).map(|(range, &place)| range.at(place)).collect()
     }
 
     /// Where `point` lies in the unit cube.

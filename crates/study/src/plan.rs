@@ -7,7 +7,7 @@ use uphill_game::{
     Capabilities, Failure, FailureKind, Fetch, Game, Job, Objective, Outcomes, Phase, Role, Schema,
     Settings, Value,
 };
-use uphill_search::{Context, Driver, EarlierGames, SearchId, SearchSetup, Seeds, Versions};
+use uphill_search::{Context, Driver, EarlierGames, Rules, SearchId, SearchSetup, Seeds, Versions};
 
 use crate::{
     Catalog, Design, Error, InputFiles, Instances, JobTemplate, Rows, Sampling, Searches, Source,
@@ -88,11 +88,12 @@ impl Plan {
     /// The versions of all the code that decides its results.
     pub fn versions(&self) -> Versions {
         let methods = self.searches.methods.iter().map(|method| &method.kind.info);
+        let of_forbid = if self.design.space.rules.forbid.is_empty() { 0 } else { Rules::VERSION };
         Versions {
             game: self.schema.name.clone(),
             rules: self.schema.rules,
             seeds: Seeds::VERSION,
-            methods: methods.map(|info| (info.name.clone(), info.version)).collect(),
+            methods: methods.map(|info| (info.name.clone(), info.version + of_forbid)).collect(),
         }
     }
 
@@ -197,13 +198,15 @@ impl Plan {
         let mut seeds = self.seeds.search(arm, method.name(), id.start);
         let drawn = match self.searches.sampling {
             Sampling::Uniform => space.draw(&mut seeds.rng),
-            Sampling::Sobol => space.draw_by(&mut seeds.rng, |_| {
-                self.seeds.starts(arm, method.name()).place(id.start, space.dimensions.len())
-            }),
+            Sampling::Sobol => {
+                let sequence = self.seeds.starts(arm, method.name());
+                space.at(&sequence.place(id.start, space.dimensions.len()))
+            }
         };
+        let start = space.allowed_start(&drawn, &mut seeds.rng);
         let points = |rows: Arc<dyn Rows>| (0..rows.count()).map(move |row| rows.point(row));
         let context = Context {
-            start: space.start(&drawn),
+            start: start.unwrap_or_else(|| space.nearest_allowed(&space.start(&drawn))),
             baseline: self.design.baseline.as_ref().map(|baseline| space.nearest(baseline)),
             space,
             options: method.options.clone(),

@@ -4,6 +4,7 @@
 
 mod formula;
 mod functions;
+mod margin;
 mod parse;
 #[cfg(test)]
 mod tests;
@@ -194,6 +195,10 @@ impl Operator {
         let result = match self {
             Self::Or => logic(true),
             Self::And => logic(false),
+            // A name among mixed choices is unlike any number, and neither above nor below it.
+            Self::Compare([less, _, greater]) if are_unlike(left, right) => {
+                (less == greater).then_some(less.into())
+            }
             Self::Compare(holds) => {
                 compare(left, right).map(|it| holds[(it as i8 + 1) as usize].into())
             }
@@ -224,6 +229,11 @@ impl Operator {
 /// What is not a number, such as `0 / 0`, counts as absent.
 fn real(number: f64) -> Value {
     if number.is_nan() { Value::Absent } else { Value::Real(number) }
+}
+
+fn are_unlike(left: &Value, right: &Value) -> bool {
+    let are_numbers = left.as_real().is_some() && right.as_real().is_some();
+    left.kind() != right.kind() && !are_numbers && *left != Value::Absent && *right != Value::Absent
 }
 
 fn compare(left: &Value, right: &Value) -> Option<Ordering> {

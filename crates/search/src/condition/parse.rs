@@ -12,7 +12,8 @@ use super::{COMPARISON, Item, NOT, Node, OPERATORS, Operator, POWER};
 /// Bounds the depth of every walk over a condition.
 const MOST_TERMS: usize = 200;
 
-/// A node, and the kind of its value. All numbers are [`Kind::Real`].
+/// A node, and the kind of its value. All numbers are [`Kind::Real`], and so is a setting with mixed
+/// choices, which may also be compared with anything.
 type Typed = (Node, Kind);
 
 struct Parser<'a> {
@@ -114,14 +115,14 @@ impl Parser<'_> {
 
     fn setting(&self, name: &str) -> Result<Typed, String> {
         let names = self.settings.iter().map(|setting| setting.name.as_str());
-        let is_choice = |setting: &Setting| match &setting.domain {
-            Domain::Choice(choices) => choices.iter().any(|choice| choice == name),
-            _ => false,
-        };
+        let is_choice = |setting: &Setting| setting.domain.names().any(|choice| choice == name);
         match Unknown::position("setting", name, names) {
             Ok(place) => {
-                let kind = self.settings[place].domain.kind();
-                Ok((Node::Setting(place, name.to_owned()), as_number(kind)))
+                let kind = match &self.settings[place].domain {
+                    Domain::Mixed(_) => Kind::Real,
+                    domain => as_number(domain.kind()),
+                };
+                Ok((Node::Setting(place, name.to_owned()), kind))
             }
             Err(_) if self.settings.iter().any(is_choice) => {
                 Err(format!("text needs quotes, as in '{name}'"))
@@ -144,7 +145,10 @@ impl Parser<'_> {
     fn compare(&mut self, holds: [bool; 3], left: Typed, right: Typed) -> Result<Node, String> {
         let left = self.like(left, &right)?;
         let right = self.like(right, &left)?;
-        let sides = [of_kind(right.1, left).map_err(|_| MISMATCH)?, right.0];
+        if left.1 != right.1 && !self.is_mixed(&left.0) && !self.is_mixed(&right.0) {
+            return Err(MISMATCH.into());
+        }
+        let sides = [left.0, right.0];
         if let [Node::Literal(value), other] | [other, Node::Literal(value)] = &sides
             && let Some(slip) = self.slip(other, &[Item::One(value.clone())])
         {
@@ -230,6 +234,8 @@ impl Parser<'_> {
     /// R compares `1` and `"1"` as equal, and irace's files rely on it.
     fn convert(&self, value: Value, (other, kind): &Typed) -> Result<Value, String> {
         let converted = match (&value, kind) {
+            (Value::Text(text), _) if self.is_mixed(other) => Some(Value::from_spelling(text)),
+            _ if self.is_mixed(other) => Some(value),
             (Value::Text(text), Kind::Real) => tokens::number(text),
             (Value::Int(_) | Value::Real(_), Kind::Text) => {
                 let spellings = [value.to_string(), scientific(value.as_real().unwrap_or(0.0))];
@@ -243,6 +249,11 @@ impl Parser<'_> {
         converted.ok_or_else(|| MISMATCH.into())
     }
 
+    fn is_mixed(&self, node: &Node) -> bool {
+        let Node::Setting(place, _) = node else { return false };
+        matches!(self.settings[*place].domain, Domain::Mixed(_))
+    }
+
     fn choices(&self, node: &Node) -> Option<&[String]> {
         let Node::Setting(place, _) = node else { return None };
         match &self.settings[*place].domain {
@@ -253,18 +264,22 @@ impl Parser<'_> {
 
     /// What is wrong if a setting can be nothing in a list, unless it is held to one value for now.
     fn slip(&self, node: &Node, list: &[Item]) -> Option<String> {
-        let (Node::Setting(place, _), Some(all @ [_, _, ..])) = (node, self.choices(node)) else {
-            return None;
+        let Node::Setting(place, _) = node else { return None };
+        let setting = &self.settings[*place];
+        let first = match (list.first()?, &setting.domain) {
+            (Item::One(value), _) => value.clone(),
+            (Item::Span(low, _), Domain::Choice(_)) => low.to_string().as_str().into(),
+            (Item::Span(low, _), _) => Value::Int(*low),
         };
-        let first = match list.first()? {
-            Item::One(value) => value.clone(),
-            Item::Span(low, _) => low.to_string().as_str().into(),
+        let is_listed = |value: &Value| list.iter().any(|item| item.has(value));
+        let is_possible = match &setting.domain {
+            Domain::Choice(all) if all.len() > 1 => {
+                all.iter().any(|choice| is_listed(&choice.as_str().into()))
+            }
+            Domain::Mixed(all) => all.iter().any(is_listed),
+            _ => true,
         };
-        let mut values = all.iter().map(|choice| Value::from(choice.as_str()));
-        if values.any(|value| list.iter().any(|item| item.has(&value))) {
-            return None;
-        }
-        self.settings[*place].admit(&first).err().map(|why| why.0)
+        if is_possible { None } else { setting.admit(&first).err().map(|why| why.0) }
     }
 
     fn take(&mut self, sign: &'static str) -> bool {

@@ -75,6 +75,7 @@ fn tune(dimension: &Dimension, at: usize, rules: &Rules) -> Tune {
     let range = match dimension.range {
         Range::Int { log, step, .. } => numbers(true, log, stride(step)),
         Range::Real { log, step, .. } => numbers(false, log, stride(step)),
+        Range::Grid(_) => unreachable!("no study has one yet"),
         Range::Choices(ref all) => Tune::choices(all.iter().cloned()),
         Range::Network(_) => Tune::default(),
     };

@@ -55,6 +55,7 @@ pub fn admit(range: &Range, value: &Value) -> Result<Value, String> {
     let allowed = match range {
         Range::Int { .. } => format!("a whole number from {min} to {max}"),
         Range::Real { .. } => format!("a number from {min} to {max}"),
+        Range::Grid(grid) => format!("a number from {min} to {max} in steps of {}", grid.step()),
         Range::Network(_) => "a network".to_owned(),
         Range::Choices(all) if all.len() > MOST_LISTED => "one of its `choices`".to_owned(),
         Range::Choices(all) => {

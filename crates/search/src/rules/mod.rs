@@ -4,17 +4,16 @@
 //! Methods need know none of it. They move in the whole box, and the driver plays what each of their
 //! points [stands for](Space::realize).
 
+mod candidate;
+mod repair;
+mod sample;
+
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
 use uphill_game::Value;
 
-use crate::{Condition, Point, Range, Space};
-
-/// How many draws may look for a point that is allowed.
-const NEAR_DRAWS: usize = 100;
-const FAR_DRAWS: usize = 10_000;
+use crate::{Condition, Point, Space};
 
 /// Which points of a space are played, and as what.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +31,10 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// Raise it whenever a forbidden draw or proposal could become another point. In a study that
+    /// forbids anything, it is added to each method's own version.
+    pub const VERSION: u32 = 1;
+
     /// Whether every point is played just as it is.
     pub fn is_empty(&self) -> bool {
         self.when.is_empty() && self.forbid.is_empty() && self.digits.is_empty()
@@ -66,51 +69,30 @@ impl Space {
         }
         let mut point = point.to_vec();
         for &(dimension, digits) in &self.rules.digits {
-            if let (Range::Real { min, max, .. }, Value::Real(real)) =
-                (&self.dimensions[dimension].range, &mut point[dimension])
-            {
-                let rounded: f64 = format!("{real:.digits$}").parse().unwrap_or(*real);
-                *real = rounded.clamp(*min, *max) + 0.0;
-            }
+            point[dimension] = self.dimensions[dimension].range.round(&point[dimension], digits);
         }
         self.rules.apply(&point)
     }
 
-    /// What is played for `point`. A forbidden one has the settings that its rule names drawn
-    /// again, in a way that depends on the point alone.
+    /// What is played for `point`, or for the [nearest](Self::nearest_allowed) that is allowed.
     pub fn realize(&self, point: &Point) -> Point {
-        let mut rule = match self.admit(point) {
-            Ok(played) => return played,
-            Err(rule) => rule,
-        };
-        let mix = |seed: u64, place: f64| seed.rotate_left(17) ^ place.to_bits();
-        let mut rng = ChaCha8Rng::seed_from_u64(self.place(point).into_iter().fold(0, mix));
-        let mut point = point.to_vec();
-        for _ in 0..NEAR_DRAWS {
-            let named = rule.settings();
-            for (dimension, place) in self.rules.tuned.iter().enumerate() {
-                if named.contains(place) {
-                    point[dimension] = self.dimensions[dimension].range.draw(&mut rng);
-                }
-            }
-            match self.admit(&point.as_slice().into()) {
-                Ok(played) => return played,
-                Err(next) => rule = next,
+        let played = self.admit(point).or_else(|_| self.admit(&self.nearest_allowed(point)));
+        played.expect("the nearest allowed point is allowed")
+    }
+
+    /// The dimensions that decide whether a point is forbidden.
+    fn ruled(&self) -> Vec<usize> {
+        self.behind(self.rules.forbid.iter().flat_map(Condition::settings).collect())
+    }
+
+    /// The dimensions among these settings, and those that decide whether they apply.
+    fn behind(&self, mut settings: BTreeSet<usize>) -> Vec<usize> {
+        let Rules { when, tuned, .. } = &self.rules;
+        for (dimension, condition) in when.iter().rev() {
+            if settings.contains(&tuned[*dimension]) {
+                settings.extend(condition.settings());
             }
         }
-        self.any_allowed().expect("a plan has checked that some point is allowed")
-    }
-
-    /// A point that is allowed, unless they are too rare to find.
-    pub fn any_allowed(&self) -> Option<Point> {
-        let mut rng = ChaCha8Rng::seed_from_u64(0);
-        let mut draw = || self.ranges().map(|range| range.draw(&mut rng)).collect();
-        (0..FAR_DRAWS).find_map(|_| self.admit(&draw()).ok())
-    }
-
-    /// Draws until a point is allowed, or else gives the last.
-    pub(crate) fn redraw(&self, mut draw: impl FnMut() -> Point) -> Point {
-        let mut draws = std::iter::repeat_with(&mut draw).take(NEAR_DRAWS);
-        draws.find(|point| self.admit(point).is_ok()).unwrap_or_else(draw)
+        (0..tuned.len()).filter(|&dimension| settings.contains(&tuned[dimension])).collect()
     }
 }
