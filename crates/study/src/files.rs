@@ -43,7 +43,8 @@ pub struct InputFiles {
 }
 
 impl InputFiles {
-    pub(crate) fn of(study: &Study) -> Result<Self, Mistake> {
+    /// Those that a study lists by their hashes, if any, and where its others are to be found.
+    pub fn of(study: &Study) -> Result<Self, Mistake> {
         let mut files = match &study.source {
             Source::Code => Self::in_working_directory(),
             Source::File { path, .. } => {
@@ -177,7 +178,8 @@ impl InputFiles {
         digest.copy(copy.or_else(|_| File::open(self.dir.join(name)))?, to)
     }
 
-    fn name(&self, word: &str) -> Option<String> {
+    /// The name that a path would travel by, unless it is a whole one outside the study's folder.
+    pub fn name(&self, word: &str) -> Option<String> {
         let path = Path::new(word);
         relative_name(path.strip_prefix(&self.dir).unwrap_or(path))
     }

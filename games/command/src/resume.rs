@@ -5,19 +5,14 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use toml::Value as Toml;
-use uphill_study::{Source, Study, tidy_path};
+use uphill_study::{InputFiles, Study};
 
 /// `study` with those files named as in `earlier`, unless it names none of them by a whole path.
 pub fn keep_shipping(study: &Study, earlier: &Study) -> Option<Study> {
-    let home = match &study.source {
-        Source::File { path, .. } => std::path::absolute(path).ok()?.parent()?.to_owned(),
-        Source::Code => std::env::current_dir().ok()?,
-        Source::Stored => return None,
-    };
+    let files = InputFiles::of(study).ok()?;
     let (was, hashes) = (earlier.game_options.get(&study.game)?, earlier.hashes.as_ref()?);
     let shipped_name = |text: &str| {
-        let name = tidy_path(Path::new(text).strip_prefix(&home).ok()?).display().to_string();
-        hashes.contains_key(&name).then_some(name)
+        files.name(text).filter(|name| Path::new(text).is_absolute() && hashes.contains_key(name))
     };
 
     let mut resumed = study.clone();
