@@ -82,8 +82,9 @@ pub mod study {
 /// [`Catalog::with_method`].
 pub mod method {
     pub use uphill_search::{
-        Ask, Context, Dimension, Evaluation, Length, Method, MethodFactory, MethodInfo, MethodKind,
-        Methods, Moments, Point, Range, Request, Results, SearchSize, Space, Step, Supports, rand,
+        Ask, Context, Dimension, Evaluation, Grid, Length, Method, MethodFactory, MethodInfo,
+        MethodKind, Methods, Moments, Point, Range, Request, Results, SearchSize, Space, Step,
+        Supports, rand,
     };
 }
 

@@ -53,7 +53,7 @@ impl Simulator {
 
     /// A study's game at its `[set]`, on its instances.
     pub fn of_study(study: &Study, catalog: &Catalog) -> Result<Self> {
-        let plan = LoadedStudy::new(study, catalog)?.plan;
+        let plan = LoadedStudy::unvetted(study, catalog)?.plan;
         let (settings, instances) = (plan.design.base.clone(), plan.instances.clone());
         Ok(Self { game: Arc::clone(&plan.game), settings, instances, plan: Some(plan) })
     }

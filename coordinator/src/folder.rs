@@ -64,11 +64,9 @@ impl Folder {
         options: &OpenOptions,
     ) -> Result<Self> {
         let path = journal_path(dir);
-        let loaded = match LoadedStudy::new(study, catalog) {
-            Err(mistake) if !path.exists() => return Err(mistake),
-            // A study that today's defaults do not suit may be sound with the folder's.
-            loaded => loaded,
-        };
+        // A mistake must leave no new folder behind. An old one has its say in how the study is read.
+        let load = || LoadedStudy::new(study, catalog);
+        let loaded = if path.exists() { None } else { Some(load()?) };
         if dir.is_file() {
             return Err(Error::InTheWay(dir.to_owned()));
         } else if !path.exists() {
@@ -80,14 +78,14 @@ impl Folder {
 
         let mut store = match journal.study()? {
             None => {
-                let study = loaded?;
+                let study = loaded.map_or_else(load, Ok)?;
                 refuse_foreign_files(dir, options)?;
                 FileCopies::make(dir, &study.plan.files)?;
                 journal.set_fingerprints(study.plan.game.fingerprints())?;
                 StudyStore::begin(study, journal)?
             }
             Some(stored) => {
-                let (study, earlier) = keep_defaults(dir, study, catalog, loaded, stored)?;
+                let (study, earlier) = keep_defaults(dir, study, catalog, stored)?;
                 let resumption =
                     Resumption::check(dir, study, earlier, journal, options.accept_changes)?;
                 // The check may play games, and its caller may have left meanwhile.
@@ -180,7 +178,8 @@ pub fn stopped_progress(dir: &Path) -> Result<Progress> {
 pub fn export_partial(dir: &Path, catalog: &Catalog) -> Result<(PathBuf, Plan)> {
     let journal = open_journal(&existing_journal(dir)?, catalog)?;
     let stored = journal.study()?.ok_or_else(|| Error::NoStudy(dir.to_owned()))?;
-    let study = LoadedStudy::new(&Study::parse_at(&stored.text, &dir.join(STUDY_FILE))?, catalog)?;
+    let study = Study::parse_at(&stored.text, &dir.join(STUDY_FILE))?;
+    let study = LoadedStudy::unvetted(&study, catalog)?;
     let (mut store, partial) = (StudyStore::new(study, journal)?, dir.join(PARTIAL_DIR));
     store.kept = Some(KeptFiles::new(dir));
     fs::create_dir_all(&partial).map_err(Error::file(&partial))?;

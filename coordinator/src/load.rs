@@ -1,11 +1,11 @@
-//! The checks of a study that need the tables: its user's own table, and the names of its columns.
+//! Loads a study in full, with its user's own table.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use uphill_game::Value;
-use uphill_search::Point;
-use uphill_study::{Catalog, Key, Plan, Rows, Source, Study, admit_to_range};
+use uphill_search::{Point, Space};
+use uphill_study::{Catalog, Plan, Rows, Source, Study, admit_to_range};
 use uphill_tables::{Sheet, Wanted};
 
 use crate::export::layout;
@@ -26,28 +26,38 @@ pub struct LoadedStudy {
 }
 
 #[derive(Debug)]
-struct SheetRows(Arc<Sheet>);
+struct SheetRows {
+    sheet: Arc<Sheet>,
+    space: Arc<Space>,
+}
 
 impl Rows for SheetRows {
     fn count(&self) -> usize {
-        self.0.rows()
+        self.sheet.rows()
     }
 
     fn point(&self, row: usize) -> Point {
-        self.0.settings(row).collect()
+        point(&self.sheet, row, &self.space)
     }
 }
 
+/// A sheet holds mixed choices as text, which their range reads back.
+fn point(sheet: &Sheet, row: usize, space: &Space) -> Point {
+    let cells = space.dimensions.iter().zip(sheet.settings(row));
+    cells.map(|(dimension, cell)| dimension.range.convert(&cell).unwrap_or(cell)).collect()
+}
+
 impl LoadedStudy {
-    /// Checks all of a study, before any game is played or any file is written.
+    /// Checks all of a study that is to begin, before any game is played or any file is written.
     pub fn new(study: &Study, catalog: &Catalog) -> Result<Self> {
+        let loaded = Self::unvetted(study, catalog)?;
+        loaded.plan.vet()?.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(loaded)
+    }
+
+    /// Likewise for one that may have begun already, so it is not [vetted](Plan::vet).
+    pub fn unvetted(study: &Study, catalog: &Catalog) -> Result<Self> {
         let mut plan = Plan::new(study, catalog)?;
-        if let Some(name) = layout(&plan, None).collision() {
-            let section = if study.tune.contains_key(name) { "tune" } else { "compare" };
-            let why =
-                "this name would collide with another column of the tables, whatever its case";
-            return Err(Key::new([section, name]).bad_key(why).locate(&study.source).into());
-        }
         let mut sheet = None;
         if let Some(name) = &study.search.table {
             let path = match &study.source {
@@ -57,7 +67,9 @@ impl LoadedStudy {
             let read = Arc::new(read_sheet(&path, &plan)?);
             let hash: String =
                 read.digest()[..NAME_BYTES].iter().map(|it| format!("{it:02x}")).collect();
-            plan.set_table(format!("table-{hash}.parquet"), Arc::new(SheetRows(Arc::clone(&read))));
+            let rows =
+                SheetRows { sheet: Arc::clone(&read), space: Arc::clone(&plan.design.space) };
+            plan.set_table(format!("table-{hash}.parquet"), Arc::new(rows));
             sheet = Some(read);
         }
         Ok(Self { plan, sheet, written: study.clone(), catalog: catalog.clone() })
@@ -70,7 +82,11 @@ fn read_sheet(path: &Path, plan: &Plan) -> Result<Sheet> {
     let untuned = settings.filter(|(place, _)| !design.tuned().contains(place));
     let admit = |index: usize, value: &Value| {
         let dimension = &design.space.dimensions[index];
-        admit_to_range(&dimension.range, value).map_err(|why| format!("`{}` {why}", dimension.name))
+        match admit_to_range(&dimension.range, value) {
+            Ok(value) if dimension.range.is_mixed() => Ok(value.spelling().as_str().into()),
+            Ok(value) => Ok(value),
+            Err(why) => Err(format!("`{}` {why}", dimension.name)),
+        }
     };
     let wanted = Wanted {
         settings: &layout(plan, None).tuned,
@@ -83,7 +99,7 @@ fn read_sheet(path: &Path, plan: &Plan) -> Result<Sheet> {
     if !design.space.rules.forbid.is_empty() {
         for space in (0..design.arms.len()).map(|arm| design.space_of(arm)) {
             for row in 0..sheet.rows() {
-                if let Err(rule) = space.admit(&sheet.settings(row).collect()) {
+                if let Err(rule) = space.admit(&point(&sheet, row, &space)) {
                     let row = row + 1;
                     return unsuited(format!(
                         "its set of settings number {row} is ruled out by `forbid`: {rule}"

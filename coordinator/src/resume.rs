@@ -26,6 +26,8 @@ pub struct Resumption {
     changes: Vec<Change>,
     /// The places of the methods that are not as they were.
     changed_methods: BTreeSet<usize>,
+    /// As the journal has them.
+    fingerprints: Fingerprints,
     is_played: bool,
 }
 
@@ -41,7 +43,8 @@ impl Resumption {
         let later = StoredStudy::new(&study.plan, &study.written, Some(&earlier));
         let mut changes = changes(&earlier, &later, &study.plan, &study.catalog);
         refuse_other_study(dir, &changes)?;
-        for name in Fingerprints::load(&journal)?.differing(&study.plan.game.fingerprints()) {
+        let fingerprints = Fingerprints::load(&journal)?;
+        for name in fingerprints.differing(&study.plan.game.fingerprints()) {
             changes.push(Change::new(Impact::Simulator, format_args!("{name} has changed")));
         }
 
@@ -49,7 +52,8 @@ impl Resumption {
             (journal.versions()?, journal.progress()?.phase() >= Phase::Tables);
         let store = StudyStore::new(study, journal)?;
         let changed_methods = changed_methods(&store, &versions);
-        let mut resumption = Self { store, earlier, later, changes, changed_methods, is_played };
+        let mut resumption =
+            Self { store, earlier, later, changes, changed_methods, fingerprints, is_played };
 
         let raised = raised_versions(&versions, &resumption.plan().versions());
         if resumption.is_finished() && !raised.is_empty() {
@@ -107,7 +111,7 @@ impl Resumption {
 
     /// Readies the journal for the later study, in one transaction. That of a finished study is
     /// left as it is, in whichever format.
-    pub fn apply(self) -> Result<StudyStore> {
+    pub fn apply(mut self) -> Result<StudyStore> {
         if self.is_finished() {
             return Ok(self.store);
         }
@@ -116,12 +120,11 @@ impl Resumption {
             tracing::info!("the study has changed: {change}");
         }
         self.note_accepted()?;
-        let mut fingerprints = Fingerprints::load(journal)?;
         if self.changes.iter().any(|change| change.impact == Impact::Simulator) {
-            fingerprints.forget();
+            self.fingerprints.forget();
         }
-        fingerprints.extend(plan.game.fingerprints());
-        fingerprints.save(journal)?;
+        self.fingerprints.extend(plan.game.fingerprints());
+        self.fingerprints.save(journal)?;
         retire::searches(&self.store, &self.earlier.study, &self.changed_methods)?;
         if self.earlier.study.search.parallel != self.later.study.search.parallel {
             journal.retire_pieces()?;
@@ -157,12 +160,10 @@ impl Resumption {
 }
 
 /// The study with the defaults that the folder began with, and the stored one as it reads today.
-/// `loaded` is what came of loading it with today's defaults.
 pub fn keep_defaults(
     dir: &Path,
     written: &Study,
     catalog: &Catalog,
-    loaded: Result<LoadedStudy>,
     stored: StudyText,
 ) -> Result<(LoadedStudy, StoredStudy)> {
     let unsuited = |why: uphill_study::Error| Error::OtherStudy {
@@ -178,13 +179,12 @@ pub fn keep_defaults(
         Ok(CatalogEntry::Factory(factory)) => factory.resume(written, &stored.study),
         _ => None,
     };
-    let (written, loaded) = match &respelled {
-        Some(study) => {
-            tracing::info!("[{}] is read as it was when the study began", study.game);
-            (study, LoadedStudy::new(study, catalog))
-        }
-        None => (written, loaded),
-    };
+    if respelled.is_some() {
+        tracing::info!("[{}] is read as it was when the study began", written.game);
+    }
+    let written = respelled.as_ref().unwrap_or(written);
+    // A study that today's defaults do not suit may be sound with the folder's.
+    let loaded = LoadedStudy::unvetted(written, catalog);
     let plan = loaded.as_ref().ok().map(|study| &study.plan);
     let resumed = stored.resume(written, plan, catalog).map_err(unsuited)?;
     if resumed.kept.is_empty() {
@@ -193,7 +193,7 @@ pub fn keep_defaults(
     for (key, value) in &resumed.kept {
         tracing::info!("{key} stays at {value}, which was its default when the study began");
     }
-    Ok((LoadedStudy::new(&resumed.written, catalog)?, resumed.earlier))
+    Ok((LoadedStudy::unvetted(&resumed.written, catalog)?, resumed.earlier))
 }
 
 fn raised_versions(was: &Versions, now: &Versions) -> Vec<Change> {

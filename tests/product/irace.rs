@@ -87,7 +87,7 @@ fn an_imported_scenario_calls_its_runner_as_irace_does() {
         let cost = if width == 5.0 { 1e12 } else { 10.0 * (size.unwrap() + 1) as f64 + width };
         assert_eq!((real(row, "cost"), &row["failed"]), (cost, &Value::Bool(width == 5.0)));
         assert_eq!(row.get("time"), (width != 5.0).then_some(&Value::Real(0.25)));
-        assert!(width <= 7.0 || row["method_"] == "fast".into());
+        assert!(width <= 7.0 || row["setting_method"] == "fast".into());
     }
     assert!(rows.iter().any(|row| row.contains_key("p.rate")));
 
@@ -234,6 +234,18 @@ fn ranges_and_conditions_mean_what_they_do_in_r() {
         }
     }
     assert!(rows.iter().any(|row| row.contains_key("d") && real(row, "d") < real(row, "w")));
+}
+
+#[test]
+fn a_parameter_keeps_its_name_and_gets_the_digits_that_its_range_needs() {
+    let parameters = r#"seed "--s " r (0.0091, 0.0099)
+        share "" r (0, "seed / 1000")
+        tiny  "" r,log (1e-20, 1)"#;
+    let (study, ..) = import("digits = 2", &[("parameters.txt", parameters)]);
+    let digits = ["seed", "share", "tiny"].map(|it| study["tune"][it].get("digits")?.as_integer());
+    assert_eq!(digits, [Some(4), Some(6), None]);
+    let words = texts(&study["command"]["run"]);
+    assert!(words.contains(&"{seed}") && words.contains(&"--s {setting_seed}"), "{words:?}");
 }
 
 #[test]

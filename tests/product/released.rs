@@ -387,3 +387,56 @@ fn an_outcome_that_only_later_games_have_is_shown_as_theirs() {
     let summary = run(&sandbox, "finished", later).unwrap().summary().to_string();
     assert!(summary.contains("in the 10 of 40 games that have it"), "{summary}");
 }
+
+/// Has the folder `dir` hold `text` as its study, with `defaults` for the keys that were defaults.
+fn store_study(sandbox: &Sandbox, dir: &str, text: String, defaults: impl Fn(&[String]) -> bool) {
+    let journal =
+        Journal::open(&sandbox.path(dir).join(".state/journal.sqlite"), &|_| None).unwrap();
+    let mut study = journal.study().unwrap().unwrap();
+    sandbox.write(&format!("{dir}/study.toml"), &text);
+    study.text = text;
+    study.defaults.retain(|key| defaults(key));
+    journal.set_study(&study).unwrap();
+    journal.commit().unwrap();
+}
+
+#[test]
+fn a_released_step_never_becomes_a_grid() {
+    let is_off_grid = |sandbox: &Sandbox, dir: &str| {
+        let rows = sandbox.rows(dir, Table::Evaluations);
+        rows.iter().any(|row| (0.2..0.8).contains(&(real(row, "speed") * 10.0).fract()))
+    };
+    let sandbox = copy_of("program");
+    sandbox.write("copy.toml", sandbox.read("half/study.toml"));
+    for (study, dir) in [("half/study.toml", "half"), ("copy.toml", "anew")] {
+        let ended = sandbox.uphill(&format!("run {study} --out {dir}")).expect(0, "");
+        assert!(is_off_grid(&sandbox, dir) && !ended.stderr.contains("step"), "{ended:?}");
+    }
+
+    // As if the user had written the step that the release ignored.
+    let sandbox = copy_of("program");
+    let text = sandbox.read("half/study.toml").replace("step = 0.1", "step = 2.0");
+    store_study(&sandbox, "half", text, |key| key != ["tune", "speed", "step"]);
+    sandbox.write("s.toml", sandbox.read("s.toml").replace("digits = 2", "digits = 2, step = 2"));
+    sandbox.ok("analyze half");
+    sandbox.uphill("run s.toml --out half").expect(0, "tune.speed.grid stays at false");
+    assert!(is_off_grid(&sandbox, "half"));
+    sandbox.uphill("run s.toml --out half").expect(0, "has finished already");
+}
+
+#[test]
+fn a_folder_whose_digits_are_now_refused_goes_on() {
+    let sandbox = copy_of("program");
+    let wreck = |text: String| {
+        let line = text.lines().find(|line| line.starts_with("speed = {")).unwrap();
+        let range = "min = 1e-9, max = 10.0, integer = false, log = true, step = '25.9%'";
+        text.replace(line, &format!("speed = {{ {range}, digits = 2 }}"))
+    };
+    store_study(&sandbox, "half", wreck(sandbox.read("half/study.toml")), |_| true);
+    sandbox.write("s.toml", wreck(sandbox.read("s.toml")));
+    sandbox.uphill("run s.toml --out fresh").expect(2, "needs digits = 9");
+    for command in ["analyze half", "run s.toml --out half", "play half --answer"] {
+        sandbox.ok(command);
+    }
+    sandbox.uphill("run half/study.toml --out half").expect(0, "has finished already");
+}

@@ -306,13 +306,12 @@ fn a_mistake_in_the_table_is_named_before_any_game() {
             "serve = ['sh']\ninstances = ['a']\nholdout_instances = ['a']".into(),
             "among the `instances`",
         ),
-        ("serve = ['sh']\n[set]\nseed = 1".into(), "cannot be called `seed`"),
+        ("run = ['sh', '{seed}']\n[set]\nseed = 1".into(), "put {setting_seed} in a word"),
         (format!("run = ['sh']\n{tune}"), "`speed` is never passed"),
         (format!("run = ['sh', '{{sped}}']\n{tune}"), "did you mean `speed`?"),
         (format!("run = ['sh', '{{speed}}', '-x', '{{x}}']\n{tune}\n{when}"), "put it in a list"),
         (format!("serve = ['sh']\n{tune}\n{}", when.replace("speed", "x")), "in a circle"),
         (format!("serve = ['sh']\n{tune}\n[baseline]"), "needs a value for `speed`"),
-        (format!("serve = ['sh']\n{tune}\nfailed = {{ min = 0, max = 1 }}"), "collide"),
     ] {
         let sandbox = study("", &rest);
         assert!(sandbox.uphill("run s.toml").expect(2, complaint).stderr.contains("s.toml:"));

@@ -72,6 +72,22 @@ impl Sandbox {
         sandbox
     }
 
+    /// With `rest` in the study of an outside program, whose score is an awk `formula` of placeholders.
+    pub fn with_formula(formula: &str, rest: &str) -> Self {
+        Self::with_study(&format!(
+            "game = 'command'
+             command.run = ['awk', 'BEGIN {{ print ({formula}) }}']
+             validate = {{ holdout_games = 2, final_games = 4 }}
+             {rest}"
+        ))
+    }
+
+    /// The `answer` of the summary in `dir`.
+    pub fn answer(&self, dir: &str) -> serde_json::Value {
+        let summary = self.read(&format!("{dir}/summary.json"));
+        serde_json::from_str::<serde_json::Value>(&summary).unwrap()["answer"].take()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.dir.path().join("work").join(name)
     }

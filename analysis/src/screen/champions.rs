@@ -89,7 +89,7 @@ impl Screen<'_> {
 
 fn rounded(value: f64, range: &Tune) -> f64 {
     let Some([min, max]) = range.ends() else { return value };
-    if range.digits.is_some() {
+    if range.digits.is_some() || range.grid == Some(true) {
         return value;
     }
     let least = if range.log == Some(true) { 0.0 } else { (max - min) / 100.0 };

@@ -1,6 +1,6 @@
 //! What a plan's tables hold.
 
-use uphill_game::{Kind, Role};
+use uphill_game::{Domain, Kind, Role};
 use uphill_study::{ChosenMethod, Plan};
 use uphill_tables::{Column, Layout, MethodNote, Scope, Sheet};
 
@@ -11,11 +11,13 @@ pub fn layout(plan: &Plan, sheet: Option<&Sheet>) -> Layout {
     let compared = design.axes.iter().map(|axis| &schema.settings[axis.setting]);
     let further =
         plan.validation.outcomes.iter().filter_map(|name| schema.outcome_index(name).ok());
+    let mixed = schema.settings.iter().filter(|it| matches!(it.domain, Domain::Mixed(_)));
     let scope = scope(plan);
     let layout = Layout {
         game: schema.name.clone(),
         compare: compared.map(|it| column(&it.name, it.domain.kind())).collect(),
         tuned: design.space.dimensions.iter().map(|it| column(&it.name, it.range.kind())).collect(),
+        mixed: mixed.map(|setting| setting.name.clone()).collect(),
         outcomes: schema.outcomes.iter().map(|it| column(&it.name, it.kind)).collect(),
         objective: plan.objective,
         compared: further.collect(),
@@ -36,7 +38,7 @@ pub fn layout(plan: &Plan, sheet: Option<&Sheet>) -> Layout {
         methods: plan.searches.methods.iter().map(|method| note(plan, method)).collect(),
         ..Layout::default()
     };
-    layout.with_passed(sheet.map_or(&[], Sheet::others))
+    layout.with_unique_headings().with_passed(sheet.map_or(&[], Sheet::others))
 }
 
 /// Gives the instances a column after the outcomes, if the game does not report them itself.

@@ -63,7 +63,7 @@ impl Grid {
     }
 
     /// How many decimal places its values need.
-    pub fn places(&self) -> usize {
+    pub(crate) fn places(&self) -> usize {
         match self.spacing {
             Spacing::Int { .. } => 0,
             Spacing::Real { places, .. } => places,

@@ -33,6 +33,7 @@
 
 mod condition;
 mod decimal;
+mod digits;
 mod driver;
 mod earlier;
 mod factory;

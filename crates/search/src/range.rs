@@ -4,8 +4,8 @@ use rand::{Rng, RngExt};
 use uphill_game::{Kind, Value};
 use uphill_neural::Shape;
 
+use crate::Grid;
 use crate::methods::neat;
-use crate::{Grid, round_to};
 
 /// Both ends are included. On a `log` range, which lies above 0, equal ratios are equally wide.
 #[derive(Clone, Debug, PartialEq)]
@@ -104,16 +104,6 @@ impl Range {
             // Adding zero makes -0 and 0 the same key.
             Kind::Real => value.as_real().map(|real| Value::Real(real + 0.0)),
             kind => (value.kind() == kind).then(|| value.clone()),
-        }
-    }
-
-    /// A real value to so many decimal places, but still in range. Any other stays as it is.
-    pub fn round(&self, value: &Value, digits: usize) -> Value {
-        match (self, value) {
-            (Self::Real { min, max, .. }, Value::Real(real)) => {
-                Value::Real(round_to(*real, digits).clamp(*min, *max) + 0.0)
-            }
-            _ => value.clone(),
         }
     }
 

@@ -238,8 +238,9 @@ fn has_risen<T: Ord>(was: Option<T>, now: Option<T>) -> bool {
     matches!((was, now), (Some(was), Some(now)) if now > was)
 }
 
-fn has_all<T: PartialEq>(was: Option<&Vec<T>>, now: Option<&Vec<T>>) -> bool {
-    matches!((was, now), (Some(was), Some(now)) if was.iter().all(|item| now.contains(item)))
+fn has_all<T: Ord>(was: Option<&Vec<T>>, now: Option<&Vec<T>>) -> bool {
+    let (Some(was), Some(now)) = (was, now) else { return false };
+    BTreeSet::from_iter(was).is_subset(&BTreeSet::from_iter(now))
 }
 
 fn names<'a, T>(was: &'a IndexMap<String, T>, now: &'a IndexMap<String, T>) -> Vec<&'a str> {

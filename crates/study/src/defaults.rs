@@ -17,6 +17,8 @@ const FILE_SECTIONS: [&str; 2] = ["files", "hashes"];
 /// keeps them, or it would become another.
 const FIXED_AT_THE_START: [[&str; 2]; 2] = [["search", "games"], ["validate", "holdout_share"]];
 
+const GRID: &str = "grid";
+
 /// A study as a run stores it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredStudy {
@@ -115,7 +117,19 @@ impl StoredStudy {
             }
         }
         let new_keys = leaves(&earlier.study).into_keys().filter(|key| !stored.contains_key(key));
-        let defaults = self.defaults.iter().cloned().chain(new_keys).collect();
+        let defaults: BTreeSet<_> = self.defaults.iter().cloned().chain(new_keys).collect();
+        // Whether a `step` is a grid stays as it began, whatever methods or releases come later.
+        for (name, line) in written.tune.iter().filter(|(_, line)| line.step.is_some()) {
+            let key = Key::new(["tune", name, GRID]);
+            let grid_in = |study: &Study| study.tune.get(name)?.grid;
+            if let (None, Some(was)) = (line.grid, grid_in(&earlier.study))
+                && defaults.contains(&key)
+                && plan.and_then(|plan| grid_in(&plan.study)) != Some(was)
+            {
+                insert(&mut rewritten, &key, &was.into());
+                kept.push((key, was.into()));
+            }
+        }
         Ok(Resumed {
             earlier: Self { study: earlier.study, defaults },
             written: from_table(&rewritten, written.source.clone())?,
@@ -126,7 +140,7 @@ impl StoredStudy {
     /// What today's code makes of it, with today's defaults but for those that are `pinned`.
     fn resolve(&self, pinned: &BTreeMap<&Key, &Toml>, catalog: &Catalog) -> Result<Plan, Error> {
         let mut table = self.study.to_table();
-        for key in self.defaults.iter().filter(|key| !pinned.contains_key(key)) {
+        for key in self.defaults.iter().filter(|key| !pinned.contains_key(key) && !is_grid(key)) {
             remove(&mut table, key);
         }
         Plan::new(&from_table(&table, Source::Stored)?, catalog)
@@ -139,6 +153,10 @@ fn setting_of(key: &Key) -> Option<&str> {
         ["set", name] => Some(name),
         _ => None,
     }
+}
+
+fn is_grid(key: &Key) -> bool {
+    matches!(Vec::from_iter(key.names())[..], ["tune", _, GRID])
 }
 
 /// Whether this is the key of a setting that the game no longer has.

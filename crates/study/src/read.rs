@@ -102,7 +102,7 @@ fn tune(entry: &Entry) -> Result<Tune, Mistake> {
     let forms = "a range like { min = 0, max = 9 }, { choices = [1, 2, 4] }, or {} for a network";
     let table = entry.table().map_err(|_| entry.expected(forms))?;
     table.allow_only(&[
-        "choices", "start", "when", "min", "max", "integer", "log", "step", "digits",
+        "choices", "start", "when", "min", "max", "integer", "log", "step", "grid", "digits",
     ])?;
     Ok(Tune {
         min: table.read("min", Entry::value)?,
@@ -110,6 +110,9 @@ fn tune(entry: &Entry) -> Result<Tune, Mistake> {
         integer: table.read("integer", Entry::flag)?,
         log: table.read("log", Entry::flag)?,
         step: table.read("step", Entry::value)?,
+        grid: table.read("grid", |it| {
+            it.flag().map_err(|_| it.expected("true or false, with the spacing as `step`"))
+        })?,
         choices: table.read("choices", |it| it.list(Entry::value))?,
         start: table.read("start", Entry::value)?,
         digits: table.read("digits", Entry::whole)?,

@@ -72,8 +72,11 @@ pub struct Tune {
     pub integer: Option<bool>,
     /// Whether equal ratios count as equally wide.
     pub log: Option<bool>,
-    /// The climber's stride: a number, or text such as `"5%"`.
+    /// The spacing of a grid, or the climber's stride: a number, or text such as `"5%"`.
     pub step: Option<Value>,
+    /// Whether only whole steps from `min` are tried. By default they are, if `step` is given as a
+    /// number and no method takes it as a stride.
+    pub grid: Option<bool>,
     /// The values to choose among, in place of a range.
     pub choices: Option<Vec<Value>>,
     /// The value in each search's first evaluation.

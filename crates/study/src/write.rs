@@ -76,6 +76,7 @@ fn tune(tune: &Tune) -> Toml {
     keys.put("integer", tune.integer);
     keys.put("log", tune.log);
     keys.put("step", tune.step.as_ref().map(value));
+    keys.put("grid", tune.grid);
     keys.put("choices", tune.choices.as_deref().map(list));
     keys.put("start", tune.start.as_ref().map(value));
     keys.count("digits", tune.digits);

@@ -21,6 +21,8 @@ pub(crate) fn batch_rows(columns: usize) -> usize {
 /// one of another kind.
 pub struct RowBatch {
     pub(crate) fields: Arc<[Field]>,
+    /// Those of them whose text spells values of several kinds.
+    pub(crate) mixed: Arc<[Field]>,
     pub(crate) rows: RecordBatch,
 }
 
@@ -55,9 +57,12 @@ impl RowBatch {
         })
     }
 
-    /// One cell, unless it is null.
+    /// One cell, unless it is null. Among mixed values, a number is a number again.
     pub fn value(&self, field: Field, row: usize) -> Option<Value> {
-        cell(self.array(field), row).to_value()
+        match cell(self.array(field), row) {
+            Cell::Text(text) if self.mixed.contains(&field) => Some(Value::from_spelling(text)),
+            other => other.to_value(),
+        }
     }
 
     /// The first row, and each that differs from the one above it.

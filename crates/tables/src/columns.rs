@@ -153,15 +153,14 @@ impl Table {
 impl Field {
     /// The column's heading.
     pub fn name(self, layout: &Layout) -> Cow<'_, str> {
+        let tuned = |index: usize| layout.heading(&layout.tuned[index].name);
         Cow::Borrowed(match self {
-            Self::Compare(index) => &layout.compare[index].name,
-            Self::Setting(index) => &layout.tuned[index].name,
+            Self::Compare(index) => layout.heading(&layout.compare[index].name),
+            Self::Setting(index) => tuned(index),
             Self::Outcome(index) => &layout.outcomes[index].name,
             Self::Passed(index) => &layout.passed[index].name,
-            Self::StartSetting(index) => {
-                return format!("start_{}", layout.tuned[index].name).into();
-            }
-            Self::BestSetting(index) => return format!("best_{}", layout.tuned[index].name).into(),
+            Self::StartSetting(index) => return format!("start_{}", tuned(index)).into(),
+            Self::BestSetting(index) => return format!("best_{}", tuned(index)).into(),
             Self::Phase => "phase",
             Self::Method => "method",
             Self::Pick => "pick",
@@ -198,14 +197,15 @@ impl Field {
         }
     }
 
-    /// The setting that gives this column its name, if one does.
-    pub(crate) fn setting(self, layout: &Layout) -> Option<&Column> {
-        match self {
-            Self::Compare(index) => Some(&layout.compare[index]),
+    /// Whether its text spells values of several kinds.
+    pub(crate) fn is_mixed(self, layout: &Layout) -> bool {
+        let setting = match self {
+            Self::Compare(index) => &layout.compare[index],
             Self::Setting(index) | Self::StartSetting(index) | Self::BestSetting(index) => {
-                Some(&layout.tuned[index])
+                &layout.tuned[index]
             }
-            _ => None,
-        }
+            _ => return false,
+        };
+        layout.mixed.contains(&setting.name)
     }
 }

@@ -9,13 +9,14 @@ use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchR
 
 use crate::batch::batch_rows;
 use crate::reader::TableFile;
-use crate::{Error, Field, Problem, RowBatch};
+use crate::{Error, Field, Layout, Problem, RowBatch};
 
 /// A place in a table. Reading on from where it stands is cheapest, but it can go anywhere.
 pub struct Cursor<'a> {
     file: &'a TableFile,
     /// In the table's order, which is the order that they are decoded in.
     fields: Arc<[Field]>,
+    mixed: Arc<[Field]>,
     mask: ProjectionMask,
     stream: Option<Stream>,
 }
@@ -28,11 +29,13 @@ struct Stream {
 }
 
 impl<'a> Cursor<'a> {
-    pub(crate) fn new(file: &'a TableFile, all: Vec<Field>, wanted: &[Field]) -> Self {
+    pub(crate) fn new(file: &'a TableFile, layout: &Layout, wanted: &[Field]) -> Self {
+        let all = file.table.fields(layout);
         let (places, fields): (Vec<_>, Vec<_>) =
             all.into_iter().enumerate().filter(|(_, field)| wanted.contains(field)).unzip();
         let mask = ProjectionMask::roots(file.footer.parquet_schema(), places);
-        Self { file, fields: fields.into(), mask, stream: None }
+        let mixed = fields.iter().copied().filter(|field| field.is_mixed(layout)).collect();
+        Self { file, fields: fields.into(), mixed, mask, stream: None }
     }
 
     /// The rows numbered `rows`, in order, in batches that are never empty.
@@ -47,7 +50,8 @@ impl<'a> Cursor<'a> {
                 // An error is the last item.
                 Err(_) => rows.start = rows.end,
             }
-            Some(batch.map(|rows| RowBatch { fields: Arc::clone(&self.fields), rows }))
+            let (fields, mixed) = (Arc::clone(&self.fields), Arc::clone(&self.mixed));
+            Some(batch.map(|rows| RowBatch { fields, mixed, rows }))
         })
     }
 

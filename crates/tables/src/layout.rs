@@ -22,6 +22,12 @@ pub struct Layout {
     pub compare: Vec<Column>,
     /// The settings under `[tune]`.
     pub tuned: Vec<Column>,
+    /// The heading of each setting whose own name is taken, by that name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub headings: BTreeMap<String, String>,
+    /// The settings that mix names with other values, whose columns spell them all as text.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub mixed: BTreeSet<String>,
     /// What each game reported.
     pub outcomes: Vec<Column>,
     /// The other columns of the user's table.
@@ -107,7 +113,7 @@ pub struct MethodNote {
 /// A setting, an outcome, or a column of the user's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Column {
-    /// Its heading.
+    /// Its name, which is its heading unless that is [taken](Layout::heading).
     pub name: String,
     /// The type of its values.
     pub kind: Kind,
@@ -122,6 +128,8 @@ impl Default for Layout {
             study: String::new(),
             compare: Vec::new(),
             tuned: Vec::new(),
+            headings: BTreeMap::new(),
+            mixed: BTreeSet::new(),
             outcomes: Vec::new(),
             passed: Vec::new(),
             objective: Objective { outcome: 0, direction: Direction::Maximize },
@@ -164,18 +172,6 @@ impl Layout {
     /// The places of the outcomes that the final compares, the tuned one first.
     pub fn final_outcomes(&self) -> impl Iterator<Item = usize> {
         [self.objective.outcome].into_iter().chain(self.compared.iter().copied())
-    }
-
-    /// The name of a setting that would give some table two columns of one name. Case does not
-    /// tell columns apart, as SQL ignores it.
-    pub fn collision(&self) -> Option<&str> {
-        self.tables().iter().find_map(|table| {
-            let mut taken = BTreeMap::new();
-            table.fields(self).into_iter().find_map(|field| {
-                let earlier = taken.insert(field.name(self).to_ascii_lowercase(), field)?;
-                Some(field.setting(self).or(earlier.setting(self))?.name.as_str())
-            })
-        })
     }
 
     /// Adds the user's columns, with `table_` before any name that is taken.

@@ -32,6 +32,7 @@ mod batch;
 mod columns;
 mod cursor;
 mod error;
+mod headings;
 mod layout;
 mod metadata;
 mod reader;
@@ -44,6 +45,7 @@ pub use batch::RowBatch;
 pub use columns::{Field, Table};
 pub use cursor::Cursor;
 pub use error::{Error, Problem};
+pub use headings::SETTING_PREFIX;
 pub use layout::{Column, Layout, MethodNote, Scope};
 pub use reader::{Group, Tables};
 pub use rows::{

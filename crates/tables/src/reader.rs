@@ -17,7 +17,7 @@ pub struct Tables {
 }
 
 pub(crate) struct TableFile {
-    table: Table,
+    pub table: Table,
     pub path: PathBuf,
     pub handle: File,
     pub footer: ArrowReaderMetadata,
@@ -76,7 +76,7 @@ impl Tables {
 
     /// A cursor that decodes `fields` and no other column.
     pub fn cursor(&self, table: Table, fields: &[Field]) -> Cursor<'_> {
-        Cursor::new(self.file(table), table.fields(&self.layout), fields)
+        Cursor::new(self.file(table), &self.layout, fields)
     }
 
     /// The table's groups, in its order.

@@ -93,7 +93,14 @@ impl TableWriter {
         let file = AtomicWriteFile::open(path).map_err(Problem::Write)?;
         let parquet = ArrowWriter::try_new_with_options(file, Arc::clone(&schema), options)
             .map_err(Problem::unwritten)?;
-        let columns = fields.iter().map(|&field| (field, Builder::new(field.kind(layout))));
+        let builder = |field: Field| {
+            if field.is_mixed(layout) {
+                Builder::Mixed(StringBuilder::new())
+            } else {
+                Builder::new(field.kind(layout))
+            }
+        };
+        let columns = fields.iter().map(|&field| (field, builder(field)));
         Ok(Self { path: path.to_owned(), schema, columns: columns.collect(), buffered: 0, parquet })
     }
 
@@ -127,6 +134,7 @@ pub(crate) enum Builder {
     Int(Int64Builder),
     Real(Float64Builder),
     Text(StringBuilder),
+    Mixed(StringBuilder),
 }
 
 impl Builder {
@@ -149,6 +157,9 @@ impl Builder {
             (Self::Real(column), Cell::Null) => column.append_null(),
             (Self::Text(column), Cell::Text(value)) => column.append_value(value),
             (Self::Text(column), Cell::Null) => column.append_null(),
+            (Self::Mixed(column), _) => {
+                column.append_option(cell.to_value().map(|it| it.spelling()))
+            }
             _ => return Err(Problem::Misfit),
         }
         Ok(())
@@ -159,7 +170,7 @@ impl Builder {
             Self::Bool(column) => Arc::new(column.finish()),
             Self::Int(column) => Arc::new(column.finish()),
             Self::Real(column) => Arc::new(column.finish()),
-            Self::Text(column) => Arc::new(column.finish()),
+            Self::Text(column) | Self::Mixed(column) => Arc::new(column.finish()),
         }
     }
 }

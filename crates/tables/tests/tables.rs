@@ -211,17 +211,21 @@ fn a_sweep_takes_what_a_crash_left_and_nothing_else() {
 }
 
 #[test]
-fn a_collision_names_the_setting() {
-    let collision = |compare: &[&str], tuned: &[&str]| {
+fn a_setting_whose_name_is_taken_gets_another_heading() {
+    let headings = |compare: &[&str], tuned: &[&str]| {
+        let names = [compare, tuned].concat();
         let (compare, tuned) = (columns(compare, Kind::Int), columns(tuned, Kind::Int));
-        Layout { compare, tuned, ..layout() }.collision().map(str::to_owned)
+        let layout = Layout { compare, tuned, ..layout() }.with_unique_headings();
+        Vec::from_iter(names.iter().map(|name| layout.heading(name))).join(" ")
     };
-    assert_eq!(collision(&["level"], &["pill", "power", "iterations"]), None);
+    assert_eq!(headings(&["level"], &["iterations", "phase"]), "level iterations phase");
     for name in ["seed", "score", "holdout", "pills", "round", "Method"] {
-        assert_eq!(collision(&[], &["pill", name]).as_deref(), Some(name));
+        assert_eq!(headings(&[], &["pill", name]), format!("pill setting_{name}"));
     }
-    assert_eq!(collision(&["iterations"], &[]).as_deref(), Some("iterations"));
-    assert_eq!(collision(&["best_pill"], &["pill"]).as_deref(), Some("pill"));
+    assert_eq!(headings(&["iterations"], &[]), "setting_iterations");
+    assert_eq!(headings(&["best_pill"], &["pill"]), "best_pill setting_pill");
+    assert_eq!(headings(&[], &["X", "x"]), "X setting_x");
+    assert_eq!(headings(&["sd"], &["setting_sd"]), "setting_setting_sd setting_sd");
 }
 
 #[test]

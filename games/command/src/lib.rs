@@ -93,12 +93,6 @@ impl GameFactory for CommandFactory {
 
     fn build(&self, mut config: GameConfig) -> Result<BuiltGame, Mistake> {
         let (key, objective) = (config.options.key().clone(), config.objective);
-        let mut names = config.settings.iter().map(|setting| &*setting.name);
-        if let Some(name) = names.find(|name| words::OTHER_PLACEHOLDERS.contains(name)) {
-            return Err(key.bad_key(format_args!(
-                "a setting cannot be called `{name}`: each game has its own"
-            )));
-        }
         let (spec, options) = read::read(&mut config)?;
         if ["failed", "instance", "id"].contains(&objective) {
             return Err(

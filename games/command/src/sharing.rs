@@ -7,13 +7,14 @@ use toml::Value as Toml;
 use uphill_game::Setting;
 
 use crate::spec::Spec;
-use crate::words::{OTHER_PLACEHOLDERS, SLOT_PLACEHOLDER};
+use crate::words::{OTHER_PLACEHOLDERS, SLOT_PLACEHOLDER, placeholders_of};
 
 const WITHHELD: &str = "…";
 const LONGEST_NUMBER: usize = 5;
 
 pub fn shareable(spec: &Spec, settings: &[Setting], options: &toml::Table) -> toml::Table {
-    let names = settings.iter().map(|setting| &setting.name).chain(&spec.secrets);
+    let placeholders = placeholders_of(settings.iter().map(|setting| &setting.name));
+    let names = placeholders.iter().chain(&spec.secrets);
     let names = names.map(String::as_str).chain(OTHER_PLACEHOLDERS).chain([SLOT_PLACEHOLDER]);
     let names = &Vec::from_iter(names);
     let mut options = options.clone();

@@ -1,6 +1,7 @@
 //! A command's words, and the `{name}` placeholders in them that each game fills.
 
 use uphill_game::{Unknown, Value};
+use uphill_tables::SETTING_PREFIX;
 
 /// The placeholders that each game has besides its settings, which come after those in its values.
 pub const OTHER_PLACEHOLDERS: [&str; 4] = ["seed", "instance", "instance_id", "settings_id"];
@@ -28,6 +29,20 @@ enum Part {
     Text(String),
     /// A place among the names that the word was read with.
     Placeholder(usize),
+}
+
+/// What each of these settings is called between braces: its name, unless each game has a
+/// placeholder of that name.
+pub fn placeholders_of<'a>(settings: impl Iterator<Item = &'a String> + Clone) -> Vec<String> {
+    let placeholder = |name: &String| {
+        let mut placeholder = name.clone();
+        let is_anothers = |it: &String| it != name && settings.clone().any(|other| other == it);
+        while OTHER_PLACEHOLDERS.contains(&&*placeholder) || is_anothers(&placeholder) {
+            placeholder.insert_str(0, SETTING_PREFIX);
+        }
+        placeholder
+    };
+    settings.clone().map(placeholder).collect()
 }
 
 impl Words {

@@ -50,7 +50,9 @@ fn aim(subject: &Subject) -> String {
 fn values(range: &Tune) -> Option<String> {
     if let Some([min, max]) = range.ends() {
         let log = if range.log == Some(true) { ", on a log scale" } else { "" };
-        return Some(format!("{} to {}{log}", numbers::round(min), numbers::round(max)));
+        let step = range.step.as_ref().filter(|_| range.grid == Some(true));
+        let steps = step.map(|step| format!(" in steps of {step}")).unwrap_or_default();
+        return Some(format!("{} to {}{steps}{log}", numbers::round(min), numbers::round(max)));
     }
     let choices = list(range.choices.iter().flatten().map(|it| clipped(&it.to_string())), "or");
     if choices.is_empty() { None } else { Some(choices) }

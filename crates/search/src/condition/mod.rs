@@ -105,20 +105,6 @@ impl Condition {
         self.0.evaluate(settings) == Value::Bool(true)
     }
 
-    /// Calls each setting by the name at its place in `names`.
-    pub fn rename(&mut self, names: &[&str]) {
-        let mut nodes = vec![&mut self.0];
-        while let Some(node) = nodes.pop() {
-            match node {
-                Node::Literal(_) => {}
-                Node::Setting(place, name) => names[*place].clone_into(name),
-                Node::Not(inner) | Node::In(inner, _) => nodes.push(inner),
-                Node::Binary(_, sides) => nodes.extend(&mut **sides),
-                Node::Call(_, arguments) => nodes.extend(arguments),
-            }
-        }
-    }
-
     /// The places of the settings that it names.
     pub fn settings(&self) -> Vec<usize> {
         self.0.settings()

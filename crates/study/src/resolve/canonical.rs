@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use uphill_game::Value;
+use uphill_game::{Kind, Value};
 use uphill_search::{Dimension, Length, Range, Rules, Step};
 
 use super::instances::{FileLists, Listed};
@@ -70,12 +70,14 @@ fn tune(dimension: &Dimension, at: usize, rules: &Rules) -> Tune {
     }
     let numbers = |integer, log, step| {
         let [min, max] = dimension.range.ends();
-        Tune { integer: Some(integer), log: Some(log), step: Some(step), ..Tune::range(min, max) }
+        let (integer, log, step) = (Some(integer), Some(log), Some(step));
+        let grid = Some(matches!(dimension.range, Range::Grid(_)));
+        Tune { integer, log, step, grid, ..Tune::range(min, max) }
     };
     let range = match dimension.range {
         Range::Int { log, step, .. } => numbers(true, log, stride(step)),
         Range::Real { log, step, .. } => numbers(false, log, stride(step)),
-        Range::Grid(_) => unreachable!("no study has one yet"),
+        Range::Grid(grid) => numbers(dimension.range.kind() == Kind::Int, grid.log, grid.step()),
         Range::Choices(ref all) => Tune::choices(all.iter().cloned()),
         Range::Network(_) => Tune::default(),
     };

@@ -18,8 +18,9 @@ pub fn settings(study: &Study) -> Result<(Vec<Setting>, Vec<usize>), Mistake> {
         } else if name.is_empty() || name.contains('=') {
             return Err(key.bad_key("a setting needs a name, without `=` in it"));
         }
+        let list = if section == "tune" { key.join("choices") } else { key };
         // It has no default, as only the study knows of it. A name that comes twice is refused later.
-        let setting = Setting::new(name, "", domain(&key, values)?, Value::Absent);
+        let setting = Setting::new(name, "", domain(&list, values)?, Value::Absent);
         named.entry(name.to_owned()).or_insert(setting);
         Ok(())
     };
@@ -55,6 +56,28 @@ fn domain(key: &Key, values: &[Value]) -> Result<Domain, Mistake> {
             let choices: BTreeSet<_> = values.iter().map(Value::to_string).collect();
             Ok(Domain::Choice(choices.into_iter().collect()))
         }
-        _ => Err(key.bad_value("its values must be all numbers, all text, or true and false")),
+        _ => mixed(key, values),
     }
+}
+
+fn mixed(key: &Key, values: &[Value]) -> Result<Domain, Mistake> {
+    let mut all = BTreeSet::new();
+    for (index, value) in values.iter().enumerate() {
+        match value {
+            // A table and a command line hold only text, which must lead back to one value.
+            Value::Text(text) if Value::from_spelling(text) != *value => {
+                return Err(key.item(index).bad_value(format_args!(
+                    "beside values that are not text, {text:?} could not be told from {text}: \
+                     write it without quotes, or put them all in quotes"
+                )));
+            }
+            Value::Real(real) => all.insert(Value::Real(real + 0.0)),
+            _ => all.insert(value.clone()),
+        };
+    }
+    // With 1 there, 1.0 stands for it, and is then found to be listed twice.
+    let is_twin = |it: &&Value| {
+        it.kind() == Kind::Real && it.as_int().is_some_and(|int| all.contains(&int.into()))
+    };
+    Ok(Domain::Mixed(all.iter().filter(|it| !is_twin(it)).cloned().collect()))
 }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use uphill_game::{Schema, Setting, Value};
-use uphill_search::Space;
+use uphill_search::{Methods, Space};
 
-use super::{baseline, rules, tune};
+use super::{baseline, grid, rules, tune};
 use crate::{Arm, Axis, Design, Key, Mistake, Study, limits};
 
 /// A section's lines by their settings' places, which puts them in the game's order.
 pub type Lines<'a, T> = BTreeMap<usize, (Key, &'a T)>;
 
-pub fn resolve(study: &Study, schema: &Schema) -> Result<Design, Mistake> {
+pub fn resolve(study: &Study, schema: &Schema, methods: &Methods) -> Result<Design, Mistake> {
     let mut named = NamedSettings { schema, keys: BTreeMap::new() };
     let mut base = schema.defaults();
     for (place, (key, value)) in named.section("set", &study.set)? {
@@ -21,9 +21,9 @@ pub fn resolve(study: &Study, schema: &Schema) -> Result<Design, Mistake> {
     }
     let axes = axes(named.section("compare", &study.compare)?, schema)?;
     let lines = named.section("tune", &study.tune)?;
-    let mut dimensions = Vec::new();
+    let (mut dimensions, has_grids) = (Vec::new(), grid::is_default(study, methods));
     for (&place, (key, line)) in &lines {
-        dimensions.push(tune::dimension(key, line, &schema.settings[place])?);
+        dimensions.push(tune::dimension(key, line, &schema.settings[place], has_grids)?);
     }
     let rules = rules::resolve(&lines, &dimensions, &study.forbid, schema)?;
     let mut design = Design {

@@ -4,12 +4,14 @@ mod baseline;
 mod canonical;
 mod described;
 mod design;
+mod grid;
 mod holdout;
 mod instances;
 mod rules;
 mod searches;
 mod tune;
 mod validation;
+mod vet;
 
 use std::sync::Arc;
 
@@ -48,7 +50,7 @@ pub fn plan(study: &Study, catalog: &Catalog) -> Result<Plan, Mistake> {
     let schema = Arc::new(game.schema().clone());
     let objective = Objective { outcome: tuned_outcome(study, &outcome, &schema)?, direction };
 
-    let design = design::resolve(study, &schema)?;
+    let design = design::resolve(study, &schema, catalog.methods())?;
     let seed = Key::new(["seed"]).count(study.seed.unwrap_or(0), 0..=i64::MAX as u64)?;
     let seeds = Seeds::new(seed).within(game.capabilities().seed_bits);
     let (mut instances, lists) = instances::resolve(study, &schema, &listed, &mut files)?;

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use uphill_game::Schema;
+use uphill_game::{Kind, Schema};
 use uphill_search::{Condition, Dimension, Range, Rules};
 
 use super::design::Lines;
 use crate::{Design, Key, Mistake, Tune, limits};
 
-const MOST_DIGITS: u64 = 15;
+pub const MOST_DIGITS: u64 = 15;
 
 /// A `when` that has yet to be put after those that it depends on.
 struct Waiting {
@@ -38,7 +38,8 @@ pub fn resolve(
         }
         if let Some(digits) = tune.digits {
             let key = key.join("digits");
-            if !matches!(dimensions[dimension].range, Range::Real { .. }) {
+            let range = &dimensions[dimension].range;
+            if range.kind() != Kind::Real || matches!(range, Range::Choices(_)) {
                 return Err(key.bad_key("only a range of real numbers is rounded"));
             }
             rules.digits.push((dimension, key.count(digits, 0..=MOST_DIGITS)? as usize));

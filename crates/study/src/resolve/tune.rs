@@ -4,7 +4,7 @@ use uphill_game::{Domain, Kind, Setting, Value};
 use uphill_neural::Shape;
 use uphill_search::{Dimension, Range, Step};
 
-use super::design;
+use super::{design, grid};
 use crate::{Key, Mistake, Tune};
 
 /// A real or a log range's default stride is about this many to the range.
@@ -13,7 +13,13 @@ const STRIDES: f64 = 100.0;
 /// More choices than this are too many to list in a message.
 const MOST_LISTED: usize = 16;
 
-pub fn dimension(key: &Key, tune: &Tune, setting: &Setting) -> Result<Dimension, Mistake> {
+/// `has_grids` says whether a number as `step` makes a grid, where the line does not.
+pub fn dimension(
+    key: &Key,
+    tune: &Tune,
+    setting: &Setting,
+    has_grids: bool,
+) -> Result<Dimension, Mistake> {
     let range = match (&tune.choices, &setting.domain) {
         (Some(choices), _) => {
             if let Some(name) = key_of_a_range(tune) {
@@ -28,7 +34,17 @@ pub fn dimension(key: &Key, tune: &Tune, setting: &Setting) -> Result<Dimension,
             }
             Range::Network(Shape { inputs, outputs })
         }
-        (None, _) => numbers(key, tune, setting)?,
+        (None, _) => {
+            let range = numbers(key, tune, setting)?;
+            let has_spacing = tune.step.as_ref().is_some_and(|step| step.as_real().is_some());
+            match (tune.grid.unwrap_or(has_grids && has_spacing), has_spacing) {
+                (false, _) => range,
+                (true, true) => grid::of(key, range)?,
+                (true, false) => {
+                    return Err(key.join("grid").bad_key("this needs a number as `step`"));
+                }
+            }
+        }
     };
     let start = tune.start.as_ref().map(|start| admit(&range, start)).transpose();
     let start = start.map_err(|why| key.join("start").bad_value(why))?;
@@ -42,6 +58,7 @@ fn key_of_a_range(tune: &Tune) -> Option<&'static str> {
         ("integer", tune.integer.is_some()),
         ("log", tune.log.is_some()),
         ("step", tune.step.is_some()),
+        ("grid", tune.grid.is_some()),
     ];
     given.into_iter().find(|(_, is_given)| *is_given).map(|(name, _)| name)
 }

@@ -1,8 +1,8 @@
 //! irace's initial configurations, the first of which is a study's baseline.
 
 use uphill_game::{Unknown, Value};
+use uphill_search::round_to;
 
-use super::domains::rounded;
 use super::parameters::Parameters;
 use super::{Line, Result};
 
@@ -61,7 +61,7 @@ fn configuration(row: &Line, places: &[usize], parameters: &Parameters) -> Resul
     for (place, text) in texts.into_iter().enumerate() {
         let value = text.map_or(Ok(Value::Absent), |text| parameters.settings[place].parse(text));
         values.push(match (value.map_err(|why| row.error(why))?, parameters.all[place].digits) {
-            (Value::Real(real), Some(digits)) => Value::Real(rounded(real, digits)),
+            (Value::Real(real), Some(digits)) => Value::Real(round_to(real, digits as usize)),
             (value, _) => value,
         });
     }

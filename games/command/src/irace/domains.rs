@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use toml::Value as Toml;
 use uphill_game::{Domain, Setting, Value};
-use uphill_search::Formula;
+use uphill_search::{Formula, Step, round_to};
 use uphill_study::to_toml;
 
 use super::fields::{Fields, Kind};
@@ -118,13 +118,18 @@ impl Range {
         dependent.map(limit).collect()
     }
 
-    /// The fewest decimal places, from `digits` up, that can spell its constant ends.
+    /// The fewest decimal places, from `digits` up, that spell its constant ends and that a study
+    /// takes for its range.
     pub fn digits(&self, widest: [f64; 2], digits: u64) -> Option<u64> {
         let constant = self.ends.iter().zip(widest).filter(|it| it.0.settings().is_empty());
         let is_enough = |digits: &u64| {
-            constant.clone().all(|(_, end)| (rounded(end, *digits) - end).abs() <= end.abs() * 1e-9)
+            constant
+                .clone()
+                .all(|(_, end)| (round_to(end, *digits as usize) - end).abs() <= end.abs() * 1e-9)
         };
-        (digits..=MOST_DIGITS).find(is_enough)
+        let [min, max] = widest;
+        let range = uphill_search::Range::Real { min, max, log: self.log, step: Step::Fixed(1.0) };
+        (digits.max(range.fewest_digits() as u64)..=MOST_DIGITS).find(is_enough)
     }
 
     pub fn table(&self, widest: [f64; 2], digits: Option<u64>) -> toml::Table {
@@ -143,8 +148,4 @@ impl Range {
         }
         table
     }
-}
-
-pub fn rounded(real: f64, digits: u64) -> f64 {
-    format!("{real:.*}", digits as usize).parse().unwrap_or(real)
 }

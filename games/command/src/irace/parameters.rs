@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use uphill_game::{Kind, Setting, Value};
+use uphill_game::{Setting, Value};
 use uphill_search::Condition;
-use uphill_tables::{Column, Layout};
 
 use super::domains::{self, MOST_DIGITS, Range};
 use super::fields::Fields;
 use super::{Error, Line, Result};
-use crate::words::OTHER_PLACEHOLDERS;
 
 /// A study takes no more of either.
 const MOST_PARAMETERS: usize = 1000;
@@ -18,7 +16,6 @@ const MOST_RULES: usize = 1000;
 
 #[derive(Default)]
 pub struct Parameter {
-    /// Its name in the study: its own, unless that is taken.
     pub name: String,
     pub switch: String,
     /// Its line of `[tune]`, without `when`.
@@ -34,7 +31,7 @@ pub struct Parameter {
 pub struct Parameters {
     pub all: Vec<Parameter>,
     pub forbidden: Vec<Condition>,
-    /// The same parameters, as irace's files name them.
+    /// The same parameters, as conditions see them.
     pub settings: Vec<Setting>,
     /// Their places, each after those that it depends on.
     pub order: Vec<usize>,
@@ -78,24 +75,11 @@ impl Parameters {
             return Err(format!("`{}` is named twice", own.name));
         }
         self.settings.push(Setting::new(own.name, "", domains::domain(own), Value::Absent));
-        let (name, switch) = (self.free_name(own.name.to_owned()), own.switch.to_owned());
+        let (name, switch) = (own.name.to_owned(), own.switch.to_owned());
         let first = own.values[0];
         let fixed = own.values.iter().all(|it| *it == first).then(|| first.to_owned());
         self.all.push(Parameter { name, switch, fixed, ..Parameter::default() });
         Ok(())
-    }
-
-    /// The runner sees only switches, so a name such as `method` can give way to a table's column.
-    fn free_name(&self, mut name: String) -> String {
-        let is_taken = |name: &str| {
-            self.all.iter().any(|other| other.name.eq_ignore_ascii_case(name))
-                || OTHER_PLACEHOLDERS.contains(&name)
-                || would_collide(name)
-        };
-        while is_taken(&name) {
-            name.push('_');
-        }
-        name
     }
 
     /// Gives each its range and its condition, after those that it depends on.
@@ -163,7 +147,7 @@ impl Parameters {
     }
 
     fn condition(&mut self, text: &str, line: &Line) -> Result<Condition> {
-        let (mut condition, slips) =
+        let (condition, slips) =
             Condition::parse_leniently(text, &self.settings).map_err(|why| line.error(why))?;
         if let Some(slip) = slips.first() {
             let note = format!("{}: a test here always comes out the same: {slip}", line.place);
@@ -171,7 +155,6 @@ impl Parameters {
                 self.notes.push(note);
             }
         }
-        condition.rename(&self.all.iter().map(|it| it.name.as_str()).collect::<Vec<_>>());
         Ok(condition)
     }
 
@@ -189,17 +172,4 @@ impl Parameters {
         }
         Ok(())
     }
-}
-
-/// Whether tuning a setting of this name would give some table two columns of one name.
-fn would_collide(setting: &str) -> bool {
-    let column = |name: &str| Column { name: name.to_owned(), kind: Kind::Real };
-    let outcomes = crate::outcomes("cost", Some(Kind::Text));
-    let layout = Layout {
-        tuned: vec![column(setting)],
-        outcomes: outcomes.iter().map(|outcome| column(&outcome.name)).collect(),
-        has_trials: true,
-        ..Layout::default()
-    };
-    layout.collision().is_some()
 }

@@ -7,6 +7,7 @@ use super::home::{Home, whole};
 use super::parameters::Parameters;
 use super::scenario::Scenario;
 use crate::words::Word;
+use crate::words::placeholders_of;
 
 const SWITCHES: &str = "{targetRunnerArgs}";
 const RUNNER: &str = "{targetRunner}";
@@ -54,9 +55,11 @@ impl<'a> Runner<'a> {
         let mut words = vec![self.program()?];
         for word in template {
             match word {
-                SWITCHES => words.extend(
-                    parameters.all.iter().map(|it| format!("{}{{{}}}", it.switch, it.name)),
-                ),
+                SWITCHES => {
+                    let names = placeholders_of(parameters.all.iter().map(|it| &it.name));
+                    let pairs = parameters.all.iter().zip(names);
+                    words.extend(pairs.map(|(it, name)| format!("{}{{{name}}}", it.switch)));
+                }
                 RUNNER => words.push(self.name(self.home)),
                 "{instance}" => words.push(word.to_owned()),
                 "{bound}" if bound.is_empty() => {}

@@ -7,7 +7,7 @@ use uphill_game::Setting;
 use uphill_study::{Entry, GameConfig, Mistake};
 
 use crate::spec::Mode;
-use crate::words::{OTHER_PLACEHOLDERS, SLOT_PLACEHOLDER, Word, Words};
+use crate::words::{OTHER_PLACEHOLDERS, SLOT_PLACEHOLDER, Word, Words, placeholders_of};
 
 pub struct Command<'a> {
     pub words: Words,
@@ -31,7 +31,8 @@ pub fn read<'a>(
     let (first, arguments) =
         items.split_first().ok_or_else(|| entry.bad_value("the list is empty"))?;
 
-    let mut names: Vec<_> = config.settings.iter().map(|setting| setting.name.as_str()).collect();
+    let placeholders = placeholders_of(config.settings.iter().map(|setting| &setting.name));
+    let mut names: Vec<_> = placeholders.iter().map(String::as_str).collect();
     names.extend(OTHER_PLACEHOLDERS);
     let of_a_game = names.len();
     names.push(SLOT_PLACEHOLDER);
@@ -90,7 +91,7 @@ pub fn read<'a>(
 
     let words = Words { program: first.text()?.to_owned(), groups, variables };
     if mode == Mode::Run {
-        check_placeholders(&words, &config.settings, config.instances.is_some())
+        check_placeholders(&words, &config.settings, &placeholders, config.instances.is_some())
             .map_err(|why| entry.bad_key(why))?;
     }
     Ok(Command { words, program: first.clone(), texts, spelled: Toml::Array(spelled), env })
@@ -121,12 +122,17 @@ fn check_variable(name: &str, entry: &Entry) -> Result<(), Mistake> {
 fn check_placeholders(
     words: &Words,
     settings: &[Setting],
+    placeholders: &[String],
     has_instances: bool,
 ) -> Result<(), String> {
     let used: BTreeSet<_> = words.placeholders().collect();
     if let Some(place) = (0..settings.len()).find(|place| !used.contains(place)) {
-        let name = &settings[place].name;
-        return Err(format!("the setting `{name}` is never passed: put {{{name}}} in a word"));
+        let (name, placeholder) = (&settings[place].name, &placeholders[place]);
+        let own =
+            if name == placeholder { "" } else { &format!(", as {{{name}}} is the game's own") };
+        return Err(format!(
+            "the setting `{name}` is never passed: put {{{placeholder}}} in a word{own}"
+        ));
     }
     let mut others = (settings.len()..).zip(OTHER_PLACEHOLDERS);
     let passes_instance =

@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use uphill_game::Domain;
 use uphill_study::{Entry, GameConfig, InputFiles, Mistake, read_text, tidy_path};
 
 use super::command::Command;
@@ -55,8 +54,7 @@ impl Shipping {
         }
         let in_table = |why| table.key().bad_key(why);
         for setting in &config.settings {
-            let Domain::Choice(choices) = &setting.domain else { continue };
-            for choice in choices {
+            for choice in setting.domain.names() {
                 shipping.offer(choice, config.files).map_err(in_table)?;
                 shipping.texts.push(choice.to_string());
             }
