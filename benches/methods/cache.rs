@@ -36,7 +36,6 @@ impl Cache {
         }
     }
 
-    #[expect(dead_code)]
     pub fn append(&self, peer: &str, records: &[Record]) -> io::Result<()> {
         let mut text = String::new();
         for record in records {

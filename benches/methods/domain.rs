@@ -74,6 +74,18 @@ impl Axis {
         }
     }
 
+    /// Where `number` lies, from 0 to 1.
+    pub fn place(self, number: f64) -> f64 {
+        match self {
+            Self::Real { min, max, log: true } => (number / min).ln() / (max / min).ln(),
+            Self::Real { min, max, log: false } => (number - min) / (max - min),
+            Self::Int { min, max, log } => {
+                Self::Real { min: min as f64 - 0.5, max: max as f64 + 0.5, log }.place(number)
+            }
+            Self::Choice { count } => (number + 0.5) / count as f64,
+        }
+    }
+
     fn range(self) -> Range {
         match self {
             Self::Real { min, max, log } => Range::Real { min, max, log, step: Step::Percent(5.0) },

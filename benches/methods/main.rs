@@ -14,12 +14,15 @@
 mod cache;
 mod domain;
 mod ours;
+mod peers;
+mod pipe;
 mod problem;
 mod random;
 mod row;
 mod suites;
 mod synthetic;
 mod table;
+mod threads;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -27,6 +30,7 @@ use std::path::PathBuf;
 use clap::Parser;
 use uphill_search::Methods;
 
+use crate::peers::Peer;
 use crate::problem::Problem;
 use crate::row::Row;
 use crate::suites::Suite;
@@ -34,7 +38,6 @@ use crate::table::Table;
 
 /// The method that is held against the peers.
 const SUBJECT: &str = "race";
-const PEERS: [&str; 6] = ["spsa", "cma-es", "tpe", "irace", "gp", "smac"];
 const DEFAULT_CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/peers");
 
 /// Compares our search methods with other tuners.
@@ -68,6 +71,9 @@ struct Options {
     /// Run no peer, and show what is cached
     #[arg(long)]
     cached: bool,
+    /// Run the slow peers on every problem, and for as many searches as the others
+    #[arg(long, conflicts_with = "cached")]
+    thorough: bool,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -79,7 +85,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         // `cargo test --all-targets` runs benchmarks too, unoptimised.
         return Ok(());
     }
-    for searcher in options.searchers.iter().filter(|name| !PEERS.contains(&name.as_str())) {
+    for searcher in options.searchers.iter().filter(|name| Peer::named(name).is_none()) {
         Methods::default().find(searcher)?;
     }
     for suite in select(&options.names)? {

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::Mutex;
 use std::time::Duration;
 
 use uphill_search::{MethodKind, Methods, Moments};
 
 use crate::cache::{Cache, Record};
+use crate::peers::Peer;
 use crate::problem::{Problem, median};
 use crate::suites::Measure;
+use crate::threads::in_parallel;
 use crate::{Options, ours};
 
 /// The results on one problem, with a cell for each searcher.
@@ -30,9 +31,17 @@ pub struct Cell {
 impl Row {
     pub fn gather(problem: Problem, measure: Measure, options: &Options) -> io::Result<Self> {
         let (cache, methods) = (Cache::new(&options.cache, &problem), Methods::default());
-        let cell = |searcher: &String| match methods.find(searcher) {
-            Ok(method) => Ok(run_method(&problem, method, options)),
-            Err(_) => Ok(best_variant(cache.read(searcher)?, measure)),
+        let cell = |searcher: &String| {
+            let Some(peer) = Peer::named(searcher) else {
+                let method = methods.find(searcher).map_err(io::Error::other)?;
+                return Ok(run_method(&problem, method, options));
+            };
+            if !options.cached
+                && let Err(error) = peer.fill(&cache, &problem, options)
+            {
+                eprintln!("`{searcher}` could not be run on `{}`: {error}", problem.name);
+            }
+            Ok(best_variant(cache.read(searcher)?, measure))
         };
         Ok(Self { problem, cells: options.searchers.iter().map(cell).collect::<io::Result<_>>()? })
     }
@@ -71,19 +80,4 @@ fn best_variant(records: Vec<Record>, measure: Measure) -> Cell {
     }
     let loss = |cell: &Cell| cell.loss(measure).unwrap_or(f64::INFINITY);
     variants.into_values().min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or_default()
-}
-
-/// The results of `work` on each job, in no order.
-fn in_parallel<J: Send, R: Send>(
-    threads: usize,
-    jobs: Vec<J>,
-    work: impl Fn(J) -> R + Sync,
-) -> Vec<R> {
-    let jobs = Mutex::new(jobs.into_iter());
-    let next = || jobs.lock().expect("taking a job never panics").next();
-    std::thread::scope(|scope| {
-        let drain = || std::iter::from_fn(next).map(&work).collect::<Vec<_>>();
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(drain)).collect();
-        workers.into_iter().flat_map(|it| it.join().expect("a search has panicked")).collect()
-    })
 }

@@ -2,9 +2,10 @@
 
 use uphill_search::Moments;
 
+use crate::SUBJECT;
+use crate::peers::Peer;
 use crate::row::{Cell, Row};
 use crate::suites::Measure;
-use crate::{PEERS, SUBJECT};
 
 /// A loss under this share of a random start's counts as solved.
 const SOLVED: f64 = 1e-6;
@@ -41,7 +42,7 @@ impl<'a> Table<'a> {
         let loss = |cell: &Cell| cell.loss(measure).map(|loss| loss.max(floor));
         let named = || self.searchers.iter().map(String::as_str).zip(cells);
         let subject = named().find(|(name, _)| *name == SUBJECT).map(|(_, cell)| cell);
-        let peers = named().filter(|(name, _)| PEERS.contains(name));
+        let peers = named().filter(|(name, _)| Peer::named(name).is_some());
         let best_peer = peers.filter_map(|(_, cell)| loss(cell)).min_by(f64::total_cmp);
 
         let mut line =
