@@ -1,6 +1,6 @@
 //! A problem's settings, in terms that both our methods and the peers are given.
 //!
-//! Here a point is a list of numbers. A choice is its index, and a setting that does not apply is NaN.
+//! Here a point is a list of numbers: a choice is its index, and one that does not apply is NaN.
 
 use serde::{Deserialize, Serialize};
 use uphill_game::{Setting, Value};

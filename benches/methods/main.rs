@@ -1,15 +1,22 @@
 //! Compares our search methods with other tuners, and prints Markdown tables.
 //!
 //! ```sh
-//! cargo bench --bench methods                                 # the suites `development` and `pacman`
-//! cargo bench --bench methods -- development --cached         # run no peer, and show what is cached
-//! cargo bench --bench methods -- elo-8 path/starter -n 40     # some problems, with 40 searches each
-//! cargo bench --bench methods -- levy -s race,tpe -b 500 -j 1 # some searchers, 500 games, one thread
+//! cargo bench --bench methods -- all                    # the whole comparison
+//! cargo bench --bench methods                           # the suites `development` and `pacman`
+//! cargo bench --bench methods -- development --cached   # run no peer, and show what is cached
+//! cargo bench --bench methods -- elo-8 path/starter -n 40       # some problems, 40 searches each
+//! cargo bench --bench methods -- levy -s race,tpe -b 500 -j 1   # 500 games, on one thread
 //! cargo bench --bench methods -- --help
 //! ```
 //!
-//! Each search meets a task of its own, whose optimum is drawn from the search's number. The peers'
-//! results are cached in the folder that `--cache` or `UPHILL_PEER_CACHE` names. Ours never are.
+//! The suites `set-aside` and `outside` run only when they are named, as no method may be developed
+//! on them. In a synthetic problem, each search has an optimum of its own, drawn from its number.
+//!
+//! The peers and the outside problems need `python3` with `scripts/requirements.txt`, and `Rscript`
+//! with irace. What is missing is shown as not run. `YAHPO_DATA` names a copy of YAHPO Gym's data.
+//!
+//! The peers' results are cached in the folder that `--cache` or `UPHILL_PEER_CACHE` names. Ours
+//! never are. A problem that changes is run anew. After a change to a peer, delete its files there.
 
 mod cache;
 mod domain;
@@ -43,7 +50,7 @@ const DEFAULT_CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/p
 /// Compares our search methods with other tuners.
 #[derive(Parser)]
 struct Options {
-    /// Suites or problems. `path/starter` names all that begin `path/starter/`
+    /// Suites, problems or `all`. `path/starter` names all that begin `path/starter/`
     names: Vec<String>,
     /// Our methods and the peers
     #[arg(
@@ -63,7 +70,7 @@ struct Options {
     #[arg(long)]
     parallel: Option<u64>,
     /// Searches to run at once
-    #[arg(short = 'j', long, default_value_t = std::thread::available_parallelism().map_or(1, usize::from))]
+    #[arg(short = 'j', long, default_value_t = threads::cores())]
     threads: usize,
     /// The folder of the peers' results
     #[arg(long, env = "UPHILL_PEER_CACHE", default_value = DEFAULT_CACHE)]
@@ -91,6 +98,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     for suite in select(&options.names)? {
         let mut table = Table::begin(suite.name, suite.measure, &options.searchers);
         for problem in suite.problems {
+            if let Err(error) = (suite.check)(&problem) {
+                table.add_missing(&problem, &error);
+                continue;
+            }
             let problem = Problem { budget: options.budget.unwrap_or(problem.budget), ..problem };
             table.add(&Row::gather(problem, suite.measure, &options)?);
         }
@@ -102,7 +113,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// The suites, with only the problems that are named.
 fn select(names: &[String]) -> Result<Vec<Suite>, String> {
     let matches = |name: &str, suite: &str, problem: &Problem| {
-        name == suite || name == problem.name || problem.name.starts_with(&format!("{name}/"))
+        ["all", suite, problem.name].contains(&name)
+            || problem.name.starts_with(&format!("{name}/"))
     };
     let mut suites = suites::all();
     for name in names {

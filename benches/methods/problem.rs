@@ -35,6 +35,11 @@ pub trait Simulator {
 
     /// The expected cost at `point`, less that at the optimum if that is known.
     fn loss(&mut self, point: &[f64]) -> f64;
+
+    /// If it does not, the best that anyone has found stands in for the optimum.
+    fn knows_optimum(&self) -> bool {
+        true
+    }
 }
 
 impl Problem {

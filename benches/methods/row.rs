@@ -7,7 +7,7 @@ use std::time::Duration;
 use uphill_search::{MethodKind, Methods, Moments};
 
 use crate::cache::{Cache, Record};
-use crate::peers::Peer;
+use crate::peers::{self, Peer};
 use crate::problem::{Problem, median};
 use crate::suites::Measure;
 use crate::threads::in_parallel;
@@ -17,6 +17,8 @@ use crate::{Options, ours};
 pub struct Row {
     pub problem: Problem,
     pub cells: Vec<Cell>,
+    /// The cost that losses are counted from, if the optimum is unknown.
+    pub best_found: Option<f64>,
 }
 
 /// One searcher's results on one problem.
@@ -31,19 +33,24 @@ pub struct Cell {
 impl Row {
     pub fn gather(problem: Problem, measure: Measure, options: &Options) -> io::Result<Self> {
         let (cache, methods) = (Cache::new(&options.cache, &problem), Methods::default());
-        let cell = |searcher: &String| {
-            let Some(peer) = Peer::named(searcher) else {
-                let method = methods.find(searcher).map_err(io::Error::other)?;
-                return Ok(run_method(&problem, method, options));
-            };
-            if !options.cached
-                && let Err(error) = peer.fill(&cache, &problem, options)
-            {
-                eprintln!("`{searcher}` could not be run on `{}`: {error}", problem.name);
+        let cell = |searcher: &String| match Peer::named(searcher) {
+            Some(peer) => Ok(best_variant(peer.records(&cache, &problem, options)?, measure)),
+            None => {
+                Ok(run_method(&problem, methods.find(searcher).map_err(io::Error::other)?, options))
             }
-            Ok(best_variant(cache.read(searcher)?, measure))
         };
-        Ok(Self { problem, cells: options.searchers.iter().map(cell).collect::<io::Result<_>>()? })
+        let mut cells: Vec<_> = options.searchers.iter().map(cell).collect::<io::Result<_>>()?;
+        let mut best_found = None;
+        if !problem.task(0).simulator.knows_optimum() {
+            let shown = cells.iter().flat_map(|cell| cell.losses.values().copied());
+            let best = shown.fold(peers::best_found(&cache, &problem, options)?, f64::min);
+            cells
+                .iter_mut()
+                .flat_map(|cell| cell.losses.values_mut())
+                .for_each(|loss| *loss -= best);
+            best_found = best.is_finite().then_some(best);
+        }
+        Ok(Self { problem, cells, best_found })
     }
 }
 

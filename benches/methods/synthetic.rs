@@ -86,7 +86,7 @@ pub fn effects(random: &mut Random, count: usize, least: f64, most: f64) -> Vec<
 }
 
 /// A quadratic along the axes.
-pub fn bowl(centre: Vec<f64>, weights: Vec<f64>) -> impl Fn(&[f64]) -> f64 {
+pub fn bowl(centre: Vec<f64>, weights: Vec<f64>) -> impl Fn(&[f64]) -> f64 + Clone {
     move |point| {
         let terms = point.iter().zip(&centre).zip(&weights);
         terms.map(|((x, centre), weight)| weight * (x - centre).powi(2)).sum()
@@ -98,7 +98,7 @@ pub fn rotated_bowl(
     random: &mut Random,
     size: usize,
     [least, most]: [f64; 2],
-) -> impl Fn(&[f64]) -> f64 + use<> {
+) -> impl Fn(&[f64]) -> f64 + Clone + use<> {
     let centre = random.uniforms(size, 0.15, 0.85);
     let bowl = bowl(vec![0.0; size], weights(random, size, least, most));
     let rotation = Rotation::new(random, size);
@@ -106,6 +106,7 @@ pub fn rotated_bowl(
 }
 
 /// An orthogonal matrix, by rows.
+#[derive(Clone)]
 pub struct Rotation(pub Vec<Vec<f64>>);
 
 impl Rotation {

@@ -1,9 +1,12 @@
 //! Prints a suite's results as Markdown, a line at a time.
 
+use std::io;
+
 use uphill_search::Moments;
 
 use crate::SUBJECT;
 use crate::peers::Peer;
+use crate::problem::{Problem, median};
 use crate::row::{Cell, Row};
 use crate::suites::Measure;
 
@@ -18,6 +21,8 @@ pub struct Table<'a> {
     ratios: Vec<(&'static str, f64)>,
     /// The lines of a second table, for the problems with a baseline.
     baselines: Vec<Vec<String>>,
+    /// Sentences to go under the table.
+    notes: Vec<String>,
 }
 
 impl<'a> Table<'a> {
@@ -29,13 +34,13 @@ impl<'a> Table<'a> {
         println!("**{suite}**: the {figure}. In brackets is the number of searches.\n");
         let last = [format!("{SUBJECT} {comparison} best peer"), format!("{SUBJECT}, µs a game")];
         print_header(&[&["problem", "kind", "games"].map(String::from), searchers, &last].concat());
-        Self { measure, searchers, ratios: Vec::new(), baselines: Vec::new() }
+        Self { measure, searchers, ratios: Vec::new(), baselines: Vec::new(), notes: Vec::new() }
     }
 
     pub fn add(&mut self, row: &Row) {
-        let Row { problem, cells } = row;
+        let Row { problem, cells, best_found } = row;
         let floor = match self.measure {
-            Measure::Loss => SOLVED * problem.typical_loss(),
+            Measure::Loss => SOLVED * (problem.typical_loss() - best_found.unwrap_or(0.0)),
             Measure::Score => f64::NEG_INFINITY,
         };
         let measure = self.measure;
@@ -60,6 +65,14 @@ impl<'a> Table<'a> {
         line.push(overhead.map(|it| it.as_micros().to_string()).unwrap_or_default());
         print_line(&line);
         self.baselines.extend(against_baseline(row));
+        if let Some(best) = best_found {
+            let name = problem.name;
+            self.notes.push(format!("`{name}` is judged against the least cost found, {best:.4}."));
+        }
+    }
+
+    pub fn add_missing(&mut self, problem: &Problem, error: &io::Error) {
+        self.notes.push(format!("`{}` was not run: {error}.", problem.name));
     }
 
     pub fn end(self) {
@@ -69,9 +82,14 @@ impl<'a> Table<'a> {
             println!("\nThe geometric mean of the {} ratios is {mean}.", logs.len());
             println!("The worst is {worst}, on `{name}`.");
         }
+        if !self.notes.is_empty() {
+            println!("\n- {}", self.notes.join("\n- "));
+        }
         if !self.baselines.is_empty() {
             println!(
-                "\nThe share of searches that end truly worse than the baseline, and by how much at most:\n"
+                "
+The share of searches that end worse than the baseline, and the most:
+"
             );
             print_header(
                 &[&["problem", "baseline's loss"].map(String::from), self.searchers].concat(),
@@ -94,7 +112,7 @@ fn figure(cell: &Cell, loss: Option<f64>, measure: Measure) -> String {
     }
 }
 
-fn against_baseline(Row { problem, cells }: &Row) -> Option<Vec<String>> {
+fn against_baseline(Row { problem, cells, .. }: &Row) -> Option<Vec<String>> {
     let baseline_loss = |search| {
         let mut task = problem.task(search);
         task.baseline.map(|baseline| task.simulator.loss(&baseline))
@@ -111,7 +129,8 @@ fn against_baseline(Row { problem, cells }: &Row) -> Option<Vec<String>> {
             None => "0%".into(),
         }
     };
-    let mut line = vec![format!("`{}`", problem.name), significant(baseline_loss(0)?)];
+    let usual = median((0..15).map(baseline_loss).collect::<Option<Vec<_>>>()?);
+    let mut line = vec![format!("`{}`", problem.name), significant(usual)];
     line.extend(cells.iter().map(share));
     Some(line)
 }

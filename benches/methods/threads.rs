@@ -16,3 +16,7 @@ pub fn in_parallel<J: Send, R: Send>(
         workers.into_iter().flat_map(|it| it.join().expect("a search has panicked")).collect()
     })
 }
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

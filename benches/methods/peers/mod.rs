@@ -1,10 +1,12 @@
-//! The other tuners, and how much of each is run.
+//! Runs the other tuners, through the cache.
 
+mod list;
 mod script;
 mod spsa;
 
 use std::io;
 
+use self::list::{LONG_BUDGETS, LONG_SEARCH, PEERS};
 use crate::Options;
 use crate::cache::{Cache, Record};
 use crate::pipe::Pipe;
@@ -15,11 +17,15 @@ use crate::threads::in_parallel;
 pub struct Peer {
     name: &'static str,
     runner: Runner,
-    /// Unless the run is thorough, it makes no more searches than this…
-    most_searches: u64,
-    /// …and none with more games or settings than these.
-    most_games: u64,
-    most_settings: usize,
+    limits: Limits,
+}
+
+/// The most searches that a peer makes, and the largest problem that it meets, unless the run is
+/// thorough.
+struct Limits {
+    searches: u64,
+    games: u64,
+    settings: usize,
 }
 
 enum Runner {
@@ -31,58 +37,28 @@ enum Runner {
     },
 }
 
-const PEERS: &[Peer] = &[
-    Peer::fast("spsa", Runner::Spsa),
-    Peer::fast(
-        "cma-es",
-        Runner::Script {
-            file: "run_cmaes.py",
-            games: |it| trial_sizes(it, 5_000, &[0.3, 1.0, 3.0]),
-        },
-    ),
-    Peer {
-        most_searches: 9,
-        ..Peer::fast(
-            "tpe",
-            Runner::Script { file: "run_tpe.py", games: |it| trial_sizes(it, 300, &[1.0, 3.0]) },
-        )
-    },
-    Peer {
-        most_searches: 7,
-        // It races over instances and seeds by itself.
-        ..Peer::fast(
-            "irace",
-            Runner::Script { file: "run_irace.R", games: |it| vec![it.budget.div_ceil(1_000)] },
-        )
-    },
-    Peer::slow("gp", Runner::Script { file: "run_gp.py", games: |it| trial_sizes(it, 60, &[1.0]) }),
-    Peer::slow(
-        "smac",
-        Runner::Script { file: "run_smac.py", games: |it| trial_sizes(it, 100, &[1.0]) },
-    ),
-];
-
 impl Peer {
-    const fn fast(name: &'static str, runner: Runner) -> Self {
-        Self {
-            name,
-            runner,
-            most_searches: u64::MAX,
-            most_games: u64::MAX,
-            most_settings: usize::MAX,
-        }
-    }
-
-    const fn slow(name: &'static str, runner: Runner) -> Self {
-        Self { name, runner, most_searches: 5, most_games: 600, most_settings: 12 }
-    }
-
     pub fn named(name: &str) -> Option<&'static Self> {
         PEERS.iter().find(|peer| peer.name == name)
     }
 
+    /// Its results, of which there may be none if it is not installed.
+    pub fn records(
+        &self,
+        cache: &Cache,
+        problem: &Problem,
+        options: &Options,
+    ) -> io::Result<Vec<Record>> {
+        if !options.cached
+            && let Err(error) = self.fill(cache, problem, options)
+        {
+            eprintln!("`{}` could not be run on `{}`: {error}", self.name, problem.name);
+        }
+        cache.read(self.name)
+    }
+
     /// Runs those of its searches that the cache lacks.
-    pub fn fill(&self, cache: &Cache, problem: &Problem, options: &Options) -> io::Result<()> {
+    fn fill(&self, cache: &Cache, problem: &Problem, options: &Options) -> io::Result<()> {
         let cached = cache.read(self.name)?;
         let is_missing = |search: &u64| cached.iter().all(|record| record.search != *search);
         let missing: Vec<_> = (0..self.searches(problem, options)).filter(is_missing).collect();
@@ -120,25 +96,22 @@ impl Peer {
         let settings = problem.task(0).domain.axes.len();
         if options.thorough {
             options.searches
-        } else if problem.budget <= self.most_games && settings <= self.most_settings {
-            options.searches.min(self.most_searches)
+        } else if problem.budget <= self.limits.games && settings <= self.limits.settings {
+            options.searches.min(self.limits.searches)
         } else {
             0
         }
     }
 }
 
-/// Multiples of the problem's games a trial, raised so that there are at most `most_trials` and that
-/// a trial meets every instance alike.
-fn trial_sizes(problem: &Problem, most_trials: u64, multiples: &[f64]) -> Vec<u64> {
-    let (fewest, instances) = (problem.budget.div_ceil(most_trials), problem.task(0).instances);
-    let size = |multiple: &f64| {
-        let games = (multiple * problem.games as f64).round() as u64;
-        games.max(fewest).next_multiple_of(instances)
-    };
-    let mut sizes: Vec<_> = multiples.iter().map(size).collect();
-    sizes.dedup();
-    sizes
+/// The least loss that a long search or any peer has found.
+pub fn best_found(cache: &Cache, problem: &Problem, options: &Options) -> io::Result<f64> {
+    let long = Problem { budget: LONG_BUDGETS * problem.budget, ..*problem };
+    let mut records = LONG_SEARCH.records(cache, &long, options)?;
+    for peer in PEERS {
+        records.extend(cache.read(peer.name)?);
+    }
+    Ok(records.iter().map(|record| record.loss).fold(f64::INFINITY, f64::min))
 }
 
 /// Where the seeds of the search with this number begin.

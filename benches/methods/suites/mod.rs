@@ -4,8 +4,12 @@ mod classic;
 mod landscapes;
 mod matches;
 mod noises;
+mod outside;
 mod pacman;
+mod set_aside;
 mod spaces;
+
+use std::io;
 
 use crate::problem::Problem;
 
@@ -15,6 +19,8 @@ pub struct Suite {
     pub measure: Measure,
     /// Whether it runs when nothing is named.
     pub is_default: bool,
+    /// Fails if what a problem needs is not installed.
+    pub check: fn(&Problem) -> io::Result<()>,
     pub problems: Vec<Problem>,
 }
 
@@ -35,18 +41,17 @@ pub fn all() -> Vec<Suite> {
         noises::PROBLEMS,
         classic::PROBLEMS,
     ];
+    let suite = |name, problems: &[Problem]| Suite {
+        name,
+        measure: Measure::Loss,
+        is_default: false,
+        check: |_| Ok(()),
+        problems: problems.into(),
+    };
     vec![
-        Suite {
-            name: "development",
-            measure: Measure::Loss,
-            is_default: true,
-            problems: development.concat(),
-        },
-        Suite {
-            name: "pacman",
-            measure: Measure::Score,
-            is_default: true,
-            problems: pacman::PROBLEMS.into(),
-        },
+        Suite { is_default: true, ..suite("development", &development.concat()) },
+        Suite { is_default: true, measure: Measure::Score, ..suite("pacman", pacman::PROBLEMS) },
+        suite("set-aside", set_aside::PROBLEMS),
+        Suite { check: outside::check, ..suite("outside", outside::PROBLEMS) },
     ]
 }
