@@ -7,7 +7,7 @@ const FAST: Limits = Limits { searches: u64::MAX, games: u64::MAX, settings: usi
 /// For those that think for a second or two in each search.
 const MIDDLING: Limits = Limits { searches: 11, ..FAST };
 /// For those that think for ten, even with their trials capped.
-const SLOW: Limits = Limits { searches: 5, games: 600, settings: 12 };
+const SLOW: Limits = Limits { searches: 5, games: 600, settings: 15 };
 
 pub const PEERS: &[Peer] = &[
     Peer { name: "spsa", runner: Runner::Spsa, limits: FAST },
@@ -15,8 +15,8 @@ pub const PEERS: &[Peer] = &[
     script("tpe", "run_tpe.py", MIDDLING, |it| trial_sizes(it, 300, &[1.0, 3.0])),
     // It races over instances and seeds by itself.
     script("irace", "run_irace.R", MIDDLING, |it| vec![it.budget.div_ceil(1_000)]),
-    script("gp", "run_gp.py", SLOW, |it| trial_sizes(it, 60, &[1.0])),
-    script("smac", "run_smac.py", SLOW, |it| trial_sizes(it, 100, &[1.0])),
+    script("gp", "run_gp.py", SLOW, few_trials),
+    script("smac", "run_smac.py", SLOW, few_trials),
 ];
 
 /// It looks for an optimum that is unknown, with [`LONG_BUDGETS`] times the budget.
@@ -33,6 +33,11 @@ const fn script(
     games: fn(&Problem) -> Vec<u64>,
 ) -> Peer {
     Peer { name, runner: Runner::Script { file, games }, limits }
+}
+
+/// About a hundred trials at most, but a small budget is not spent on repeats to save time.
+fn few_trials(problem: &Problem) -> Vec<u64> {
+    trial_sizes(problem, if problem.budget <= 200 { 200 } else { 100 }, &[1.0])
 }
 
 /// Multiples of the problem's games a trial, raised so that there are at most `most_trials` and
