@@ -1,11 +1,14 @@
 //! Draws and proposals under rules that leave little, down to one point in 10,000.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use uphill_game::{Setting, Value};
-use uphill_search::{Condition, Dimension, Point, Range, Rules, Space, Step};
+use uphill_game::{Direction, Outcomes, Setting, Value};
+use uphill_search::{
+    Condition, Context, Dimension, Driver, Methods, Point, Range, Rules, SearchSetup, Space, Step,
+};
 
 const UNIT: Range = Range::Real { min: 0.0, max: 1.0, log: false, step: Step::Fixed(0.01) };
 const PERCENT: Range = Range::Int { min: 0, max: 100, log: false, step: Step::Fixed(1) };
@@ -140,4 +143,45 @@ fn a_start_keeps_its_fixed_values_where_any_point_does() {
     assert!(start[0] == 0.95.into() && space.admit(&start).is_ok());
     space.dimensions[1].start = Some(0.95.into());
     assert_eq!(space.allowed_start(&space.middle(), &mut rng), None);
+}
+
+/// The shares of a start's distance from an allowed goal that are left after each of some climbs.
+fn shares_left(space: Space) -> Vec<f64> {
+    let (space, mut rng) = (Arc::new(space), ChaCha8Rng::seed_from_u64(1));
+    let named = BTreeSet::from_iter(space.rules.forbid.iter().flat_map(Condition::settings));
+    let climb = |_| {
+        let [start, goal] = [(); 2].map(|()| space.draw(&mut rng));
+        let goal = space.place(&goal);
+        let mut driver = Driver::new(SearchSetup {
+            method: Methods::default().find("climb").unwrap().clone(),
+            context: Context { games: 1, ..Context::new(&space, start, rng.clone()) },
+            direction: Direction::Minimize,
+            seed: 0,
+            holdout_seed: 1 << 40,
+            holdout_games: 1,
+            earlier: Vec::new(),
+        });
+        while let Some(game) = driver.take(1) {
+            assert!(game.number < 20_000, "the climb does not end");
+            let place = space.place(&game.point);
+            let gaps = named.iter().map(|&it| (place[it] - goal[it]) * (place[it] - goal[it]));
+            driver.report(game.number, gaps.sum::<f64>().sqrt(), Outcomes::default());
+        }
+        let summary = driver.take_pieces().pop().unwrap().summary.unwrap();
+        summary.best_holdout / summary.start_holdout
+    };
+    (0..9).map(climb).collect()
+}
+
+#[test]
+fn climbs_climb_even_where_no_setting_can_move_alone() {
+    for (rules, space) in tight_spaces() {
+        // Names take no detours, and these regions are narrower than one stride.
+        if matches!(space.dimensions[0].range, Range::Choices(_)) || rules.starts_with("a > 0.0") {
+            continue;
+        }
+        let mut shares = shares_left(space);
+        shares.sort_by(f64::total_cmp);
+        assert!(shares[4] < 0.3, "{rules}: {shares:?}");
+    }
 }

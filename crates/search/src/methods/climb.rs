@@ -4,6 +4,9 @@
 //! long as each evaluation strictly beats the best so far, then up from that same value likewise.
 //! The climb stops after an iteration that improved nothing, but never before the second.
 //! Choices that are not numbers have no neighbours, so it tries them all.
+//!
+//! A setting that `forbid` lets go neither way, as where shares must sum to 1, takes detours: each of
+//! its steps goes to the nearest point that is allowed.
 
 use uphill_game::Value;
 
@@ -14,6 +17,8 @@ use crate::{
 const FEWEST_ITERATIONS: u64 = 2;
 /// On a noisy game a climb averages about this many evaluations for each setting.
 const EVALUATIONS_PER_SETTING: u64 = 6;
+/// A detour tries steps of 1, 2, 4 and more strides.
+const MOST_DOUBLINGS: u32 = 15;
 const DOWN: i64 = -1;
 const UP: i64 = 1;
 
@@ -30,12 +35,15 @@ struct Climb {
     iteration: u64,
     improved: bool,
     walk: Walk,
+    /// Whether the present setting's steps are detours.
+    is_boxed_in: bool,
     evaluations: u64,
     /// The point whose score is awaited.
     asked: Option<Point>,
 }
 
 /// The steps along one setting, in strides from the start.
+#[derive(Clone, Copy)]
 struct Walk {
     setting: usize,
     from: i64,
@@ -64,6 +72,7 @@ impl MethodFactory for ClimbFactory {
             iteration: 0,
             improved: false,
             walk: Walk::new(0, 0, DOWN),
+            is_boxed_in: false,
             evaluations: 0,
             asked: None,
         })
@@ -85,7 +94,7 @@ impl Climb {
             return Some(self.context.start.clone());
         }
         loop {
-            let Walk { setting, from, at, .. } = self.walk;
+            let Walk { setting, at, .. } = self.walk;
             let Some(dimension) = self.context.space.dimensions.get(setting) else {
                 if !self.improved && self.iteration >= FEWEST_ITERATIONS {
                     return None;
@@ -93,15 +102,12 @@ impl Climb {
                 self.begin_iteration();
                 continue;
             };
-            let value = if dimension.range.has_relative_step() {
-                dimension.range.stride(&self.base[setting], at - from)
-            } else {
-                dimension.range.stride(&self.context.start[setting], at)
-            };
-            if let Some(value) = value {
-                let mut point = self.best.0.to_vec();
-                point[setting] = value;
-                let (point, space) = (point.into(), &self.context.space);
+            if self.is_boxed_in {
+                if let Some(point) = self.detour() {
+                    return Some(point);
+                }
+            } else if let Some(point) = self.step_to(at) {
+                let space = &self.context.space;
                 // A setting that does not apply has nowhere to go, and what is forbidden is passed.
                 match space.admit(&point) {
                     Ok(played) if played[setting] != Value::Absent => return Some(point),
@@ -116,6 +122,28 @@ impl Climb {
         }
     }
 
+    /// The best point with the present setting so many strides from the start, if that is in range.
+    fn step_to(&self, at: i64) -> Option<Point> {
+        let Walk { setting, from, .. } = self.walk;
+        let range = &self.context.space.dimensions.get(setting)?.range;
+        let value = if range.has_relative_step() {
+            range.stride(&self.base[setting], at - from)
+        } else {
+            range.stride(&self.context.start[setting], at)
+        };
+        let mut point = self.best.0.to_vec();
+        point[setting] = value?;
+        Some(point.into())
+    }
+
+    /// The allowed point nearest to the shortest step that then still takes the setting its way.
+    fn detour(&self) -> Option<Point> {
+        let (Walk { setting, from, heading, .. }, space) = (self.walk, &self.context.space);
+        let steps = (0..MOST_DOUBLINGS).map_while(|it| self.step_to(from + (heading << it)));
+        let mut detours = steps.map(|step| space.nearest_allowed(&step));
+        detours.find(|point| point[setting].cmp(&self.best.0[setting]) as i64 == heading)
+    }
+
     fn begin_iteration(&mut self) {
         self.iteration += 1;
         self.improved = false;
@@ -125,6 +153,25 @@ impl Climb {
     fn walk_down(&mut self, setting: usize) {
         self.base = self.best.0.clone();
         self.walk = Walk::new(setting, self.strides.get(setting).copied().unwrap_or(0), DOWN);
+        self.is_boxed_in = self.has_only_forbidden_steps();
+    }
+
+    fn has_only_forbidden_steps(&self) -> bool {
+        let (Walk { setting, from, .. }, space) = (self.walk, &self.context.space);
+        if space.rules.forbid.is_empty() {
+            return false;
+        }
+        let mut steps = [DOWN, UP].into_iter().filter_map(|it| self.step_to(from + it)).peekable();
+        steps.peek().is_some()
+            && space.dimensions[setting].range.is_ordered()
+            && steps.all(|step| space.admit(&step).is_err())
+    }
+
+    /// A detour leaves the strides from the start, so they are counted anew from where it ended.
+    fn start_from_the_best(&mut self) {
+        (self.context.start, self.base) = (self.best.0.clone(), self.best.0.clone());
+        self.strides.fill(0);
+        self.walk = Walk::new(self.walk.setting, 0, self.walk.heading);
     }
 
     fn end_walk(&mut self) {
@@ -156,8 +203,12 @@ impl Method for Climb {
         } else if merit > self.best.1 {
             self.best = (point, merit);
             self.improved = true;
-            self.strides[self.walk.setting] = self.walk.at;
-            self.walk.at += self.walk.heading;
+            if self.is_boxed_in {
+                self.start_from_the_best();
+            } else {
+                self.strides[self.walk.setting] = self.walk.at;
+                self.walk.at += self.walk.heading;
+            }
         } else if self.context.space.dimensions[self.walk.setting].range.is_ordered() {
             self.end_walk();
         } else {
