@@ -88,8 +88,10 @@ fn read_sheet(path: &Path, plan: &Plan) -> Result<Sheet> {
             Err(why) => Err(format!("`{}` {why}", dimension.name)),
         }
     };
+    let layout = layout(plan, None);
     let wanted = Wanted {
-        settings: &layout(plan, None).tuned,
+        settings: &layout.tuned,
+        headings: &layout.headings,
         untuned: &untuned.map(|(_, setting)| &*setting.name).collect::<Vec<_>>(),
         admit: &admit,
     };

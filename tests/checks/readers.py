@@ -28,17 +28,19 @@ def documented_tables(layout: Layout) -> dict[str, Table]:
     def of(kind: str, *names: str) -> dict[str, str]:
         return dict.fromkeys(names, kind)
 
-    def prefixed(prefix: str) -> dict[str, str]:
-        return {prefix + name: kind for name, kind in layout.tuned.items()}
+    def headed(settings: dict[str, str], prefix: str = "") -> dict[str, str]:
+        headings = layout.keys.get("headings", {})
+        return {prefix + headings.get(name, name): kind for name, kind in settings.items()}
 
-    group = layout.compare | of("text", "method")
-    played = layout.tuned | of("int", "seed", "games") | of("real", "score", "sd")
+    tuned = headed(layout.tuned)
+    group = headed(layout.compare) | of("text", "method")
+    played = tuned | of("int", "seed", "games") | of("real", "score", "sd")
     tables = {
         "starts": Table(
             group
             | of("int", "start", "iterations", "evaluations", "games")
-            | prefixed("start_")
-            | prefixed("best_")
+            | headed(layout.tuned, "start_")
+            | headed(layout.tuned, "best_")
             | of("real", "start_score", "best_score", "start_holdout", "best_holdout"),
             [*group, "start"],
         ),
@@ -48,7 +50,7 @@ def documented_tables(layout: Layout) -> dict[str, Table]:
         ),
         "playoff": Table(group | of("int", "start", "round") | played, [*group, "start", "round"]),
         "games": Table(
-            group | of("text", "pick") | layout.tuned | of("int", "seed") | layout.outcomes,
+            group | of("text", "pick") | tuned | of("int", "seed") | layout.outcomes,
             [*group, "pick", "seed"],
         ),
     }
@@ -86,7 +88,9 @@ def reading_faults(path: Path, table: Table) -> Iterator[str]:
 def row_faults(path: Path, table: Table, layout: Layout) -> Iterator[str]:
     rows = pl.read_parquet(path)
     keys = rows.select(table.keys)
-    if not keys.equals(keys.sort(table.keys)):
+    # Mixed values are sorted by their kinds, and not as the text that spells them.
+    has_mixed_arms = any(name in layout.compare for name in layout.keys.get("mixed", []))
+    if not has_mixed_arms and not keys.equals(keys.sort(table.keys)):
         yield f"the rows are not sorted by {table.keys}"
     if keys.is_duplicated().any():
         yield f"two rows have the same {table.keys}"

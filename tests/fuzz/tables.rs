@@ -18,7 +18,10 @@ fn read(path: &Path) -> Result<Sheet, Error> {
         .map(|(name, kind)| Column { name: name.into(), kind });
     let admit =
         |index: usize, value: &Value| value.convert(settings[index].kind).ok_or("no".to_owned());
-    Sheet::read(path, &Wanted { settings: &settings, untuned: &["radius"], admit: &admit })
+    Sheet::read(
+        path,
+        &Wanted { settings: &settings, headings: &[].into(), untuned: &["radius"], admit: &admit },
+    )
 }
 
 fn is_read(bytes: &[u8], dir: &Path) -> bool {

@@ -45,3 +45,17 @@ fn a_setting_may_have_any_name_in_any_section() {
     assert!(sandbox.ok("play out --answer --seed 1").contains("1222.25"));
     assert!(sandbox.ok("play s.toml seed=5 --seed 1").contains("1115.25"));
 }
+
+#[test]
+fn a_table_with_a_runs_headings_has_its_settings_under_those() {
+    let study = "tune.score = { min = 0, max = 99 }\nsearch = { table = 'rows.csv', games = 1 }";
+    let sandbox = Sandbox::with_formula("2 * {score}", study);
+    sandbox.write("rows.csv", "score,setting_score\n14,7\n");
+    sandbox.ok("run s.toml --out out");
+    let row = &sandbox.rows("out", Table::Evaluations)[0];
+    assert_eq!(
+        ["setting_score", "score", "table_score"].map(|it| real(row, it)),
+        [7.0, 14.0, 14.0]
+    );
+    sandbox.uphill("run out/study.toml --out out").expect(0, "has finished already");
+}

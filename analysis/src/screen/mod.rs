@@ -22,6 +22,9 @@ pub use networks::{EvolvedNetwork, NETWORKS_DIR};
 use numbers::Precision;
 pub use wording::{Finding, TestGroup, Wording};
 
+/// A setting with one of these names heads no column, as the screen has such a column of its own.
+const OWN_HEADINGS: [&str; 7] = ["method", "mean", "sd", "n", "failed", "settings", "iterations"];
+
 /// Up to this many rows of searches are all shown.
 const MOST_SEARCH_ROWS: usize = 8;
 /// Of any more, the leading arms' get this many.
@@ -91,7 +94,7 @@ impl<'a> Screen<'a> {
     /// The heading of a column of arms, and none when there is no `[compare]`.
     fn arm_heading(&self) -> String {
         match self.ranks.keys().next().map(|arm| &arm[..]) {
-            Some([(key, Value::Text(_))]) => words::plain(key),
+            Some([(key, Value::Text(_))]) if !OWN_HEADINGS.contains(&&**key) => words::plain(key),
             Some([_, ..]) => "arm".to_owned(),
             _ => String::new(),
         }

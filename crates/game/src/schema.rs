@@ -179,7 +179,12 @@ impl Setting {
                 Value::Text(text) => format!("the text {text:?}"),
                 other => other.to_string(),
             };
-            Invalid(format!("`{}` must be {}, not {found}", self.name, self.domain))
+            let wanted = match &self.domain {
+                Domain::Choice(all) if all.len() > MOST_LISTED => "one of its choices".to_owned(),
+                Domain::Mixed(all) if all.len() > MOST_LISTED => "one of its choices".to_owned(),
+                domain => domain.to_string(),
+            };
+            Invalid(format!("`{}` must be {wanted}, not {found}", self.name))
         })
     }
 
@@ -233,7 +238,6 @@ impl fmt::Display for Domain {
             Self::Int { min, max } => write!(f, "an integer from {min} to {max}"),
             Self::Real { min, max } => write!(f, "a number from {min} to {max}"),
             Self::Choice(choices) => write!(f, "one of {}", choices.join(", ")),
-            Self::Mixed(all) if all.len() > MOST_LISTED => write!(f, "one of its choices"),
             Self::Mixed(all) => {
                 write!(f, "one of {}", Vec::from_iter(all.iter().map(Value::spelling)).join(", "))
             }

@@ -20,10 +20,13 @@ fn first_row(path: &Path, names: &[&str]) -> Vec<Value> {
     let settings =
         Vec::from_iter(names.iter().map(|&name| Column { name: name.into(), kind: Kind::Text }));
     let admit = |_, value: &Value| Ok(value.to_string().as_str().into());
-    Sheet::read(path, &Wanted { settings: &settings, untuned: &[], admit: &admit })
-        .unwrap()
-        .settings(0)
-        .collect()
+    Sheet::read(
+        path,
+        &Wanted { settings: &settings, headings: &[].into(), untuned: &[], admit: &admit },
+    )
+    .unwrap()
+    .settings(0)
+    .collect()
 }
 
 #[test]

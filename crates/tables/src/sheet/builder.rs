@@ -26,6 +26,8 @@ pub enum Source {
 pub struct SheetBuilder<'a> {
     wanted: &'a Wanted<'a>,
     source: Source,
+    /// The wanted settings, by the names that this file has for them.
+    settings: Vec<Column>,
     /// The file's columns, from left to right.
     columns: Vec<InputColumn>,
     marks: DecimalMarks,
@@ -47,11 +49,25 @@ struct OtherColumn {
 }
 
 impl Wanted<'_> {
-    /// The setting that a column's name stands for.
-    pub(super) fn setting(&self, name: &str) -> Option<usize> {
-        let (name, names) = (unquoted(name), || self.settings.iter().map(|it| &it.name));
-        names().position(|it| it == name).or(names().position(|it| it.eq_ignore_ascii_case(name)))
+    /// Whether a column's name may stand for a setting.
+    pub(super) fn has(&self, name: &str) -> bool {
+        find(self.settings, name).is_some() || self.headings.values().any(|it| it == unquoted(name))
     }
+
+    /// The settings, by the names that a file with this header has for them.
+    fn named_as_in(&self, header: &[&str]) -> Vec<Column> {
+        let column = |setting: &Column| {
+            let heading = self.headings.get(&setting.name).filter(|it| header.contains(&&***it));
+            Column { name: heading.unwrap_or(&setting.name).clone(), kind: setting.kind }
+        };
+        self.settings.iter().map(column).collect()
+    }
+}
+
+/// The setting that a column's name stands for.
+fn find(settings: &[Column], name: &str) -> Option<usize> {
+    let (name, names) = (unquoted(name), || settings.iter().map(|it| &it.name));
+    names().position(|it| it == name).or(names().position(|it| it.eq_ignore_ascii_case(name)))
 }
 
 impl<'a> SheetBuilder<'a> {
@@ -65,7 +81,8 @@ impl<'a> SheetBuilder<'a> {
         if names.len() > wanted.settings.len() + MOST_OTHER_COLUMNS {
             return Err(format!("more than {MOST_OTHER_COLUMNS} columns besides the settings"));
         }
-        let found: Vec<_> = names.iter().map(|name| wanted.setting(name)).collect();
+        let settings = wanted.named_as_in(&names);
+        let found: Vec<_> = names.iter().map(|name| find(&settings, name)).collect();
         if let Some(missing) = (0..wanted.settings.len()).find(|it| !found.contains(&Some(*it))) {
             let (name, shown) = (&wanted.settings[missing].name, excerpt(&names.join(", ")));
             return Err(format!(
@@ -95,7 +112,7 @@ impl<'a> SheetBuilder<'a> {
         }
         let marks =
             DecimalMarks::with_decimal_points(source == Source::Text { has_decimal_points: true });
-        Ok(Self { wanted, source, columns, marks, rows: 0, bytes: 0 })
+        Ok(Self { wanted, source, settings, columns, marks, rows: 0, bytes: 0 })
     }
 
     /// Takes a row, unless it is blank. `row` is what [`Self::finish`] would be asked to name.
@@ -154,7 +171,7 @@ impl<'a> SheetBuilder<'a> {
         for column in self.columns {
             match column {
                 InputColumn::Setting(index, mut values) => {
-                    settings.insert(index, (self.wanted.settings[index].clone(), values.finish()))
+                    settings.insert(index, (self.settings[index].clone(), values.finish()))
                 }
                 InputColumn::Other(other) if other.kind.is_none() => continue,
                 InputColumn::Other(other) => {

@@ -18,7 +18,7 @@ pub fn read(text: &str, wanted: &Wanted) -> Result<Sheet, String> {
         let rows = reader(text, delimiter).into_records().map_while(Result::ok);
         rows.take(MOST_TITLE_ROWS + 1).enumerate().map(move |(above, row)| (delimiter, above, row))
     });
-    let named = |row: &StringRecord| row.iter().filter_map(|name| wanted.setting(name)).count();
+    let named = |row: &StringRecord| row.iter().filter(|name| wanted.has(name)).count();
     let (delimiter, above, header) = headers
         .min_by_key(|(.., row)| Reverse(named(row).min(wanted.settings.len())))
         .ok_or("the file is empty")?;

@@ -7,6 +7,7 @@ mod parquet;
 mod times;
 mod typed;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -26,6 +27,9 @@ const MOST_BYTES: usize = 1 << 30;
 pub struct Wanted<'a> {
     /// Each needs a column.
     pub settings: &'a [Column],
+    /// The headings that some of them have in the study's own tables, by their names. A file that has
+    /// such a heading means it, as its `score` is then no setting.
+    pub headings: &'a BTreeMap<String, String>,
     /// The game's other settings, which no column may name, as it would have no effect.
     pub untuned: &'a [&'a str],
     /// Checks a value of the setting with this index, and returns it as its column's kind.
