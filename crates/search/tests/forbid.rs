@@ -121,7 +121,7 @@ fn a_proposal_just_outside_stays_nearby() {
             }
         }
         ratios.sort_by(f64::total_cmp);
-        assert!(ratios[15] < 1.0 && ratios[29] < 3.0, "{rules}: {ratios:?}");
+        assert!(ratios[15] < 1.0 && ratios[27] < 2.0, "{rules}: {ratios:?}");
     }
 }
 

@@ -25,6 +25,9 @@ const HALF_OVERSHOOT_VISIT: f64 = 16.0;
 /// Random steps grow from one value to the whole range in this many visits.
 const GROWING_VISITS: f64 = 20.0;
 
+/// How many values on each side of a forbidden one are tried in its place.
+const MOST_NEIGHBOURS: u32 = 32;
+
 /// How often a step into what is allowed may shrink to fit.
 const MOST_SHRINKS: usize = 24;
 
@@ -55,7 +58,7 @@ impl Space {
             let allowed = self.any_allowed().expect("a plan has checked that some point is");
             candidate = Candidate::new(self, &allowed);
         }
-        undo_needless_moves(&mut candidate, point);
+        shorten_moves(&mut candidate, point);
         spread(&mut candidate, point, &mut rng);
         candidate.point()
     }
@@ -143,10 +146,24 @@ fn step_at_random(candidate: &mut Candidate, dimension: usize, visit: f64, rng: 
     candidate.move_to(dimension, to);
 }
 
-fn undo_needless_moves(candidate: &mut Candidate, wanted: &[Value]) {
-    for (dimension, value) in wanted.iter().enumerate() {
-        if candidate.get(dimension) != value {
-            candidate.try_set(dimension, value.clone());
+/// Takes each setting back to its wanted value, or else to a neighbour of that which is nearer than
+/// where it is. A slope shows only the multiple below, where the one above may be nearer.
+fn shorten_moves(candidate: &mut Candidate, wanted: &[Value]) {
+    for ((dimension, range), value) in candidate.space.ranges().enumerate().zip(wanted) {
+        if candidate.get(dimension) == value || candidate.try_set(dimension, value.clone()) {
+            continue;
+        }
+        let (from, grain) = (range.place(value), range.grain());
+        if !range.is_ordered() || grain == 0.0 {
+            continue;
+        }
+        let moved = (candidate.place(dimension) - from).abs();
+        let reaches = (1..=MOST_NEIGHBOURS).map(|count| f64::from(count) * grain);
+        let nearer = reaches.take_while(|reach| *reach < moved - grain / 2.0);
+        for place in nearer.flat_map(|reach| [from - reach, from + reach]) {
+            if candidate.try_set(dimension, range.at(place)) {
+                break;
+            }
         }
     }
 }
