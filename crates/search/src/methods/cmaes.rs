@@ -47,7 +47,7 @@ impl MethodFactory for CmaesFactory {
             if context.earlier.is_empty() { space.start(&space.middle()) } else { start.clone() };
         Box::new(Cmaes {
             strategy: Strategy::new(
-                space.place(&mean),
+                space.place(&space.nearest_allowed(&mean)),
                 space.ranges().map(Range::grain).collect(),
                 population,
             ),
@@ -70,11 +70,17 @@ impl Cmaes {
         self.merits.clear();
         let population = (self.strategy.population as u64).min(self.evaluations_left - 1);
         for _ in 0..population {
-            let mut draw = Vec::new();
-            self.unasked.push_back(space.draw_by(rng, |rng| {
+            let (mut draw, mut place) = (Vec::new(), Vec::new());
+            let point = space.draw_by(rng, |rng| {
                 draw = normals(rng, self.strategy.mean.len());
-                self.strategy.place(&mut draw)
-            }));
+                place = self.strategy.place(&mut draw);
+                place.clone()
+            });
+            // It learns from the point that a forbidden one became, or its mean would stay outside.
+            if point != space.at(&place) {
+                self.strategy.redirect(&mut draw, &space.place(&point));
+            }
+            self.unasked.push_back(point);
             self.draws.push(draw);
         }
         if population == 0 {
@@ -151,13 +157,18 @@ impl Strategy {
         add_scaled(&mut place, self.spread, &self.factor.times(draw));
         if place.iter().any(|at| !(0.0..=1.0).contains(at)) {
             place.iter_mut().for_each(|at| *at = at.clamp(0.0, 1.0));
-            let step = place.iter().zip(&self.mean).map(|(at, mean)| (at - mean) / self.spread);
-            let changed = self.factor.solve(step.collect());
-            // Across a narrow distribution a small change is a huge draw, which would upset it.
-            let share = (dot(draw, draw) / dot(&changed, &changed)).sqrt().min(1.0);
-            *draw = changed.iter().map(|part| part * share).collect();
+            self.redirect(draw, &place);
         }
         place
+    }
+
+    /// Changes a draw to lead toward `place`.
+    fn redirect(&self, draw: &mut Vec<f64>, place: &[f64]) {
+        let step = place.iter().zip(&self.mean).map(|(at, mean)| (at - mean) / self.spread);
+        let changed = self.factor.solve(step.collect());
+        // Across a narrow distribution a small change is a huge draw, which would upset it.
+        let share = (dot(draw, draw) / dot(&changed, &changed)).sqrt().min(1.0);
+        *draw = changed.iter().map(|part| part * share).collect();
     }
 
     fn update(&mut self, draws: &[Vec<f64>], merits: &[f64]) {
