@@ -32,7 +32,6 @@ pub struct Domain {
     pub axes: Vec<Axis>,
     /// Each comes after that of its parent.
     pub when: Vec<When>,
-    /// Conditions, spelled so that R can read them too.
     pub forbid: Vec<String>,
 }
 
@@ -110,7 +109,7 @@ impl Axis {
     fn value(self, number: f64) -> Value {
         match self {
             Self::Real { .. } => Value::Real(number),
-            Self::Int { .. } => Value::Int(number as i64),
+            Self::Int { .. } => Value::Int(number.round() as i64),
             Self::Choice { .. } => choice_name(number as usize).as_str().into(),
         }
     }

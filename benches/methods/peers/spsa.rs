@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::domain::Axis;
+use crate::domain::{Axis, numbers};
 use crate::problem::{Game, Problem, median};
 use crate::random::Random;
 use crate::threads::in_parallel;
@@ -31,10 +31,9 @@ pub struct Gains {
     spread: f64,
 }
 
-/// Whether it has only numbers and no rules.
+/// Whether all its settings are numbers.
 pub fn suits(problem: &Problem) -> bool {
-    let domain = problem.task(0).domain;
-    domain.forbid.is_empty() && !domain.axes.iter().any(|axis| matches!(axis, Axis::Choice { .. }))
+    !problem.task(0).domain.axes.iter().any(|axis| matches!(axis, Axis::Choice { .. }))
 }
 
 impl Gains {
@@ -63,6 +62,8 @@ impl Gains {
     pub fn search(self, problem: &Problem, search: u64) -> f64 {
         let mut task = problem.task(search);
         let (axes, mut random) = (&task.domain.axes, Random::new([search]));
+        let space = task.domain.space(None);
+        let realize = |point: Vec<f64>| numbers(&space.realize(&task.domain.point(&point)));
         let mut places: Vec<_> = match &task.baseline {
             Some(baseline) => axes.iter().zip(baseline).map(|(axis, &it)| axis.place(it)).collect(),
             None => vec![0.5; axes.len()],
@@ -77,7 +78,7 @@ impl Gains {
             let game = |shift: f64| -> Game {
                 let moves = axes.iter().zip(&places).zip(&signs);
                 let point = moves.map(|((axis, place), sign)| axis.at(place + sign * shift));
-                (point.collect(), super::first_seed(search) + pair)
+                (realize(point.collect()), super::first_seed(search) + pair)
             };
             let costs = task.simulator.play(&[game(perturbation), game(-perturbation)]);
             let slope = (costs[0] - costs[1]) / (2.0 * perturbation * self.spread);
@@ -86,7 +87,7 @@ impl Gains {
             }
         }
         let point: Vec<_> = axes.iter().zip(places).map(|(axis, place)| axis.at(place)).collect();
-        task.simulator.loss(&point)
+        task.simulator.loss(&realize(point))
     }
 }
 

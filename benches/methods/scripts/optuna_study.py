@@ -1,6 +1,5 @@
 """A search by one of Optuna's samplers."""
 
-import math
 import statistics
 import warnings
 from collections import defaultdict
@@ -40,8 +39,7 @@ def optimize(search: Search, sampler: optuna.samplers.BaseSampler) -> Answers:
         point = suggest(trial, search)
         cost = search.cost(point)
         study.tell(trial, cost)
-        if math.isfinite(cost):
-            costs[tuple(point)].append(cost)
+        costs[tuple(point)].append(cost)
     # Optuna's own answer is the luckiest trial. The mean differs where points were repeated.
     return {
         "best": list(min(costs, key=lambda point: min(costs[point]))),

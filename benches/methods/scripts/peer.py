@@ -1,6 +1,5 @@
 """What the peers share: a search's settings, and its games. `peers/script.rs` is the other end."""
 
-import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,9 +9,6 @@ import pipe
 
 Point = list[float]
 Answers = dict[str, Point]
-
-# Forbidden points use up no games, so something else must end a search that asks for no others.
-MOST_ASKS_A_TRIAL = 3
 
 
 @dataclass(frozen=True)
@@ -33,24 +29,21 @@ class Search:
         self.when: dict[int, tuple[int, int]] = {
             rule["setting"]: (rule["parent"], rule["choice"]) for rule in request["domain"]["when"]
         }
-        self.forbid: list[str] = request["domain"]["forbid"]
         self.baseline: Point | None = request["baseline"]
         self.seed: int = request["seed"]
         self.trials: int = request["trials"]
         self.trials_left: int = self.trials
-        self._asks_left: int = MOST_ASKS_A_TRIAL * self.trials
         self._visits: Counter[tuple[float, ...]] = Counter()
 
     def can_play(self, trials: int = 1) -> bool:
-        return trials <= min(self.trials_left, self._asks_left)
+        return trials <= self.trials_left
 
     def play(self, points: list[Point], block: int) -> list[float]:
-        """Each point's mean cost on one block of seeds. A forbidden one's is infinite."""
+        """Each point's mean cost on one block of seeds."""
         pipe.send({"play": [(point, block) for point in points]})
-        costs: list[float | None] = pipe.receive()
-        self._asks_left -= len(points)
-        self.trials_left -= sum(cost is not None for cost in costs)
-        return [math.inf if cost is None else cost for cost in costs]
+        self.trials_left -= len(points)
+        costs: list[float] = pipe.receive()
+        return costs
 
     def cost(self, point: Point) -> float:
         """All points play the same seeds, but one that is asked for again gets fresh ones."""

@@ -2,7 +2,6 @@
 
 The sampler itself hides the distribution's mean, draws choices at random and never restarts. Here a
 choice is its index, and a run that has converged is followed by one with twice the population.
-Forbidden points show no way out, so it also restarts until it has found an allowed one.
 """
 
 import math
@@ -62,14 +61,12 @@ def optimize(search: Search) -> Answers:
         block += 1
         strategy.tell(list(zip(places, costs, strict=True)))
         best = min(best, *zip(costs, points, strict=True))
-        is_lost = best[0] == math.inf
-        population = strategy.population_size * (1 if is_lost else 2)
-        if (is_lost or strategy.should_stop()) and search.can_play(population):
+        population = 2 * strategy.population_size
+        if strategy.should_stop() and search.can_play(population):
             seed = int(rng.integers(1 << 31))
             strategy = CMA(rng.random(size), SIGMA, bounds, seed=seed, population_size=population)
     return {"best": best[1], "mean": cube.points([strategy.mean])[0]}
 
 
 if __name__ == "__main__":
-    with np.errstate(invalid="ignore"):
-        serve(optimize)
+    serve(optimize)

@@ -31,9 +31,6 @@ search <- function(request) {
   axes <- request$domain$axes
   names <- paste0("x", seq_along(axes) - 1)
   lines <- unlist(Map(describe, axes, seq_along(axes) - 1, list(request$domain$when)))
-  if (length(request$domain$forbid) > 0) {
-    lines <- c(lines, "[forbidden]", unlist(request$domain$forbid))
-  }
   parameters <- readParameters(text = paste(lines, collapse = "\n"), digits = 12)
 
   # A setting that does not apply may have any value in its range.

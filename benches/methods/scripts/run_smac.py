@@ -45,9 +45,6 @@ def facade(search: Search, folder: Path) -> smac.HyperparameterOptimizationFacad
 
 
 def optimize(search: Search) -> Answers:
-    if search.forbid:
-        # ConfigSpace has no arithmetic to say them in.
-        return {}
     with tempfile.TemporaryDirectory() as folder:
         optimizer = facade(search, Path(folder))
         blocks: dict[int, int] = {}
