@@ -74,8 +74,13 @@ impl Validation {
         let mut ranked = Vec::new();
         for method in 0..plan.searches.methods.len() {
             let series = store.series(arm, method);
-            let best =
-                store.journal.best_searches(series, Ranking::Holdout, direction, candidates)?;
+            let best = store.journal.best_searches(
+                series,
+                plan.searches.starts,
+                Ranking::Holdout,
+                direction,
+                candidates,
+            )?;
             for (start, summary) in best {
                 let only_fails = has_stand_ins && only_fails(store, arm, &summary.best)?;
                 let entrant = Entrant { method, start, point: summary.best };
@@ -197,9 +202,13 @@ fn finalists(store: &StudyStore, arm: usize, winner: Option<&Entrant>) -> Result
     }
     for method in 0..plan.searches.methods.len() {
         let series = store.series(arm, method);
-        for (_, summary) in
-            store.journal.best_searches(series, Ranking::SearchScore, direction, 1)?
-        {
+        for (_, summary) in store.journal.best_searches(
+            series,
+            plan.searches.starts,
+            Ranking::SearchScore,
+            direction,
+            1,
+        )? {
             finalists.push(Finalist {
                 method: Some(method),
                 pick: Pick::TopScore,

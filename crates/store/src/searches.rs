@@ -170,10 +170,12 @@ impl Journal {
         self.one(sql, key.columns(), decode)?.transpose()
     }
 
-    /// The starts and summaries of a series' best searches, best first. Ties go to the earlier.
+    /// The starts and summaries of the best of a series' first `starts` searches, best first. Ties go
+    /// to the earlier.
     pub fn best_searches(
         &self,
         series: SeriesId,
+        starts: u64,
         ranking: Ranking,
         direction: Direction,
         count: u64,
@@ -183,10 +185,10 @@ impl Journal {
             Ranking::Holdout => "best_holdout",
         };
         let sql = format!(
-            "SELECT start, summary FROM searches WHERE series = ?
+            "SELECT start, summary FROM searches WHERE series = ? AND start < ?
              ORDER BY {column} * ? DESC, start LIMIT ?"
         );
-        let params = (series.0, direction.merit(1.0), count);
+        let params = (series.0, starts, direction.merit(1.0), count);
         let rows = self.all(&sql, params, |row| <(u64, Vec<u8>)>::try_from(row))?;
         rows.into_iter().map(|(start, data)| Ok((start, decode_summary(&data)?))).collect()
     }
