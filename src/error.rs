@@ -149,6 +149,7 @@ impl From<uphill_coordinator::Error> for Error {
             E::UnsuitedTable { .. } => ErrorKind::Study,
             E::NoStudy(_) | E::BadAddress(_) | E::Listen { .. } => ErrorKind::Input,
             E::OtherStudy { .. } | E::OtherSimulator { .. } | E::InTheWay(_) => ErrorKind::Folder,
+            E::Taken(_) | E::FolderLost(_) | E::BadTable(_) => ErrorKind::Folder,
             E::Journal(ref cause) if cause.is_for_another() => ErrorKind::Folder,
             E::GameFailed { .. } => ErrorKind::Game,
             E::Disagreement(..) => ErrorKind::Cluster,

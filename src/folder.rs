@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use uphill_analysis::Summary;
+use uphill_coordinator::{TablesOf, check_tables};
 use uphill_game::Value;
 use uphill_study::{Catalog, Plan, Study};
 use uphill_tables::{Table, Tables};
@@ -48,9 +49,22 @@ pub struct Row {
 
 impl RunFolder {
     /// Opens a finished study's folder, from this version or any earlier one. It needs only the
-    /// tables, and writes nothing.
+    /// tables, and writes nothing. They are checked against the folder's journal, if it has one.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
-        let dir = dir.as_ref().to_owned();
+        let dir = dir.as_ref();
+        let is_earlier = check_tables(dir)? == TablesOf::EarlierStudy;
+        let run = Self::read(dir)?;
+        if is_earlier {
+            tracing::warn!(
+                "the study is unfinished, so these are its results from when it last finished"
+            );
+        }
+        Ok(run)
+    }
+
+    /// For tables that are known to be the folder's own.
+    pub(crate) fn read(dir: &Path) -> Result<Self> {
+        let dir = dir.to_owned();
         Ok(Self {
             summary: uphill_analysis::analyze(&dir)?,
             tables: Tables::open(&dir)?,
@@ -63,11 +77,13 @@ impl RunFolder {
     /// that.
     pub fn open_partial(dir: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
         let dir = dir.as_ref();
-        if Table::ALL.iter().all(|table| dir.join(table.file_name()).exists()) {
-            return Self::open(dir);
+        if Table::ALL.iter().all(|table| dir.join(table.file_name()).exists())
+            && check_tables(dir)? == TablesOf::ThisStudy
+        {
+            return Self::read(dir);
         }
         match uphill_coordinator::export_partial(dir, catalog) {
-            Ok((partial, plan)) => Ok(Self { plan: Some(plan), ..Self::open(partial)? }),
+            Ok((partial, plan)) => Ok(Self { plan: Some(plan), ..Self::read(&partial)? }),
             Err(uphill_coordinator::Error::NoStudy(_)) => Self::open(dir),
             Err(error) if error.is_locked() => Err(Error::new(
                 ErrorKind::Folder,
@@ -120,17 +136,23 @@ impl RunFolder {
 
     /// Writes `summary.json`, `report.html` and the plots beside the tables.
     pub fn write_report(&self) -> Result {
-        self.write_reports(self.plan.as_ref())
+        self.write_reports(self.plan.as_ref(), &|| Ok(()))
     }
 
-    /// The plan's game, if there is one, draws its pictures first.
-    pub(crate) fn write_reports(&self, plan: Option<&Plan>) -> Result {
+    /// The plan's game, if there is one, draws its pictures first. Each step waits on `check`.
+    pub(crate) fn write_reports(&self, plan: Option<&Plan>, check: &dyn Fn() -> Result) -> Result {
+        check()?;
+        let path = self.dir.join(Summary::FILE_NAME);
+        if path.symlink_metadata().is_ok() && !is_summary(&path) {
+            uphill_coordinator::spare(&path)?;
+        }
         self.summary.write(&self.dir)?;
         if let Some(plan) = plan
             && let Err(why) = uphill_report::draw_pictures(&self.dir, &self.summary, plan)
         {
             tracing::warn!("the report goes without the game's pictures: {why}");
         }
+        check()?;
         Ok(uphill_report::write(&self.dir, &self.summary)?)
     }
 }
@@ -149,8 +171,13 @@ impl Row {
 
 pub(crate) fn remove_reports(dir: &Path) -> io::Result<()> {
     uphill_report::remove(dir).map_err(io::Error::other)?;
-    match std::fs::remove_file(dir.join(Summary::FILE_NAME)) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed,
-    }
+    let path = dir.join(Summary::FILE_NAME);
+    if is_summary(&path) { std::fs::remove_file(path) } else { Ok(()) }
+}
+
+/// Whether a file has the keys that every version's summary has had.
+fn is_summary(path: &Path) -> bool {
+    let json = std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let keys = ["game", "rules", "partial", "objective", "champions"];
+    json.is_some_and(|json: serde_json::Value| keys.iter().all(|key| json.get(key).is_some()))
 }

@@ -124,8 +124,10 @@ impl<'a> Runner<'a> {
         let health = self.health.as_deref().map(Health::serve).transpose()?;
         // The folder stays locked until its reports are written.
         let folder = runtime::block_on(self.play(study, dir, network, health))?;
-        let run = RunFolder::open(dir)?;
-        run.write_reports(Some(folder.plan()))?;
+        let run = RunFolder::read(dir);
+        folder.check()?;
+        let run = run?;
+        run.write_reports(Some(folder.plan()), &|| Ok(folder.check()?))?;
         if run.summary().answer.is_none() {
             let why = "every final game failed, so there is no answer: `uphill play` on the study shows why";
             return Err(Failure::new(FailureKind::Crash, why).into());

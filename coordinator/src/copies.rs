@@ -39,11 +39,19 @@ impl FileCopies {
         Self { dir: dir.join(COPIES_DIR), hashes, long_study }
     }
 
-    /// Makes those that are missing.
+    /// Makes those that are missing or damaged.
     pub fn make(dir: &Path, files: &InputFiles) -> Result<()> {
         let dir = dir.join(COPIES_DIR);
         let by_hash = files.digests.iter().map(|(name, digest)| (&digest.hash, name));
-        let missing: BTreeMap<_, _> = by_hash.filter(|it| !dir.join(it.0).exists()).collect();
+        let mut missing: BTreeMap<_, _> = by_hash.collect();
+        missing.retain(|hash, name| {
+            let Ok(copy) = File::open(dir.join(hash)) else { return true };
+            let is_damaged = files.digests[*name].copy(copy, &mut io::sink()).is_err();
+            if is_damaged {
+                tracing::warn!("the folder's copy of {name} is damaged, and is made again");
+            }
+            is_damaged
+        });
         if missing.is_empty() {
             return Ok(());
         }
@@ -64,7 +72,14 @@ impl FileCopies {
                 files.copy(name, &mut file)?;
                 if syncs_each { file.sync_all() } else { Ok(()) }
             };
-            copy().map_err(Error::file(Path::new(name)))?;
+            let advised = |cause: io::Error| match dir.join(hash).exists() {
+                true => io::Error::other(format!(
+                    "the folder's copy is damaged, and cannot be made again ({cause}). Run the \
+                     study from its own file, with this one beside it as it was"
+                )),
+                false => cause,
+            };
+            copy().map_err(advised).map_err(Error::file(Path::new(name)))?;
         }
         let finish = || {
             #[cfg(target_os = "linux")]

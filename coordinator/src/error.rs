@@ -44,6 +44,19 @@ pub enum Error {
         .0.display()
     )]
     InTheWay(PathBuf),
+    /// This process holds the folder.
+    #[error("another coordinator is running in this folder, as {0}")]
+    Taken(String),
+    /// The folder that the study began in is no longer at this path, or no longer this run's.
+    #[error(
+        "{} was removed, replaced or taken over by another coordinator while the study ran, so \
+         this run has stopped and writes nothing more there",
+        .0.display()
+    )]
+    FolderLost(PathBuf),
+    /// A finished study's table is not the one that it wrote.
+    #[error("{0}. Run the study again in this folder, which rebuilds its tables from its journal")]
+    BadTable(#[source] uphill_tables::Error),
     /// This folder has no journal.
     #[error("{} holds no study", .0.display())]
     NoStudy(PathBuf),
@@ -79,7 +92,7 @@ pub enum Error {
 impl Error {
     /// Whether a running coordinator holds the folder.
     pub fn is_locked(&self) -> bool {
-        matches!(self, Self::Journal(uphill_store::Error::Locked))
+        matches!(self, Self::Taken(_) | Self::Journal(uphill_store::Error::Locked))
     }
 
     /// A job has failed for good.

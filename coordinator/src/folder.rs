@@ -5,18 +5,21 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use tokio_util::sync::CancellationToken;
+use uphill_game::Schema;
 use uphill_proto::wire::{Phase, Progress};
 use uphill_proto::{Ticket, write_private};
-use uphill_store::Journal;
+use uphill_store::{Journal, TableChecksums};
 use uphill_study::{Catalog, CatalogEntry, Plan, Study};
-use uphill_tables::{Problem, Table, Tables};
+use uphill_tables::Problem;
 
 use crate::copies::FileCopies;
 use crate::export::export;
 use crate::identity::Identity;
 use crate::kept::KeptFiles;
+use crate::owner::{Ownership, refuse_if_running};
 use crate::resume::{Resumption, keep_defaults};
-use crate::{Error, LoadedStudy, Result, StudyStore};
+use crate::staging::{Staging, sweep};
+use crate::{Error, LoadedStudy, Result, StudyStore, results};
 
 /// The name, in a run's folder, of the study as it is run.
 pub const STUDY_FILE: &str = "study.toml";
@@ -24,10 +27,13 @@ const STATE_DIR: &str = ".state";
 const JOURNAL_FILE: &str = "journal.sqlite";
 const PARTIAL_DIR: &str = "partial";
 
-/// A folder that is locked for one study, until this is dropped.
+/// A folder that belongs to one study, until this is dropped.
 pub struct Folder {
     pub(crate) dir: PathBuf,
     pub(crate) store: StudyStore,
+    pub(crate) remove_reports: fn(&Path) -> io::Result<()>,
+    /// It is given up last, once the journal is closed.
+    pub(crate) owner: Ownership,
 }
 
 /// How to take a folder.
@@ -39,7 +45,7 @@ pub struct OpenOptions {
     pub accept_changes: bool,
     /// The files that others make from the tables. A new study refuses a folder that has any.
     pub reports: &'static [&'static str],
-    /// Removes those from a folder, with whatever belongs to them, when its tables go.
+    /// Removes those from a folder, with whatever belongs to them, when its tables are replaced.
     pub remove_reports: fn(&Path) -> io::Result<()>,
 }
 
@@ -74,11 +80,17 @@ impl Folder {
         }
         fs::create_dir_all(dir.join(STATE_DIR)).map_err(Error::file(dir))?;
         make_private(&dir.join(STATE_DIR))?;
-        let journal = open_journal(&path, catalog)?;
+        let owner = Ownership::take(dir, &dir.join(STATE_DIR), &options.stop)?;
+        if owner.has_displaced && path.exists() {
+            uphill_store::fence(&path)?;
+        }
+        owner.check()?;
+        let journal = Journal::open(&path, &|name| find_schema(catalog, name))?;
 
         let mut store = match journal.study()? {
             None => {
                 let study = loaded.map_or_else(load, Ok)?;
+                owner.check()?;
                 refuse_foreign_files(dir, options)?;
                 FileCopies::make(dir, &study.plan.files)?;
                 journal.set_fingerprints(study.plan.game.fingerprints())?;
@@ -92,39 +104,61 @@ impl Folder {
                 if options.stop.is_cancelled() {
                     return Err(Error::Interrupted);
                 }
-                // The old results go first, so that no crash leaves them as the new study's.
-                if resumption.has_changed() {
-                    remove_results(dir, options)?;
-                    remove_results(&dir.join(PARTIAL_DIR), options)?;
-                }
+                owner.check()?;
                 FileCopies::make(dir, &resumption.plan().files)?;
                 resumption.apply()?
             }
         };
-        (store.kept, store.accepts_changes) = (Some(KeptFiles::new(dir)), options.accept_changes);
-        let folder = Self { dir: dir.to_owned(), store };
-        folder.write_inputs(options)?;
+        if store.journal.is_salvaged()? {
+            // Such searches are driven again, which finds any games that they have lost.
+            if store.plan.capabilities().stores_each_game() {
+                store.journal.forget_searches()?;
+            }
+            store.journal.set_salvaged(false)?;
+            store.journal.commit()?;
+        }
+        let kept = KeptFiles::new(dir);
+        kept.set_aside_discarded(&store.journal)?;
+        (store.kept, store.accepts_changes) = (Some(kept), options.accept_changes);
+        let remove_reports = options.remove_reports;
+        let folder = Self { dir: dir.to_owned(), store, remove_reports, owner };
+        folder.write_inputs()?;
         Ok(folder)
     }
 
     /// Writes the study and its table beside the results, and clears away what a crash has left.
-    fn write_inputs(&self, options: &OpenOptions) -> Result<()> {
-        let dir = &self.dir;
-        uphill_tables::sweep(dir, &[&[STUDY_FILE, Ticket::FILE_NAME], options.reports].concat())?;
-        uphill_tables::sweep(&self.state_dir(), &[Identity::FILE_NAME])?;
-        if let (Some(name), Some(sheet)) = (&self.plan().study.search.table, &self.store.sheet) {
-            uphill_tables::sweep(dir, &[name])?;
-            if !dir.join(name).exists() {
-                sheet.write(&dir.join(name))?;
-            }
+    fn write_inputs(&self) -> Result<()> {
+        self.check()?;
+        for dir in [&self.dir, &self.state_dir(), &self.dir.join(PARTIAL_DIR)] {
+            sweep(dir);
         }
-        let (path, text) = (dir.join(STUDY_FILE), self.store.study_text()?);
-        let written = if self.plan().has_private_options() {
-            write_private(&path, &text)
-        } else {
-            uphill_tables::write_whole(&path, |file| file.write_all(text.as_bytes()))
-        };
-        written.map_err(Error::file(&path))
+        let staging = self.staging(&self.dir)?;
+        if let (Some(name), Some(sheet)) = (&self.plan().study.search.table, &self.store.sheet) {
+            sheet.write(&staging.path().join(name))?;
+            staging.publish(name)?;
+        }
+        let text = self.store.study_text()?;
+        staging.put(STUDY_FILE, |path| {
+            if self.plan().has_private_options() {
+                write_private(path, &text)
+            } else {
+                uphill_tables::write_whole(path, |file| file.write_all(text.as_bytes()))
+            }
+        })
+    }
+
+    /// Fails if the folder has been removed, replaced or taken over since it was opened.
+    pub fn check(&self) -> Result<()> {
+        self.owner.check()
+    }
+
+    /// For files that are to be in `dir`, which is this folder or one within it.
+    pub(crate) fn staging(&self, dir: &Path) -> Result<Staging> {
+        self.check()?;
+        let staging = Staging::new(dir)?;
+        // Only now is it sure to have been made in our own folder.
+        self.check()?;
+        Ok(staging)
     }
 
     /// The plan that it runs, which keeps the defaults that the folder began with.
@@ -142,49 +176,78 @@ impl Folder {
     }
 
     pub(crate) fn write_ticket(&self, ticket: &Ticket) -> Result<()> {
-        let path = self.dir.join(Ticket::FILE_NAME);
-        write_private(&path, &ticket.to_toml()).map_err(Error::file(&path))
+        let staging = self.staging(&self.dir)?;
+        staging.put(Ticket::FILE_NAME, |path| write_private(path, &ticket.to_toml()))
     }
 
     /// For a study that [is played](Self::is_played): destroys its secrets, and writes the tables
-    /// unless they are there.
+    /// unless its own are there and whole.
     pub fn finish(&self, stop: &CancellationToken) -> Result<()> {
         self.write_ticket(&Ticket::Done)?;
         remove(&self.state_dir().join(Identity::FILE_NAME))?;
-
-        let journal = &self.store.journal;
-        let mut progress = journal.progress()?;
-        // The tables say which there should be, as an earlier release wrote fewer.
-        let opened = Tables::open(&self.dir);
-        let is_one_missing = opened.is_err_and(|error| matches!(error.problem, Problem::Missing));
-        if is_one_missing || progress.phase() != Phase::Done {
-            tracing::debug!("writing the tables");
-            export(&self.store, &self.dir, false, stop)?;
-            progress.set_phase(Phase::Done);
-            journal.set_progress(&progress)?;
-            journal.commit()?;
+        if self.store.journal.progress()?.phase() == Phase::Done {
+            match results::fault(&self.store, &self.dir)? {
+                None => return Ok(()),
+                Some(fault) if matches!(fault.problem, Problem::Missing) => {}
+                Some(fault) => tracing::warn!("{fault}. The tables are rebuilt from the journal"),
+            }
         }
-        Ok(())
+        let written = self.write_tables(stop);
+        // A folder that has gone is the cause of whatever else has failed.
+        self.check()?;
+        written
+    }
+
+    /// The old results stay until all the new tables are whole and on disk.
+    fn write_tables(&self, stop: &CancellationToken) -> Result<()> {
+        tracing::debug!("writing the tables");
+        let (journal, staging) = (&self.store.journal, self.staging(&self.dir)?);
+        journal.verify()?;
+        export(&self.store, staging.path(), false, stop)?;
+
+        self.check()?;
+        let partial = self.dir.join(PARTIAL_DIR);
+        for dir in [&self.dir, &partial] {
+            (self.remove_reports)(dir).map_err(Error::file(dir))?;
+        }
+        results::remove_partial(&partial)?;
+        let _only_if_empty = fs::remove_dir(partial);
+        journal.set_table_checksums(&results::publish(&staging, &journal.table_checksums()?)?)?;
+        let mut progress = journal.progress()?;
+        progress.set_phase(Phase::Done);
+        journal.set_progress(&progress)?;
+        Ok(journal.commit()?)
     }
 }
 
 /// How far the study in `dir` has come. It fails while a coordinator [holds](Error::is_locked) it.
 pub fn stopped_progress(dir: &Path) -> Result<Progress> {
-    Ok(Journal::read_progress(&existing_journal(dir)?)?)
+    let path = existing_journal(dir)?;
+    refuse_if_running(&dir.join(STATE_DIR))?;
+    Ok(Journal::overview(&path)?.progress)
+}
+
+/// The study in `dir` as it was at its last commit, whether or not it is running. It reads a private
+/// copy of the journal, so nothing that is done to the store reaches the folder.
+pub fn read_store(dir: &Path, catalog: &Catalog) -> Result<StudyStore> {
+    let journal = Journal::snapshot(&existing_journal(dir)?, &|name| find_schema(catalog, name))?;
+    let stored = journal.study()?.ok_or_else(|| Error::NoStudy(dir.to_owned()))?;
+    let study = Study::parse_at(&stored.text, &dir.join(STUDY_FILE))?;
+    let mut store = StudyStore::new(LoadedStudy::unvetted(&study, catalog)?, journal)?;
+    store.kept = Some(KeptFiles::new(dir));
+    Ok(store)
 }
 
 /// Writes what there is of the stopped study in `dir` as tables marked partial. It gives the folder
 /// that they are in, and the study's plan.
 pub fn export_partial(dir: &Path, catalog: &Catalog) -> Result<(PathBuf, Plan)> {
-    let journal = open_journal(&existing_journal(dir)?, catalog)?;
-    let stored = journal.study()?.ok_or_else(|| Error::NoStudy(dir.to_owned()))?;
-    let study = Study::parse_at(&stored.text, &dir.join(STUDY_FILE))?;
-    let study = LoadedStudy::unvetted(&study, catalog)?;
-    let (mut store, partial) = (StudyStore::new(study, journal)?, dir.join(PARTIAL_DIR));
-    store.kept = Some(KeptFiles::new(dir));
+    existing_journal(dir)?;
+    refuse_if_running(&dir.join(STATE_DIR))?;
+    let (store, partial) = (read_store(dir, catalog)?, dir.join(PARTIAL_DIR));
     fs::create_dir_all(&partial).map_err(Error::file(&partial))?;
-    uphill_tables::sweep(&partial, &[])?;
-    export(&store, &partial, true, &CancellationToken::new())?;
+    let staging = Staging::new(&partial)?;
+    export(&store, staging.path(), true, &CancellationToken::new())?;
+    results::publish(&staging, &TableChecksums::new())?;
     Ok((partial, store.plan))
 }
 
@@ -200,7 +263,7 @@ fn make_private(dir: &Path) -> Result<()> {
     Ok(())
 }
 
-fn journal_path(dir: &Path) -> PathBuf {
+pub(crate) fn journal_path(dir: &Path) -> PathBuf {
     dir.join(STATE_DIR).join(JOURNAL_FILE)
 }
 
@@ -209,27 +272,21 @@ fn existing_journal(dir: &Path) -> Result<PathBuf> {
     if path.exists() { Ok(path) } else { Err(Error::NoStudy(dir.to_owned())) }
 }
 
-fn open_journal(path: &Path, catalog: &Catalog) -> Result<Journal> {
-    let find_schema = |name: &str| match catalog.find(name) {
+fn find_schema(catalog: &Catalog, name: &str) -> Option<Schema> {
+    match catalog.find(name) {
         Ok(CatalogEntry::Game(game)) => Some(game.schema().clone()),
         _ => None,
-    };
-    Ok(Journal::open(path, &find_schema)?)
+    }
 }
 
 fn refuse_foreign_files(dir: &Path, options: &OpenOptions) -> Result<()> {
-    let tables = Table::POSSIBLE.map(Table::file_name);
-    for name in tables.iter().chain(options.reports).chain(&[STUDY_FILE, Ticket::FILE_NAME]) {
+    let others = options.reports.iter().copied().chain([STUDY_FILE, Ticket::FILE_NAME]);
+    for name in results::file_names().chain(others) {
         if dir.join(name).exists() {
             return Err(Error::InTheWay(dir.join(name)));
         }
     }
     Ok(())
-}
-
-fn remove_results(dir: &Path, options: &OpenOptions) -> Result<()> {
-    (options.remove_reports)(dir).map_err(Error::file(dir))?;
-    Table::POSSIBLE.iter().try_for_each(|table| remove(&dir.join(table.file_name())))
 }
 
 fn remove(path: &Path) -> Result<()> {

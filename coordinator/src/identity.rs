@@ -8,6 +8,7 @@ use rcgen::{CertificateParams, KeyPair, PKCS_ECDSA_P256_SHA256};
 use serde::{Deserialize, Serialize};
 use uphill_proto::{SERVER_NAME, write_private};
 
+use crate::staging::Staging;
 use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -43,9 +44,8 @@ impl Identity {
         })
     }
 
-    pub fn save(&self, state_dir: &Path) -> Result<()> {
-        let path = state_dir.join(Self::FILE_NAME);
-        write_private(&path, &toml::to_string(self).map_err(Error::serve)?)
-            .map_err(Error::file(&path))
+    pub fn save(&self, staging: &Staging) -> Result<()> {
+        let text = toml::to_string(self).map_err(Error::serve)?;
+        staging.put(Self::FILE_NAME, |path| write_private(path, &text))
     }
 }

@@ -8,6 +8,7 @@ use uphill_game::{Outcomes, Settings};
 use uphill_proto::wire;
 use uphill_store::Journal;
 
+use crate::staging::set_aside;
 use crate::{Error, Result};
 
 /// The folder's name, and that of the column which leads there.
@@ -74,6 +75,23 @@ impl KeptFiles {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::file(&dir)(cause)),
             _ => Ok(()),
         }
+    }
+
+    /// Sets aside the files of discarded games, so that they are not taken for their replacements'.
+    pub fn set_aside_discarded(&self, journal: &Journal) -> Result<()> {
+        if !self.are_any() {
+            return Ok(());
+        }
+        journal.each_discarded(|batch| {
+            for seed in batch.seed..batch.seed + batch.games.len() as u64 {
+                if let Some(dir) = self.path(journal, &batch.settings, seed)
+                    && !journal.stretch(&batch.settings, seed..seed + 1)?.stored
+                {
+                    set_aside(&dir).map_err(Error::file(&dir))?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Adds the path of a game's files to its outcomes, if it has any.

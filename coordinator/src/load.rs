@@ -88,7 +88,7 @@ fn read_sheet(path: &Path, plan: &Plan) -> Result<Sheet> {
             Err(why) => Err(format!("`{}` {why}", dimension.name)),
         }
     };
-    let layout = layout(plan, None);
+    let layout = layout(plan, None, false);
     let wanted = Wanted {
         settings: &layout.tuned,
         headings: &layout.headings,

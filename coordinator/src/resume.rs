@@ -148,12 +148,18 @@ impl Resumption {
         if accepted.is_empty() {
             return Ok(());
         }
-        let kept = self.store.journal.retire_games()?;
-        if kept > 0 {
+        let StudyStore { plan, journal, .. } = &self.store;
+        let had_games = journal.has_games()?;
+        let kept =
+            journal.retire_games(|seed| plan.seeds.phase(seed) == uphill_game::Phase::Final)?;
+        if had_games {
             let more = if accepted.len() > MOST_LISTED { ", and more" } else { "" };
             let listed = accepted[..accepted.len().min(MOST_LISTED)].join("; ");
-            let note = format!("{kept} games were kept from before this change: {listed}{more}");
-            self.store.journal.add_accepted_change(&note)?;
+            let what = match kept {
+                0 => "the whole final was played after".to_owned(),
+                _ => format!("{kept} games, none of them in the final, were kept from before"),
+            };
+            journal.add_accepted_change(&format!("{what} this change: {listed}{more}"))?;
         }
         Ok(())
     }

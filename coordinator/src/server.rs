@@ -65,7 +65,7 @@ impl Server {
         let mut identity = Identity::load_or_create(&folder.state_dir())?;
         let listener = network.bind(identity.port)?;
         identity.port = listener.local_addr().map_err(Error::serve)?.port();
-        identity.save(&folder.state_dir())?;
+        identity.save(&folder.staging(&folder.state_dir())?)?;
         let access = |addresses| Access {
             addresses,
             token: identity.token.clone(),
@@ -160,12 +160,13 @@ fn coordinate(
     progress: &watch::Sender<wire::Progress>,
     stop: &CancellationToken,
 ) -> Result<Folder> {
-    let Folder { dir, store } = folder;
+    let Folder { dir, store, remove_reports, owner } = folder;
     let mut core = Core::new(store)?;
     let mut outboxes: BTreeMap<ConnectionId, Outbox> = BTreeMap::new();
     let mut events = Vec::new();
     while !core.is_finished() && !stop.is_cancelled() {
         inbox.blocking_recv_many(&mut events, EVENTS);
+        owner.check()?;
         let (now, mut ticked) = (Instant::now(), false);
         for event in events.drain(..) {
             match event {
@@ -186,7 +187,7 @@ fn coordinate(
     }
 
     let finished = core.is_finished();
-    let folder = Folder { dir, store: core.shut_down(Instant::now())? };
+    let folder = Folder { dir, store: core.shut_down(Instant::now())?, remove_reports, owner };
     if !finished {
         return Err(Error::Interrupted);
     }

@@ -70,7 +70,7 @@ fn a_grown_study_equals_one_from_scratch_and_keeps_its_games() {
 }
 
 #[test]
-fn a_stopped_study_has_only_partial_tables() {
+fn a_stopped_study_is_shown_by_its_partial_tables() {
     let sandbox = Sandbox::with_study(SMALL_STUDY);
     sandbox.ok("run s.toml --out out");
     let smaller = sandbox.rows("out", Table::Starts);
@@ -79,12 +79,7 @@ fn a_stopped_study_has_only_partial_tables() {
     sandbox.wait_for_status("out", |status| status["state"] == "running");
     sandbox.uphill("analyze out").expect(2, "running");
     drop(coordinator);
-    assert!(
-        !sandbox
-            .list("out")
-            .iter()
-            .any(|name| name.ends_with(".parquet") || name.ends_with(".json"))
-    );
+    assert_eq!(sandbox.rows("out", Table::Starts), smaller);
 
     assert!(sandbox.ok("analyze out").to_lowercase().contains("partial"));
     assert_eq!(sandbox.rows("out/partial", Table::Starts), smaller);

@@ -243,8 +243,8 @@ fn a_changed_simulator_is_refused_unless_the_change_is_accepted() {
     assert_eq!(sandbox.rows("o", Table::Games).len(), 4);
 
     let screen = sandbox.ok("run s.toml --out o --accept-changes");
-    assert!(screen.contains("CHANGED: 4 games were kept"), "{screen}");
-    assert_eq!(summary(&sandbox, "o")["champions"][0]["final"]["mean"], 2.0);
+    assert!(screen.contains("CHANGED: the whole final was played after"), "{screen}");
+    assert_eq!(summary(&sandbox, "o")["champions"][0]["final"]["mean"], 3.0);
     assert_eq!(sandbox.ok("run s.toml --out o"), screen);
 }
 

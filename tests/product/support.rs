@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 use uphill_game::Value;
-use uphill_tables::{Table, Tables};
+use uphill_tables::{PROVENANCE_FILE, Table, Tables};
 
 /// Far longer than anything takes, so that only a hang runs into it.
 pub const PATIENCE: Duration = Duration::from_secs(300);
@@ -168,7 +168,10 @@ impl Sandbox {
     pub fn assert_same_tables(&self, a: &str, b: &str) {
         let tables = Tables::open(&self.path(a)).unwrap();
         assert!(tables.rows(Table::Games) > 0);
-        let names = self.list(a).into_iter().filter(|name| name.ends_with(".parquet"));
+        let names = self
+            .list(a)
+            .into_iter()
+            .filter(|name| name.ends_with(".parquet") && name != PROVENANCE_FILE);
         for name in names.chain(["summary.json".into(), "study.toml".into()]) {
             let [a, b] = [a, b].map(|dir| fs::read(self.path(dir).join(&name)).unwrap());
             assert!(a == b, "{name} differs");

@@ -133,7 +133,7 @@ impl Core {
         self.tasks.finish(from.task, from.lease, from.now);
         self.schedule.sizer.on_result(played, seconds, played < asked);
         self.schedule.want_again(batch.part(batch.seeds.start + played..batch.seeds.end));
-        self.store_games(from, &batch, &games)
+        self.store_games(from, &batch, &games, Some(seconds))
     }
 
     /// Keeps the games before the one that failed, and has those after it played anew.
@@ -154,7 +154,7 @@ impl Core {
         self.schedule.want_again(batch.part(seed + 1..batch.seeds.end));
         self.schedule.want_again(batch.part(first + games.len() as u64..seed));
         if !games.is_empty() {
-            self.store_games(from, &batch, &games)?;
+            self.store_games(from, &batch, &games, None)?;
         }
         let game = batch.part(seed..seed + 1);
         self.on_game_failed(from.lease.connection, game, cause, from.now).map_err(Fault::Own)
@@ -166,14 +166,16 @@ impl Core {
         from: Delivery,
         batch: &BatchWork,
         games: &[Outcomes],
+        seconds: Option<f64>,
     ) -> Result<(), Fault> {
         let first = batch.seeds.start;
         let batch = batch.part(first..first + games.len() as u64);
-        let stored = self.store.journal.put_games(
+        let stored = self.store.journal.put_timed_games(
             &batch.settings,
             first,
             games,
             Origin::Worker(from.worker),
+            seconds,
         )?;
         self.on_games_played(from.lease.connection, &batch);
         self.schedule.on_batch(&self.store, batch)?;

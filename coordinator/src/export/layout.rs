@@ -5,7 +5,7 @@ use uphill_study::{ChosenMethod, Plan};
 use uphill_tables::{Column, Layout, MethodNote, Scope, Sheet};
 
 /// The layout as far as the plan decides it. The journal has the rest.
-pub fn layout(plan: &Plan, sheet: Option<&Sheet>) -> Layout {
+pub fn layout(plan: &Plan, sheet: Option<&Sheet>, has_old_games: bool) -> Layout {
     let (schema, design, capabilities) = (plan.game.schema(), &plan.design, plan.capabilities());
     let column = |name: &String, kind| Column { name: name.clone(), kind };
     let compared = design.axes.iter().map(|axis| &schema.settings[axis.setting]);
@@ -33,6 +33,7 @@ pub fn layout(plan: &Plan, sheet: Option<&Sheet>) -> Layout {
         } else {
             schema.outcome_with(Role::Instance)
         },
+        has_old_games,
         scope,
         evolved: design.space.network(),
         methods: plan.searches.methods.iter().map(|method| note(plan, method)).collect(),

@@ -2,6 +2,8 @@
 
 mod columns;
 mod layout;
+mod old_games;
+mod provenance;
 mod trials;
 
 use std::path::Path;
@@ -12,12 +14,14 @@ use uphill_search::{Moments, RealScores, Run, SearchId, SearchSummary};
 use uphill_store::SearchKey;
 use uphill_study::JobTemplate;
 use uphill_tables::{
-    EvaluationRow, GameRow, HoldoutRow, Layout, PlayoffRow, Row, StartRow, TrialRow, Writer,
+    EvaluationRow, GameRow, HoldoutRow, Layout, Marked, PlayoffRow, Row, StartRow, TrialRow, Writer,
 };
 
 use self::columns::OutcomeColumns;
 use self::layout::add_instance_column;
 pub use self::layout::layout;
+use self::old_games::OldGames;
+use self::provenance::export_provenance;
 use self::trials::{GameRange, each_range};
 use crate::kept::KeptFiles;
 use crate::validation::{Finalist, RoundResult, Validation};
@@ -35,8 +39,9 @@ pub fn export(
     let mut layout = Layout { partial, ..layout };
     let adds_instance = add_instance_column(&mut layout);
     let writer = Writer::create(dir, &layout)?;
+    let old = OldGames::new(store, layout.has_old_games);
     let mut export =
-        Export { store, writer, columns, adds_instance, kept: kept_files(store), stop };
+        Export { store, writer, columns, adds_instance, kept: kept_files(store), old, stop };
     for arm in 0..store.plan.design.arms.len() {
         let validated = Validation::replay(store, arm)?;
         if layout.has_trials {
@@ -50,13 +55,17 @@ pub fn export(
         validated.playoff.iter().try_for_each(|result| export.playoff(arm, result))?;
         validated.finalists.iter().try_for_each(|finalist| export.final_games(arm, finalist))?;
     }
-    Ok(export.writer.finish()?)
+    export.writer.finish()?;
+    if layout.has_trials {
+        export_provenance(store, dir, stop)?;
+    }
+    Ok(())
 }
 
 /// The whole layout, and the columns if the games decide those.
 fn survey(store: &StudyStore) -> Result<(Layout, Option<OutcomeColumns<'_>>)> {
     let StudyStore { plan, journal, .. } = store;
-    let mut layout = layout(plan, store.sheet.as_deref());
+    let mut layout = layout(plan, store.sheet.as_deref(), journal.has_old_games()?);
     layout.study = match plan.shareable_study() {
         Some(study) => study.to_toml(),
         None => store.study_text()?,
@@ -112,15 +121,16 @@ struct Export<'a> {
     /// Whether a game's instance follows its outcomes, in a column of its own.
     adds_instance: bool,
     kept: Option<&'a KeptFiles>,
+    old: OldGames<'a>,
     stop: &'a CancellationToken,
 }
 
 impl<'a> Export<'a> {
-    fn push(&mut self, row: &impl Row) -> Result<()> {
+    fn push(&mut self, old_simulator: bool, row: impl Row) -> Result<()> {
         if self.stop.is_cancelled() {
             return Err(Error::Interrupted);
         }
-        Ok(self.writer.push(row)?)
+        Ok(self.writer.push(&Marked { row, old_simulator })?)
     }
 
     fn arm(&self, arm: usize) -> &'a [Value] {
@@ -146,6 +156,7 @@ impl<'a> Export<'a> {
     }
 
     fn search(&mut self, id: SearchId, key: SearchKey, summary: &SearchSummary) -> Result<()> {
+        self.old.set_search(Some(id))?;
         // An evaluation may go on in the next piece, so its row waits for a run of another.
         let mut open: Option<(Run, Moments)> = None;
         let (mut index, mut held_out) = (0, Vec::new());
@@ -174,20 +185,24 @@ impl<'a> Export<'a> {
             index += 1;
         }
         self.holdout(id, summary, &held_out)?;
-        self.push(&StartRow {
-            arm: self.arm(id.arm),
-            method: self.method(id.method),
-            start: id.start,
-            iterations: summary.iterations,
-            evaluations: summary.evaluations,
-            games: summary.games,
-            start_settings: &summary.start,
-            best_settings: &summary.best,
-            start_score: summary.start_score,
-            best_score: summary.best_score,
-            start_holdout: summary.start_holdout,
-            best_holdout: summary.best_holdout,
-        })
+        self.old.set_search(None)?;
+        self.push(
+            false,
+            StartRow {
+                arm: self.arm(id.arm),
+                method: self.method(id.method),
+                start: id.start,
+                iterations: summary.iterations,
+                evaluations: summary.evaluations,
+                games: summary.games,
+                start_settings: &summary.start,
+                best_settings: &summary.best,
+                start_score: summary.start_score,
+                best_score: summary.best_score,
+                start_holdout: summary.start_holdout,
+                best_holdout: summary.best_holdout,
+            },
+        )
     }
 
     /// `games` are the seeds and scores of the start's games, and then of the result's if it differs.
@@ -204,14 +219,12 @@ impl<'a> Export<'a> {
         };
         for (&(seed, start_holdout), &(_, best_holdout)) in of_start.iter().zip(of_best) {
             let (arm, method) = (self.arm(id.arm), self.method(id.method));
-            self.push(&HoldoutRow {
-                arm,
-                method,
-                start: id.start,
-                seed,
-                start_holdout,
-                best_holdout,
-            })?;
+            let is_old = self.old.has_any(id.arm, &summary.start, seed..seed + 1)?
+                || self.old.has_any(id.arm, &summary.best, seed..seed + 1)?;
+            self.push(
+                is_old,
+                HoldoutRow { arm, method, start: id.start, seed, start_holdout, best_holdout },
+            )?;
         }
         Ok(())
     }
@@ -219,34 +232,43 @@ impl<'a> Export<'a> {
     fn evaluation(&mut self, id: SearchId, first: &Run, scores: &Moments) -> Result<()> {
         let Some(evaluation) = first.evaluation else { return Ok(()) };
         let reads_table = self.store.plan.searches.methods[id.method].kind.info.supports.table;
-        self.push(&EvaluationRow {
-            arm: self.arm(id.arm),
-            method: self.method(id.method),
-            start: id.start,
-            evaluation,
-            iteration: first.iteration,
-            settings: &first.point,
-            seed: first.seed,
-            games: scores.count(),
-            score: scores.mean(),
-            sd: scores.sd(),
-            sheet: if reads_table { self.store.sheet.as_deref() } else { None },
-        })
+        let is_old =
+            self.old.has_any(id.arm, &first.point, first.seed..first.seed + scores.count())?;
+        self.push(
+            is_old,
+            EvaluationRow {
+                arm: self.arm(id.arm),
+                method: self.method(id.method),
+                start: id.start,
+                evaluation,
+                iteration: first.iteration,
+                settings: &first.point,
+                seed: first.seed,
+                games: scores.count(),
+                score: scores.mean(),
+                sd: scores.sd(),
+                sheet: if reads_table { self.store.sheet.as_deref() } else { None },
+            },
+        )
     }
 
     fn playoff(&mut self, arm: usize, result: &RoundResult) -> Result<()> {
         let RoundResult { entrant, round, seeds, scores } = result;
-        self.push(&PlayoffRow {
-            arm: self.arm(arm),
-            method: self.method(entrant.method),
-            start: entrant.start,
-            round: (*round).into(),
-            settings: &entrant.point,
-            seed: seeds.start,
-            games: scores.count(),
-            score: scores.mean(),
-            sd: scores.sd(),
-        })
+        let is_old = self.old.has_any(arm, &entrant.point, seeds.clone())?;
+        self.push(
+            is_old,
+            PlayoffRow {
+                arm: self.arm(arm),
+                method: self.method(entrant.method),
+                start: entrant.start,
+                round: (*round).into(),
+                settings: &entrant.point,
+                seed: seeds.start,
+                games: scores.count(),
+                score: scores.mean(),
+                sd: scores.sd(),
+            },
+        )
     }
 
     fn trials(&mut self, arm: usize, range: GameRange) -> Result<()> {
@@ -255,17 +277,21 @@ impl<'a> Export<'a> {
         let (games, jobs) =
             (journal.games(&settings, range.seeds.clone()), plan.template(settings));
         for (seed, game) in range.seeds.zip(games) {
-            self.push(&TrialRow {
-                arm: self.arm(arm),
-                phase: range.phase,
-                method: range.method.map(|method| self.method(method)),
-                start: range.start,
-                evaluation: range.evaluation,
-                round: range.round,
-                settings: &range.point,
-                seed,
-                outcomes: &self.cells(game?, &jobs, seed),
-            })?;
+            let is_old = self.old.has_any(arm, &range.point, seed..seed + 1)?;
+            self.push(
+                is_old,
+                TrialRow {
+                    arm: self.arm(arm),
+                    phase: range.phase,
+                    method: range.method.map(|method| self.method(method)),
+                    start: range.start,
+                    evaluation: range.evaluation,
+                    round: range.round,
+                    settings: &range.point,
+                    seed,
+                    outcomes: &self.cells(game?, &jobs, seed),
+                },
+            )?;
         }
         Ok(())
     }
@@ -275,14 +301,18 @@ impl<'a> Export<'a> {
         let settings = plan.design.settings(arm, &finalist.point);
         let (games, jobs) = (journal.games(&settings, plan.final_seeds()), plan.template(settings));
         for (seed, game) in plan.final_seeds().zip(games) {
-            self.push(&GameRow {
-                arm: self.arm(arm),
-                method: finalist.method.map(|method| self.method(method)),
-                pick: finalist.pick,
-                settings: &finalist.point,
-                seed,
-                outcomes: &self.cells(game?, &jobs, seed),
-            })?;
+            let is_old = self.old.has_any(arm, &finalist.point, seed..seed + 1)?;
+            self.push(
+                is_old,
+                GameRow {
+                    arm: self.arm(arm),
+                    method: finalist.method.map(|method| self.method(method)),
+                    pick: finalist.pick,
+                    settings: &finalist.point,
+                    seed,
+                    outcomes: &self.cells(game?, &jobs, seed),
+                },
+            )?;
         }
         Ok(())
     }

@@ -54,6 +54,7 @@ impl Journal {
     pub fn retire_search(&self, series: SeriesId, start: u64, earlier: &EarlierRuns) -> Result<()> {
         self.has_earlier.set(None);
         const SEARCH: &str = "series = ?1 AND start = ?2";
+        let is_old = !self.old_runs(series, start)?.is_empty();
         for sql in [
             format!("DELETE FROM audits WHERE piece IN (SELECT id FROM pieces WHERE {SEARCH})"),
             format!(
@@ -68,8 +69,8 @@ impl Journal {
         for (in_batches, runs) in [(false, &earlier.recorded), (true, &earlier.in_batches)] {
             for runs in runs.chunks(RUNS_IN_A_ROW) {
                 let data = self.encode_piece(&Piece { runs: runs.to_vec(), ..Piece::default() });
-                let sql = "INSERT INTO earlier VALUES (NULL, ?, ?, ?, ?)";
-                self.execute(sql, (series.0, start, in_batches, data))?;
+                let sql = "INSERT INTO earlier VALUES (NULL, ?, ?, ?, ?, ?)";
+                self.execute(sql, (series.0, start, in_batches, is_old, data))?;
             }
         }
         Ok(())
@@ -95,8 +96,9 @@ impl Journal {
         Ok(self.one(sql, (series, start, budget, index), |_| Ok(()))?.is_some())
     }
 
-    /// Puts all games down to an earlier simulator, so that none is replayed, and counts them.
-    pub fn retire_games(&self) -> Result<u64> {
+    /// Puts all games down to an earlier simulator, so that none is replayed as a check. Those whose
+    /// seed `is_final` are discarded, to be played again. It counts the others.
+    pub fn retire_games(&self, is_final: impl Fn(u64) -> bool) -> Result<u64> {
         self.retire_pieces()?;
         self.execute("DELETE FROM audits", [])?;
         self.execute("DELETE FROM batches WHERE origin = 'reference'", [])?;
@@ -104,6 +106,14 @@ impl Journal {
             "UPDATE batches SET origin = 'earlier', worker = NULL WHERE origin = 'worker'",
             [],
         )?;
+        self.execute("UPDATE batches SET is_old = TRUE", [])?;
+        self.execute("UPDATE pieces SET is_old = TRUE WHERE origin != 'hosted'", [])?;
+        self.execute("UPDATE earlier SET is_old = TRUE", [])?;
+        self.execute("UPDATE discarded SET is_old = TRUE", [])?;
+        let batches = self.all("SELECT id, seed FROM batches", [], |row| row.try_into())?;
+        for (id, _) in batches.into_iter().filter(|&(_, seed): &(i64, u64)| is_final(seed)) {
+            self.discard("id = ?", id)?;
+        }
 
         let sql = "SELECT coalesce(sum(games), 0) FROM batches";
         let in_batches = self.one(sql, [], |row| row.get(0))?.unwrap_or(0);

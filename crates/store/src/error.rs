@@ -14,7 +14,9 @@ pub enum Error {
     #[error("another coordinator is running in this folder")]
     Locked,
     /// Its file system has no locks.
-    #[error("this file system cannot lock the journal: choose a folder on another with --out")]
+    #[error(
+        "this file system has no working locks, so it cannot hold a journal: mount it with locks, or choose a folder on another with --out"
+    )]
     NoLocks,
     /// There is no room for it.
     #[error("the disk is full: make room, and the same command will resume")]
@@ -37,14 +39,34 @@ pub enum Error {
     #[error("the journal is of the game `{0}`, which this program does not have")]
     UnknownGame(String),
     /// It does not hold what it should.
-    #[error("the journal is damaged: {0}")]
+    #[error("the journal is damaged ({0}): run the study again to salvage its sound games")]
     Damaged(String),
+    /// It is damaged, and nothing tells which of its games are sound.
+    #[error(
+        "the journal is damaged beyond salvage ({0}), and is left as it is. Restore the folder's \
+         .state from a backup, or choose another folder with --out"
+    )]
+    Ruined(String),
+    /// Its files cannot be read or copied.
+    #[error("cannot read or copy the journal: {0}")]
+    Io(#[from] std::io::Error),
     /// Anything else that SQLite reports.
     #[error("cannot use the journal: {0}")]
     Other(#[source] rusqlite::Error),
 }
 
 impl Error {
+    /// For the statements that open and check a journal, which fail only by the machine's fault or
+    /// on a file that is not as it was written.
+    pub(crate) fn as_damage(self) -> Self {
+        use ErrorCode::*;
+        let Self::Other(cause) = &self else { return self };
+        match cause.sqlite_error_code() {
+            Some(SystemIoFailure | CannotOpen | PermissionDenied | ReadOnly | OutOfMemory) => self,
+            _ => Self::Damaged(cause.to_string()),
+        }
+    }
+
     /// Whether the journal is sound, and is for another process, version or program to use.
     pub fn is_for_another(&self) -> bool {
         matches!(

@@ -75,6 +75,19 @@ impl Journal {
         games: &[Outcomes],
         origin: Origin,
     ) -> Result<Option<ResultId>> {
+        self.put_timed_games(settings, seed, games, origin, None)
+    }
+
+    /// Likewise, with the `seconds` that they took together.
+    pub fn put_timed_games(
+        &self,
+        settings: &Settings,
+        seed: u64,
+        games: &[Outcomes],
+        origin: Origin,
+        seconds: Option<f64>,
+    ) -> Result<Option<ResultId>> {
+        let each = seconds.map(|all| all / games.len() as f64).filter(|each| each.is_finite());
         let (mut rest, mut id) = (seed..seed + games.len() as u64, None);
         let settings = self.names.encode_settings(settings);
         let (key, (origin, worker)) = (key(&settings), origin.columns());
@@ -84,8 +97,8 @@ impl Journal {
                 let part = &games[(seeds.start - seed) as usize..(seeds.end - seed) as usize];
                 let data = self.names.encode_games(part);
                 id = self.execute(
-                    "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                    (key, seeds.start, part.len(), origin, worker, &settings, data),
+                    "INSERT INTO batches VALUES (NULL, ?1, ?2, ?3, ?4, ?5, FALSE, ?5, ?6, ?7, ?8)",
+                    (key, seeds.start, part.len(), origin, worker, each, &settings, data),
                 )?;
             }
             rest.start = seeds.end;

@@ -2,7 +2,8 @@
 //!
 //! It is one SQLite file, held exclusively. Writes gather in a transaction until
 //! [`Journal::commit`] syncs them together. A journal in an older format is migrated within the
-//! first such transaction, so a crash leaves it either as it was or wholly new.
+//! first such transaction, so a crash leaves it either as it was or wholly new. Every row has a
+//! checksum, and a journal that is found damaged as it is opened is made anew from its sound rows.
 //!
 //! ```
 //! use uphill_game::{Kind, Outcome, Outcomes, Schema, Setting};
@@ -24,20 +25,28 @@
 
 mod earlier;
 mod error;
+mod files;
 mod games;
+mod integrity;
 mod journal;
 mod migrations;
 mod names;
 mod notes;
 mod origin;
+mod provenance;
+mod reading;
+mod salvage;
 mod searches;
 mod workers;
 
 pub use earlier::EarlierRuns;
 pub use error::{Error, Result};
+pub use files::{SCRATCH_PREFIX, fence};
 pub use games::{StoredBatch, Stretch};
 pub use journal::{FORMAT_VERSION, Journal};
-pub use notes::StudyText;
+pub use notes::{StudyText, TableChecksums};
 pub use origin::{Origin, ResultId, WorkerId};
+pub use provenance::{DiscardedBatch, Provenance};
+pub use reading::Overview;
 pub use searches::{Ranking, SearchKey, SeriesId, StoredPiece};
 pub use workers::{Audit, AuditId, Dissent, Standing};

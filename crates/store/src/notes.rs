@@ -1,5 +1,7 @@
 //! What the journal keeps about the whole study.
 
+use std::collections::BTreeMap;
+
 use prost::Message;
 use uphill_game::Fingerprint;
 use uphill_proto::wire;
@@ -15,6 +17,10 @@ pub struct StudyText {
     /// The keys in it that were defaults, each by its names from the top.
     pub defaults: Vec<Vec<String>>,
 }
+
+/// The checksum of each table that was written from a journal, by its file's name. It is empty if
+/// none was, or if an earlier format did not record them.
+pub type TableChecksums = BTreeMap<String, u32>;
 
 impl Journal {
     /// The study, unless none has begun here.
@@ -91,7 +97,36 @@ impl Journal {
         self.set_note("accepted", all.join("\n").as_bytes())
     }
 
-    fn text_note(&self, name: &str) -> Result<Option<String>> {
+    /// The tables that were last written. Unless the study is done, they are an earlier study's.
+    pub fn table_checksums(&self) -> Result<TableChecksums> {
+        let text = self.text_note("tables")?.unwrap_or_default();
+        toml::from_str(&text).map_err(|why| Error::Damaged(why.message().to_owned()))
+    }
+
+    /// Replaces those.
+    pub fn set_table_checksums(&self, tables: &TableChecksums) -> Result<()> {
+        self.set_note("tables", toml::to_string(tables).expect("they are plain data").as_bytes())
+    }
+
+    /// Whether games may have been lost to damage since the study was last taken up.
+    pub fn is_salvaged(&self) -> Result<bool> {
+        Ok(self.note("salvaged")?.is_some_and(|note| note == [1]))
+    }
+
+    /// Replaces that mark.
+    pub fn set_salvaged(&self, is_salvaged: bool) -> Result<()> {
+        self.set_note("salvaged", &[is_salvaged.into()])
+    }
+
+    pub(crate) fn check_notes(&self) -> Result<()> {
+        let sql = "SELECT 1 FROM notes WHERE checksum IS NOT checksum(name, value)";
+        match self.one(sql, [], |_| Ok(()))? {
+            Some(()) => Err(Error::Damaged("a row of its notes fails its checksum".into())),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn text_note(&self, name: &str) -> Result<Option<String>> {
         Ok(self.note(name)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
 

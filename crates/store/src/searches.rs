@@ -88,7 +88,7 @@ impl Journal {
             )?;
         }
         let id = self.execute(
-            "INSERT OR IGNORE INTO pieces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO pieces VALUES (NULL, ?, ?, ?, ?, ?, ?, FALSE, ?)",
             (series, start, budget, piece.index, origin, worker, self.encode_piece(piece)),
         )?;
         Ok(id.map(ResultId::Piece))

@@ -60,7 +60,7 @@ impl Journal {
         self.execute(sql, [worker.0]).map(drop)
     }
 
-    /// Bars a worker, and forgets its results and every search that may have built on one.
+    /// Bars a worker, discards its results, and forgets every search that may have built on one.
     pub fn bar(&self, worker: WorkerId) -> Result<()> {
         const TAINTED: &str = "(series, start) IN (SELECT series, start FROM pieces
             WHERE origin = 'hosted' OR (origin = 'worker' AND worker = ?1))";
@@ -68,14 +68,13 @@ impl Journal {
             "UPDATE workers SET barred = TRUE WHERE id = ?1",
             &format!("DELETE FROM searches WHERE {TAINTED}"),
             &format!("DELETE FROM pieces WHERE {TAINTED}"),
-            "DELETE FROM batches WHERE origin = 'worker' AND worker = ?1",
             "DELETE FROM audits WHERE worker = ?1
              OR (piece IS NOT NULL AND piece NOT IN (SELECT id FROM pieces))",
             "UPDATE audits SET dissenter = NULL, dissent = NULL WHERE dissenter = ?1",
         ] {
             self.execute(sql, [worker.0])?;
         }
-        Ok(())
+        self.discard("origin = 'worker' AND worker = ?", worker.0)
     }
 
     /// Every worker that has results, with one of its newest.

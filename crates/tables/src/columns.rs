@@ -73,6 +73,8 @@ pub enum Field {
     Outcome(usize),
     /// One of the other columns of the user's table.
     Passed(usize),
+    /// Whether a simulator that has since changed played any of a row's games.
+    OldSimulator,
 }
 
 impl Table {
@@ -103,7 +105,7 @@ impl Table {
         let arm = each(&layout.compare, Compare);
         let settings = each(&layout.tuned, Setting);
         let played = vec![Seed, Games, Score, Sd];
-        match self {
+        let mut fields = match self {
             Self::Starts => vec![
                 arm,
                 vec![Method, Start, Iterations, Evaluations, Games],
@@ -125,7 +127,11 @@ impl Table {
                 vec![arm, vec![Method, Pick], settings, vec![Seed], each(&layout.outcomes, Outcome)]
             }
         }
-        .concat()
+        .concat();
+        if layout.has_old_games && self != Self::Starts {
+            fields.push(OldSimulator);
+        }
+        fields
     }
 
     pub(crate) fn schema(self, layout: &Layout) -> Schema {
@@ -178,6 +184,7 @@ impl Field {
             Self::BestScore => "best_score",
             Self::StartHoldout => "start_holdout",
             Self::BestHoldout => "best_holdout",
+            Self::OldSimulator => "old_simulator",
         })
     }
 
@@ -189,6 +196,7 @@ impl Field {
             Setting(index) | StartSetting(index) | BestSetting(index) => layout.tuned[index].kind,
             Outcome(index) => layout.outcomes[index].kind,
             Passed(index) => layout.passed[index].kind,
+            OldSimulator => Kind::Bool,
             Phase | Method | Pick => Kind::Text,
             Start | Evaluation | Iteration | Round | Seed | Iterations | Evaluations | Games => {
                 Kind::Int

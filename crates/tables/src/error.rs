@@ -29,6 +29,12 @@ pub enum Problem {
     /// The file is not sound Parquet, in the decoder's words.
     #[error("cut short, damaged or not a Parquet file ({0})")]
     Damaged(String),
+    /// It fails its checksum.
+    #[error("damaged, or changed since uphill wrote it")]
+    Altered,
+    /// It is sound, and is not what the study in its folder wrote.
+    #[error("from another study than the one in its folder")]
+    OtherStudy,
     /// It is Parquet, but its metadata, columns or rows are not as uphill writes them.
     #[error("not a table as uphill wrote it; another program may have saved it")]
     Foreign,

@@ -70,6 +70,9 @@ pub struct Layout {
     /// The changes to the simulator across which games were kept.
     #[serde(default)]
     pub accepted_changes: Vec<String>,
+    /// Whether some games were kept from an earlier simulator, which a column then marks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_old_games: bool,
     /// The place of the outcome that names a game's instance, if the study has instances.
     pub sample_instance: Option<usize>,
     /// What the final's games stand for.
@@ -145,6 +148,7 @@ impl Default for Layout {
             failed_outcome: None,
             flattering_stand_ins: false,
             accepted_changes: Vec::new(),
+            has_old_games: false,
             sample_instance: None,
             scope: Scope::Games,
             evolved: None,

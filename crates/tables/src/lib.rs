@@ -29,12 +29,14 @@
 //! ```
 
 mod batch;
+mod checksum;
 mod columns;
 mod cursor;
 mod error;
 mod headings;
 mod layout;
 mod metadata;
+mod provenance;
 mod reader;
 mod rows;
 mod sheet;
@@ -42,15 +44,17 @@ mod whole;
 mod writer;
 
 pub use batch::RowBatch;
+pub use checksum::checksum;
 pub use columns::{Field, Table};
 pub use cursor::Cursor;
 pub use error::{Error, Problem};
 pub use headings::SETTING_PREFIX;
 pub use layout::{Column, Layout, MethodNote, Scope};
+pub use provenance::{PROVENANCE_FILE, ProvenanceRow, ProvenanceWriter};
 pub use reader::{Group, Tables};
 pub use rows::{
-    Cell, EvaluationRow, GameRow, HoldoutRow, Pick, PlayoffRow, Row, StartRow, TrialRow,
+    Cell, EvaluationRow, GameRow, HoldoutRow, Marked, Pick, PlayoffRow, Row, StartRow, TrialRow,
 };
 pub use sheet::{Sheet, Wanted};
-pub use whole::{sweep, write_table, write_whole};
+pub use whole::{write_table, write_whole};
 pub use writer::Writer;

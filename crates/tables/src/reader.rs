@@ -1,14 +1,13 @@
 //! Opens a folder's tables, checks that they belong together, and finds the groups of rows in them.
 
 use std::fs::File;
-use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use uphill_game::Value;
 
-use crate::{Cursor, Error, Field, Layout, Pick, Problem, RowBatch, Table, metadata};
+use crate::{Cursor, Error, Field, Layout, Pick, Problem, RowBatch, Table, checksum, metadata};
 
 /// The tables of one study, open for reading.
 pub struct Tables {
@@ -37,7 +36,7 @@ pub struct Group {
 }
 
 impl Tables {
-    /// Opens the tables in `dir`, and checks that they are all of one study.
+    /// Opens the tables in `dir`, and checks that they are undamaged and all of one study.
     pub fn open(dir: &Path) -> Result<Self, Error> {
         if !dir.is_dir() {
             return Err(Problem::NoFolder.at(dir));
@@ -134,10 +133,8 @@ impl Group {
 
 impl TableFile {
     fn open(path: &Path, table: Table) -> Result<(Self, Layout), Problem> {
-        let handle = File::open(path).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Problem::Missing,
-            _ => Problem::Read(error),
-        })?;
+        let handle = checksum::open(path)?;
+        checksum::verify(&handle)?;
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let footer = ArrowReaderMetadata::load(&handle, options).map_err(Problem::damaged)?;
         let entries = footer.metadata().file_metadata().key_value_metadata();

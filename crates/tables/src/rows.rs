@@ -178,6 +178,25 @@ pub trait Row {
     fn cell(&self, field: Field) -> Option<Cell<'_>>;
 }
 
+/// A row of a study that may have [old games](crate::Layout::has_old_games).
+pub struct Marked<R> {
+    /// The rest of it.
+    pub row: R,
+    /// Whether a simulator that has since changed played any of its games.
+    pub old_simulator: bool,
+}
+
+impl<R: Row> Row for Marked<R> {
+    const TABLE: Table = R::TABLE;
+
+    fn cell(&self, field: Field) -> Option<Cell<'_>> {
+        match field {
+            Field::OldSimulator => Some(Cell::Bool(self.old_simulator)),
+            _ => self.row.cell(field),
+        }
+    }
+}
+
 /// A [`Value`] that is borrowed, and may be absent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {

@@ -1,6 +1,5 @@
-//! Files that appear whole or not at all, and the temporary ones that a crash leaves behind.
+//! Files that appear whole or not at all.
 
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -16,7 +15,7 @@ use uphill_game::Kind;
 use crate::batch::batch_rows;
 use crate::rows::Cell;
 use crate::writer::Builder;
-use crate::{Error, Problem, Table};
+use crate::{Error, Problem};
 
 /// Writes a file that appears at `path`, in place of any other, only once `write` has succeeded.
 pub fn write_whole(
@@ -71,10 +70,7 @@ pub(crate) fn write_parquet(
 ) -> Result<(), Error> {
     let write = || {
         let file = AtomicWriteFile::open(path).map_err(Problem::Write)?;
-        let properties = WriterProperties::builder()
-            .set_compression(Compression::SNAPPY)
-            .set_max_row_group_row_count(Some(1 << 16));
-        let mut writer = ArrowWriter::try_new(file, schema, Some(properties.build()))
+        let mut writer = ArrowWriter::try_new(file, schema, Some(plain_properties()))
             .map_err(Problem::unwritten)?;
         batches.into_iter().try_for_each(|it| writer.write(&it?).map_err(Problem::unwritten))?;
         writer.into_inner().map_err(Problem::unwritten)?.commit().map_err(Problem::Write)
@@ -82,32 +78,15 @@ pub(crate) fn write_parquet(
     write().map_err(|problem| problem.at(path))
 }
 
-/// Removes from `dir` the unfinished copies of the tables, and of the files named in `others`,
-/// which must be [written whole](write_whole) too. Nothing may be writing them meanwhile.
-pub fn sweep(dir: &Path, others: &[&str]) -> Result<(), Error> {
-    let tables = Table::POSSIBLE.map(Table::file_name);
-    let unread = |error| Problem::Read(error).at(dir);
-    for entry in fs::read_dir(dir).map_err(unread)? {
-        let entry = entry.map_err(unread)?;
-        let name = entry.file_name();
-        let target = name.to_str().and_then(target_of);
-        if target.is_some_and(|target| tables.contains(&target) || others.contains(&target)) {
-            let path = entry.path();
-            fs::remove_file(&path).map_err(|error| Problem::Write(error).at(&path))?;
-        }
-    }
-    Ok(())
-}
-
-/// The file that a temporary one was to become: `.games.parquet.x7Kq2b` gives `games.parquet`.
-fn target_of(temporary: &str) -> Option<&str> {
-    let (target, suffix) = temporary.strip_prefix('.')?.rsplit_once('.')?;
-    let is_random = suffix.len() == 6 && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    if is_random { Some(target) } else { None }
+pub(crate) fn plain_properties() -> WriterProperties {
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
+    properties.set_max_row_group_row_count(Some(1 << 16)).build()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use arrow_array::cast::AsArray;
     use arrow_array::types::Int64Type;
     use parquet::arrow::arrow_reader::ParquetRecordBatchReader;

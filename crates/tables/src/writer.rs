@@ -15,7 +15,7 @@ use uphill_game::Kind;
 
 use crate::batch::batch_rows;
 use crate::rows::Cell;
-use crate::{Error, Field, Layout, Problem, Row, Table, metadata};
+use crate::{Error, Field, Layout, Problem, Row, Table, checksum, metadata};
 
 /// A row group stays in memory until it is full, so this bounds the writer.
 const ROW_GROUP_BYTES: usize = 8 << 20;
@@ -90,7 +90,7 @@ impl TableWriter {
         let options =
             ArrowWriterOptions::new().with_properties(properties).with_skip_arrow_metadata(true);
         let schema = Arc::new(table.schema(layout));
-        let file = AtomicWriteFile::open(path).map_err(Problem::Write)?;
+        let file = checksum::create(path)?;
         let parquet = ArrowWriter::try_new_with_options(file, Arc::clone(&schema), options)
             .map_err(Problem::unwritten)?;
         let builder = |field: Field| {
@@ -122,9 +122,7 @@ impl TableWriter {
 
     fn close(mut self) -> Result<AtomicWriteFile, Problem> {
         self.flush()?;
-        let file = self.parquet.into_inner().map_err(Problem::unwritten)?;
-        file.sync_all().map_err(Problem::Write)?;
-        Ok(file)
+        checksum::close(self.parquet)
     }
 }
 

@@ -199,15 +199,24 @@ fn a_row_that_does_not_fit_is_refused_and_the_old_tables_stay() {
 }
 
 #[test]
-fn a_sweep_takes_what_a_crash_left_and_nothing_else() {
-    let dir = tempdir().unwrap();
-    std::mem::forget(Writer::create(dir.path(), &layout()).unwrap());
-    for name in [".summary.json.a1B2c3", ".notes.txt.backup", ".games.parquet.old"] {
-        fs::write(dir.path().join(name), "").unwrap();
+fn no_flipped_bit_changes_a_table_unnoticed() {
+    let dir = write_games(&layout(), 2);
+    let path = dir.path().join("games.parquet");
+    let (good, sum) = (fs::read(&path).unwrap(), checksum(&path).unwrap());
+    assert!(sum.is_some());
+    let mut unchecked = 0;
+    for at in 0..good.len() {
+        let mut bytes = good.clone();
+        bytes[at] ^= 1 << (at % 8);
+        fs::write(&path, bytes).unwrap();
+        match checksum(&path) {
+            Ok(Some(_)) => panic!("a flip at {at} passed"),
+            Ok(None) => unchecked += 1,
+            Err(error) => assert!(matches!(error.problem, Problem::Altered)),
+        }
     }
-    assert_eq!(listing(dir.path()).len(), 7);
-    sweep(dir.path(), &["summary.json"]).unwrap();
-    assert_eq!(listing(dir.path()), [".games.parquet.old", ".notes.txt.backup"]);
+    // Only the way to the checksum is not covered by it: its key, and the footer's length.
+    assert!(unchecked <= "uphill.checksum".len() + 2 + 4, "{unchecked}");
 }
 
 #[test]

@@ -20,7 +20,11 @@ type Migration = fn(&Connection, FindSchema) -> Result<()>;
 const OLDEST_FORMAT: u32 = 2;
 
 /// Each leads from one format to the next, from [`OLDEST_FORMAT`] on.
-const MIGRATIONS: [Migration; 1] = [to_format_3::migrate];
+const MIGRATIONS: [Migration; 2] =
+    [to_format_3::migrate, |db, _| Ok(db.execute_batch(include_str!("to_format_4.sql"))?)];
+
+/// From this format on, rows have checksums, and the header has the format's number twice.
+pub(crate) const FIRST_CHECKED_FORMAT: u32 = 4;
 
 pub(crate) const NEWEST_FORMAT: u32 = OLDEST_FORMAT + MIGRATIONS.len() as u32;
 
@@ -41,7 +45,12 @@ pub(crate) fn migrate(db: &Connection, format: u32, find_schema: FindSchema) -> 
     for from in format..NEWEST_FORMAT {
         tracing::debug!("migrating the journal from format {from} to {}", from + 1);
         MIGRATIONS[(from - OLDEST_FORMAT) as usize](db, find_schema)?;
-        db.pragma_update(None, "user_version", from + 1)?;
+        set_format(db, from + 1)?;
     }
     Ok(())
+}
+
+pub(crate) fn set_format(db: &Connection, format: u32) -> Result<()> {
+    db.pragma_update(None, "user_version", format)?;
+    Ok(db.pragma_update(None, "application_id", format)?)
 }

@@ -74,7 +74,7 @@ fn an_earlier_simulators_games_are_kept_and_counted_but_not_its_probes() -> Resu
     journal.put_piece(hosted, &piece(0), Origin::Hosted)?;
 
     // A hosted piece's games are among the batches.
-    assert_eq!(journal.retire_games()?, 3 + 1 + 2);
+    assert_eq!(journal.retire_games(|_| false)?, 3 + 1 + 2);
     assert_eq!(stored(&journal, &die(4), 0..5), games(&[1, 2, 3, -1]));
     let origin = |id| journal.batch(id).unwrap().unwrap().origin;
     let origins: Vec<_> = journal.batch_ids()?.into_iter().map(origin).collect();

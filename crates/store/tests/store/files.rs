@@ -66,9 +66,10 @@ fn a_journal_is_locked_until_it_is_dropped() -> Result<()> {
 fn refusals(format: u32) -> [Error; 2] {
     let shelf = Shelf::new();
     shelf.open().commit().unwrap();
-    Connection::open(shelf.path()).unwrap().pragma_update(None, "user_version", format).unwrap();
+    let pragmas = format!("PRAGMA user_version = {format}; PRAGMA application_id = {format}");
+    Connection::open(shelf.path()).unwrap().execute_batch(&pragmas).unwrap();
     let before = fs::read(shelf.path()).unwrap();
-    let errors = [shelf.try_open().err(), Journal::read_progress(&shelf.path()).err()];
+    let errors = [shelf.try_open().err(), Journal::overview(&shelf.path()).err()];
     assert!(fs::read(shelf.path()).unwrap() == before, "a refused journal was changed");
     errors.map(Option::unwrap)
 }

@@ -1,5 +1,6 @@
 //! The journal through its public interface, on real files.
 
+mod damage;
 mod earlier;
 mod files;
 mod games;

@@ -52,7 +52,8 @@ fn every_batch_is_found_by_its_settings_with_its_games_and_its_origin() -> Resul
             rows(&released.copy(), sql, |row| <(i64, u64, i64, Vec<u8>, Vec<u8>)>::try_from(row));
         let (shelf, schema) = (migrated(released), released.schema());
         let journal = shelf.open_as(&schema);
-        assert!(!journal.has_late_outcomes()?, "{released}");
+        journal.verify()?;
+        assert!(!journal.has_late_outcomes()? && !journal.has_old_games()?, "{released}");
         assert_eq!(journal.batch_ids()?, Vec::from_iter(old.iter().map(|row| row.0)), "{released}");
         for (id, seed, worker, settings, data) in old {
             let batch = journal.batch(id)?.unwrap();
@@ -122,6 +123,11 @@ fn games_that_were_kept_from_an_earlier_simulator_stay_marked_so() -> Result<()>
     let origin = |id| journal.batch(id).unwrap().unwrap().origin;
     let origins: BTreeSet<_> = journal.batch_ids()?.into_iter().map(origin).collect();
     assert_eq!(origins, [Origin::StandIn, Origin::Earlier].into());
+    for id in journal.batch_ids()? {
+        let batch = journal.batch(id)?.unwrap();
+        let is_old = journal.provenance(&batch.settings, batch.seed)?.is_old;
+        assert!(is_old || batch.origin == Origin::StandIn);
+    }
     Ok(())
 }
 
@@ -130,7 +136,8 @@ fn the_tables_that_did_not_change_keep_their_rows() {
     for released in Released::all() {
         let (old, new) = (contents(&released.copy()), contents(&migrated(released)));
         for table in ["series", "searches", "workers"] {
-            assert_eq!(old[table], new[table], "{table} of {released}");
+            let without_checksums = new[table].iter().map(|row| &row[..row.len() - 1]);
+            assert!(without_checksums.eq(&old[table]), "{table} of {released}");
         }
     }
 }
@@ -214,7 +221,7 @@ fn the_versions_and_the_progress_are_read() -> Result<()> {
         let methods: BTreeSet<String> = study["search"]["methods"].clone().try_into().unwrap();
         assert!(versions.methods.keys().eq(&methods), "{released}");
 
-        let progress = Journal::read_progress(&released.copy().path())?;
+        let progress = Journal::overview(&released.copy().path())?.progress;
         assert_eq!(progress.phase() >= wire::Phase::Tables, released.state == "finished");
         assert_eq!(journal.progress()?, progress);
     }

@@ -102,7 +102,7 @@ pub fn cells(shelf: &Shelf, sql: &str) -> Vec<Vec<Cell>> {
 pub fn structure(shelf: &Shelf) -> Vec<Vec<Cell>> {
     let queries = [
         "PRAGMA user_version",
-        "SELECT type, name, tbl_name FROM sqlite_schema ORDER BY name",
+        "SELECT type, name, tbl_name, sql FROM sqlite_schema ORDER BY name",
         "SELECT * FROM pragma_table_list ORDER BY name",
         "SELECT t.name, c.* FROM sqlite_schema t, pragma_table_info(t.name) c
          WHERE t.type = 'table' ORDER BY t.name, c.cid",
