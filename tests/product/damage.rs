@@ -137,3 +137,24 @@ fn a_users_files_outlast_a_study_that_grows() {
     in_place.iter().for_each(|name| assert_eq!(sandbox.read(name), "{}"));
     in_the_way.iter().for_each(|it| assert_eq!(sandbox.read(&format!("{it}.set-aside-1")), "{}"));
 }
+
+#[test]
+fn a_deterministic_study_that_grows_is_not_taken_for_changed_code() {
+    let study = |budget: u64| {
+        format!(
+            "command.deterministic = true\ntune.x = {{ min = 0, max = 1 }}
+             search = {{ methods = ['race'], budget = {budget} }}"
+        )
+    };
+    let grown = |budget| Sandbox::with_formula("{x} + {seed} % 7", &study(budget)).read("s.toml");
+    let sandbox = Sandbox::with_study(&grown(40));
+    sandbox.ok("run s.toml --out o");
+    sandbox.write("s.toml", grown(90));
+    let coordinator = sandbox.spawn("coordinator s.toml --out o");
+    sandbox.wait_for_status("o", |status| status["state"] == "running");
+    drop(coordinator);
+    let screen = sandbox.ok("run s.toml --out o");
+    assert!(!screen.contains("CHANGED"));
+    assert_eq!(sandbox.ok("run s.toml --out o"), screen);
+    sandbox.assert_as_undisturbed("o");
+}

@@ -58,7 +58,7 @@ pub enum Error {
 impl Error {
     /// For the statements that open and check a journal, which fail only by the machine's fault or
     /// on a file that is not as it was written.
-    pub(crate) fn as_damage(self) -> Self {
+    pub(crate) fn into_damage(self) -> Self {
         use ErrorCode::*;
         let Self::Other(cause) = &self else { return self };
         match cause.sqlite_error_code() {

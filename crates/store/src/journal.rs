@@ -55,11 +55,11 @@ impl Journal {
         find_schema: migrations::FindSchema,
     ) -> Result<(Self, Option<(String, PathBuf)>)> {
         let open = || Self::lock(path)?.brought_up_to_date(find_schema);
-        let why = match open().map_err(Error::as_damage) {
+        let why = match open().map_err(Error::into_damage) {
             Err(Error::Damaged(why)) => why,
             opened => return Ok((opened?, None)),
         };
-        match salvage(path).map_err(Error::as_damage) {
+        match salvage(path).map_err(Error::into_damage) {
             Ok(kept) => Ok((open()?, Some((why, kept)))),
             Err(Error::Damaged(_)) => Err(Error::Ruined(why)),
             Err(error) => Err(error),
@@ -73,7 +73,7 @@ impl Journal {
 
     /// Reads all of it, and fails if any is not as it was written.
     pub fn verify(&self) -> Result<()> {
-        integrity::check(&self.db).map_err(Error::as_damage)
+        integrity::check(&self.db).map_err(Error::into_damage)
     }
 
     fn lock(path: &Path) -> Result<Self> {
