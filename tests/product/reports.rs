@@ -184,10 +184,9 @@ fn only_our_own_files_are_replaced_swept_or_removed() {
 
     sandbox.write("s.toml", SMALL_STUDY.replace("starts = 4", "starts = 5"));
     fs::remove_file(sandbox.path("out/ticket")).unwrap();
-    let coordinator = sandbox.coordinator("out");
-    assert_eq!(sandbox.list("out"), [".state", "plots", "study.toml", "ticket"]);
-    assert_eq!(sandbox.list("out/plots"), ["copy.svg", "effects.svg", "held-out.svg"]);
-    drop(coordinator);
+    let before = (sandbox.read("out/report.html"), sandbox.list("out/plots"));
+    drop(sandbox.coordinator("out"));
+    assert!((sandbox.read("out/report.html"), sandbox.list("out/plots")) == before);
 
     sandbox.ok("analyze out");
     assert!(sandbox.read("out/partial/report.html").contains("This study has not finished"));
