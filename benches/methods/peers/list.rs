@@ -5,9 +5,10 @@ use crate::problem::Problem;
 
 const FAST: Limits = Limits { searches: u64::MAX, games: u64::MAX, settings: usize::MAX };
 /// For those that think for a second or two in each search.
-const MIDDLING: Limits = Limits { searches: 11, ..FAST };
-/// For those that think for ten, even with their trials capped.
+const MIDDLING: Limits = Limits { searches: 9, ..FAST };
+/// For those that think for many seconds, even with their trials capped.
 const SLOW: Limits = Limits { searches: 5, games: 600, settings: 15 };
+const SLOWEST: Limits = Limits { games: 300, ..SLOW };
 
 pub const PEERS: &[Peer] = &[
     Peer { name: "spsa", runner: Runner::Spsa, limits: FAST },
@@ -16,7 +17,7 @@ pub const PEERS: &[Peer] = &[
     // It races over instances and seeds by itself.
     script("irace", "run_irace.R", MIDDLING, |it| vec![it.budget.div_ceil(1_000)]),
     script("gp", "run_gp.py", SLOW, few_trials),
-    script("smac", "run_smac.py", SLOW, few_trials),
+    script("smac", "run_smac.py", SLOWEST, few_trials),
 ];
 
 /// It looks for an optimum that is unknown, with [`LONG_BUDGETS`] times the budget.
