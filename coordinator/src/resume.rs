@@ -188,7 +188,8 @@ pub fn keep_defaults(
     if respelled.is_some() {
         tracing::info!("[{}] is read as it was when the study began", written.game);
     }
-    let written = respelled.as_ref().unwrap_or(written);
+    let written =
+        &keep_late_baseline_out(respelled.unwrap_or_else(|| written.clone()), &stored.study);
     // A study that today's defaults do not suit may be sound with the folder's.
     let loaded = LoadedStudy::unvetted(written, catalog);
     let plan = loaded.as_ref().ok().map(|study| &study.plan);
@@ -200,6 +201,16 @@ pub fn keep_defaults(
         tracing::info!("{key} stays at {value}, which was its default when the study began");
     }
     Ok((LoadedStudy::unvetted(&resumed.written, catalog)?, resumed.earlier))
+}
+
+/// A baseline that comes after the searches have begun must not change them.
+fn keep_late_baseline_out(mut written: Study, stored: &Study) -> Study {
+    let is_late = written.baseline.is_some() && !stored.tries_baseline();
+    if is_late && written.search.try_baseline.is_none() {
+        tracing::info!("the searches began without the baseline, so it only plays the final");
+        written.search.try_baseline = Some(false);
+    }
+    written
 }
 
 fn raised_versions(was: &Versions, now: &Versions) -> Vec<Change> {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use prost::Message;
 use uphill_game::{Observation, Outcomes, Settings};
 use uphill_proto::{MESSAGE_BYTES, wire};
-use uphill_search::{SearchId, SearchSummary};
+use uphill_search::{Driver, Piece, SearchId, SearchSummary};
 use uphill_store::{EarlierRuns, Error, Journal, Result, SearchKey, SeriesId, StudyText};
 use uphill_study::{Plan, StoredStudy};
 use uphill_tables::Sheet;
 
-use crate::LoadedStudy;
 use crate::kept::KeptFiles;
+use crate::{LoadedStudy, retire};
 
 /// A plan, and the journal that holds its results.
 pub struct StudyStore {
@@ -104,6 +104,33 @@ impl StudyStore {
     /// What a search played under earlier versions of its method.
     pub(crate) fn earlier_runs(&self, id: SearchId) -> Result<EarlierRuns> {
         self.journal.earlier_runs(self.series(id.arm, id.method), id.start)
+    }
+
+    /// Begins a search, and gives it the games that the journal has in pieces, under any budget. The
+    /// pieces that it makes of them go to `on_piece`.
+    pub(crate) fn driver(
+        &self,
+        id: SearchId,
+        budget: Option<u64>,
+        mut on_piece: impl FnMut(Piece) -> Result<()>,
+    ) -> Result<Driver> {
+        let earlier = self.earlier_runs(id)?;
+        let mut driver = self.plan.driver(id, budget, retire::earlier_games(&earlier));
+        driver.recall(&earlier.recorded);
+        // Games that are stored singly are taken from there, as a piece does not mark stand-ins.
+        let may_recall = !self.plan.capabilities().stores_each_game();
+        for index in 0.. {
+            driver.take_pieces().into_iter().try_for_each(&mut on_piece)?;
+            if !may_recall || driver.is_finished() {
+                break;
+            }
+            let stored = self.journal.pieces_at(self.series(id.arm, id.method), id.start, index)?;
+            if stored.is_empty() {
+                break;
+            }
+            stored.iter().for_each(|stored| driver.recall(&stored.piece.runs));
+        }
+        Ok(driver)
     }
 
     /// As many of a search's stored pieces as suit one message.

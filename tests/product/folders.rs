@@ -105,7 +105,6 @@ fn another_study_is_refused_with_the_difference() {
     sandbox.ok("run s.toml --out out");
     for (from, to, words) in [
         ("seed = 7", "seed = 8", "seed was 7, and is now 8"),
-        ("starts = 4", "starts = 3", "search.starts was 4, and is now 3"),
         ("games = 3", "games = 4", "search.games was 3, and is now 4"),
         ("max = 40 ", "max = 41 ", "tune.pill was {"),
         ("\"manhattan\"", "\"euclidean\"", "compare.metric was"),

@@ -31,6 +31,7 @@ mod results;
 mod scout;
 mod setting_names;
 mod simulators;
+mod sizes;
 mod skirmish;
 mod solvers;
 mod study_files;

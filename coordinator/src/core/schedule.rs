@@ -13,8 +13,8 @@ use uphill_study::Plan;
 
 use super::batch_size::BatchSizer;
 use super::forecast::Forecast;
+use crate::StudyStore;
 use crate::validation::Validation;
-use crate::{StudyStore, retire};
 
 /// A search with this many games in play is driven here, so that all workers share them.
 const HOSTED_FROM_GAMES: u64 = 256;
@@ -220,13 +220,17 @@ impl Schedule {
             return self.close_search(store, id, &summary);
         }
         // Only the journal has what a search played under an earlier method.
-        let earlier = store.earlier_runs(id)?;
-        if earlier.is_empty() && !is_hosted(&store.plan, id, budget) {
+        if store.earlier_runs(id)?.is_empty() && !is_hosted(&store.plan, id, budget) {
             self.ready.push_back(Work::Search { id, budget });
             return Ok(());
         }
-        let mut driver = store.plan.driver(id, budget, retire::earlier_games(&earlier));
-        driver.recall(&earlier.recorded);
+        let key = store.key(id, budget);
+        let keep = |piece| store.journal.put_piece(key, &piece, Origin::Hosted).map(drop);
+        let driver = store.driver(id, budget, keep)?;
+        if let Some(summary) = store.journal.summary(key)? {
+            return self.close_search(store, id, &summary);
+        }
+        self.forecast.on_piece(id, driver.games_searched());
         self.hosted.insert(id, Hosted { driver, budget });
         self.drive(store, id)
     }

@@ -207,6 +207,11 @@ impl Driver {
         self.recorder.closed.retain(|piece| piece.index >= index || piece.summary.is_some());
     }
 
+    /// The games in its finished evaluations.
+    pub fn games_searched(&self) -> u64 {
+        self.summary.games
+    }
+
     /// Whether every game has been reported, held-out ones too.
     pub fn is_finished(&self) -> bool {
         self.pending.is_empty()

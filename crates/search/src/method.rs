@@ -12,7 +12,7 @@ use crate::{Moments, Point, Space};
 /// score, negated if the study minimises.
 ///
 /// The calls come in this order: [`ask`](Method::ask) until it no longer says [`Ask::Play`], one
-/// [`tell`](Method::tell), `ask` again, and so on, with [`best`](Method::best) at the end. Requests
+/// [`tell`](Method::tell), `ask` again, and so on, with [`best`](Method::best) at any time. Requests
 /// are told in the order that they were asked, so timing never reaches a method. It must use no
 /// clock, no threads, and no randomness but its [`Context::rng`].
 pub trait Method: Send {
@@ -22,7 +22,7 @@ pub trait Method: Send {
     /// The results of the oldest request that has not been told.
     fn tell(&mut self, results: Results);
 
-    /// The point to recommend, and its merit in the search. It is called after at least one tell.
+    /// The point to recommend, and its merit in the search. It may be called after any tell.
     fn best(&self) -> (Point, f64);
 }
 
@@ -99,7 +99,8 @@ pub struct Context {
     /// Trials this far apart are played on the same instance. It is 1 if there are more instances
     /// than an evaluation has games.
     pub instance_count: u64,
-    /// The most games to ask for. A method that does not stop by itself always has one.
+    /// The most games to ask for. A method that does not stop by itself always has one. If what it
+    /// asks does not depend on this, its searches can grow, shrink and end early without a lost game.
     pub budget: Option<u64>,
     /// How many games to ask for ahead of their results.
     pub parallel: u64,

@@ -11,7 +11,7 @@ use crate::{Catalog, CatalogEntry, Key, Plan, SearchSection, StoredStudy, Study,
 /// What it takes to resume a study after a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Impact {
-    /// Nothing: the study only grows, or is run in another way.
+    /// Nothing: the study only changes its size, or is run in another way.
     None,
     /// The user's word that the finished games still count.
     Simulator,
@@ -105,16 +105,19 @@ pub fn changes(
     for name in names(&was.tune, tune) {
         diff.key(&["tune", name], Impact::Study);
     }
+    // A baseline that no search has tried only plays the final.
+    let of_baseline = growth(!was.tries_baseline() && !now.tries_baseline());
+    diff.key(&["search", "try_baseline"], of_baseline);
     let baselines = [&was.baseline, baseline].into_iter().flatten();
     for name in union(baselines.flat_map(IndexMap::keys)) {
-        diff.key(&["baseline", name], Impact::Study);
+        diff.key(&["baseline", name], of_baseline);
     }
     // Arms are named, and points are stored, in the game's order of its settings.
     if is_reordered(&was.compare, compare) || is_reordered(&was.tune, tune) {
         diff.changes.push(Change::new(Impact::Study, "the game has its settings in another order"));
     }
     diff.search(&was.search, search, parallel_follows, plan);
-    diff.validate(&was.validate, validate, plan);
+    diff.validate(validate, plan);
 
     // A new arm may bring files. Any other new file also changes a list or a value.
     for path in names(&was.files, files) {
@@ -163,11 +166,12 @@ impl Diff {
         let SearchSection {
             methods,
             table,
-            starts,
+            starts: _,
             sampling: _,
             games: _,
             parallel: _,
-            budget,
+            budget: _,
+            try_baseline: _,
             options,
         } = now;
         self.key(&["search", "methods"], growth(has_all(was.methods.as_ref(), methods.as_ref())));
@@ -176,34 +180,33 @@ impl Diff {
         } else {
             self.key(&["search", "table"], Impact::Study);
         }
-        self.key(&["search", "starts"], growth(has_risen(was.starts, *starts)));
+        self.key(&["search", "starts"], Impact::None);
         self.key(&["search", "sampling"], Impact::Study);
         self.key(&["search", "games"], Impact::Study);
         self.key(&["search", "parallel"], growth(parallel_follows));
-        self.key(&["search", "budget"], growth(has_risen(was.budget, *budget)));
+        self.key(&["search", "budget"], Impact::None);
         for name in names(&was.options, options) {
             let mut methods = plan.searches.methods.iter().map(|method| &method.kind.info);
             let is_budget = methods.any(|info| info.budget_option.as_deref() == Some(name));
-            let (was, now) = (was.options.get(name), options.get(name));
+
             // A method that has been added brings its options.
-            self.key(&["search", name], growth(was.is_none() || is_budget && has_risen(was, now)));
+            self.key(&["search", name], growth(is_budget || !was.options.contains_key(name)));
         }
     }
 
-    fn validate(&mut self, was: &ValidateSection, now: &ValidateSection, plan: &Plan) {
+    fn validate(&mut self, now: &ValidateSection, plan: &Plan) {
         let ValidateSection {
-            holdout_games,
-            final_games,
+            holdout_games: _,
+            final_games: _,
             outcomes: _,
             generalize: _,
             holdout_share: _,
             files: _,
         } = now;
         // Only searches whose games are all stored singly can be driven again to a new end.
-        let can_redo =
-            plan.capabilities().stores_each_game() && has_risen(was.holdout_games, *holdout_games);
+        let can_redo = plan.capabilities().stores_each_game();
         self.key(&["validate", "holdout_games"], growth(can_redo));
-        self.key(&["validate", "final_games"], growth(has_risen(was.final_games, *final_games)));
+        self.key(&["validate", "final_games"], Impact::None);
         self.key(&["validate", "outcomes"], Impact::None);
         self.key(&["validate", "generalize"], Impact::None);
         self.key(&["validate", "holdout_share"], Impact::Study);
@@ -232,10 +235,6 @@ fn is_reordered<T>(was: &IndexMap<String, T>, now: &IndexMap<String, T>) -> bool
 
 fn growth(is_growth: bool) -> Impact {
     if is_growth { Impact::None } else { Impact::Study }
-}
-
-fn has_risen<T: Ord>(was: Option<T>, now: Option<T>) -> bool {
-    matches!((was, now), (Some(was), Some(now)) if now > was)
 }
 
 fn has_all<T: Ord>(was: Option<&Vec<T>>, now: Option<&Vec<T>>) -> bool {

@@ -11,7 +11,7 @@ use uphill_search::{Context, Driver, EarlierGames, Rules, SearchId, SearchSetup,
 
 use crate::{
     Catalog, Design, Error, InputFiles, Instances, JobTemplate, Rows, Sampling, Searches, Source,
-    Study, resolve, shell_word,
+    Study, limits, resolve, shell_word,
 };
 
 /// A study that can be run: everything in it has been looked up and checked.
@@ -164,11 +164,12 @@ impl Plan {
         (0..self.searches.methods.len()).flat_map(of_method)
     }
 
-    /// Whether `id` is one of its searches.
+    /// Whether it can drive this search. That may be past its `starts`, as a study that has shrunk
+    /// still has the rest checked.
     pub fn has_search(&self, id: SearchId) -> bool {
         id.arm < self.design.arms.len()
             && id.method < self.searches.methods.len()
-            && id.start < self.searches.starts
+            && id.start < limits::SEARCHES
     }
 
     /// How many of an arm's games are played side by side on one thread.
@@ -205,9 +206,11 @@ impl Plan {
         };
         let start = space.allowed_start(&drawn, &mut seeds.rng);
         let points = |rows: Arc<dyn Rows>| (0..rows.count()).map(move |row| rows.point(row));
+        let baseline =
+            if self.study.tries_baseline() { self.design.baseline.as_ref() } else { None };
         let context = Context {
             start: start.unwrap_or_else(|| space.nearest_allowed(&space.start(&drawn))),
-            baseline: self.design.baseline.as_ref().map(|baseline| space.nearest(baseline)),
+            baseline: baseline.map(|baseline| space.nearest(baseline)),
             space,
             options: method.options.clone(),
             rows: Box::new(self.searches.rows.clone().into_iter().flat_map(points)),

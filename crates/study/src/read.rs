@@ -16,8 +16,8 @@ pub const TOP_KEYS: [&str; 13] = [
 ];
 
 /// Any other key under `[search]` is a method's.
-pub const SEARCH_KEYS: [&str; 7] =
-    ["methods", "starts", "sampling", "games", "budget", "parallel", "table"];
+pub const SEARCH_KEYS: [&str; 8] =
+    ["methods", "starts", "sampling", "games", "budget", "parallel", "table", "try_baseline"];
 
 pub fn study(document: &toml::Table) -> Result<Study, Mistake> {
     let top = Table::new(Key::default(), document);
@@ -137,6 +137,7 @@ fn search(entry: &Entry) -> Result<SearchSection, Mistake> {
         games: table.read("games", Entry::whole)?,
         parallel: table.read("parallel", Entry::whole)?,
         budget: table.read("budget", Entry::whole)?,
+        try_baseline: table.read("try_baseline", Entry::flag)?,
         options,
     })
 }

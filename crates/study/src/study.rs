@@ -104,6 +104,8 @@ pub struct SearchSection {
     pub parallel: Option<u64>,
     /// The most games in one search.
     pub budget: Option<u64>,
+    /// Whether the methods are told of the baseline, as they are by default.
+    pub try_baseline: Option<bool>,
     /// The methods' own keys.
     pub options: IndexMap<String, Value>,
 }
@@ -203,6 +205,11 @@ impl Study {
             Ok(study) => Ok(Self { source, ..study }),
             Err(mistake) => Err(mistake.locate(&source)),
         }
+    }
+
+    /// Whether it has a baseline that its methods are told of.
+    pub fn tries_baseline(&self) -> bool {
+        self.baseline.is_some() && self.search.try_baseline != Some(false)
     }
 
     /// The text of its study file.

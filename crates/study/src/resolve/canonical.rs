@@ -104,6 +104,7 @@ fn search(written: &Study, plan: &Plan) -> SearchSection {
         games: Some(searches.games),
         parallel: searches.parallel.or_else(|| common_parallel(plan)),
         budget: if (0..searches.methods.len()).any(is_fixed) { None } else { searches.budget },
+        try_baseline: (written.baseline.is_some() && !written.tries_baseline()).then_some(false),
         options: options.map(|(name, value)| (name.to_owned(), value.clone())).collect(),
     }
 }
