@@ -10,7 +10,7 @@ use uphill_game::Value;
 use uphill_study::{Catalog, Plan, Study};
 use uphill_tables::{Table, Tables};
 
-use crate::{Error, ErrorKind, Result};
+use crate::Result;
 
 /// What is made from the tables, and goes when they do.
 pub(crate) const REPORTS: &[&str] = &[Summary::FILE_NAME, uphill_report::FILE_NAME];
@@ -73,8 +73,8 @@ impl RunFolder {
         })
     }
 
-    /// Likewise, but for a stopped study it first writes what there is under `partial/`, and opens
-    /// that.
+    /// Likewise, but for a study that is stopped or running it first writes what there is under
+    /// `partial/`, and opens that.
     pub fn open_partial(dir: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
         let dir = dir.as_ref();
         if Table::ALL.iter().all(|table| dir.join(table.file_name()).exists())
@@ -85,10 +85,6 @@ impl RunFolder {
         match uphill_coordinator::export_partial(dir, catalog) {
             Ok((partial, plan)) => Ok(Self { plan: Some(plan), ..Self::read(&partial)? }),
             Err(uphill_coordinator::Error::NoStudy(_)) => Self::open(dir),
-            Err(error) if error.is_locked() => Err(Error::new(
-                ErrorKind::Folder,
-                "the study is still running: see `uphill status`, or stop it to analyze what there is",
-            )),
             Err(error) => Err(error.into()),
         }
     }

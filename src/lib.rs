@@ -51,7 +51,7 @@ pub use folder::{Row, RunFolder};
 pub use runner::{Event, Runner};
 pub use search::{Search, SearchResult, Trial};
 pub use simulator::Simulator;
-pub use status::{Progress, Stage, State, Status, WorkerStatus, status};
+pub use status::{Best, Progress, Stage, State, Status, WorkerStatus, status};
 /// Stops a [`Runner`] or a [`Worker`] from another thread. Clones stand for the same token.
 pub use tokio_util::sync::CancellationToken;
 /// The library of [`Study::game_options`].

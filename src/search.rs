@@ -77,7 +77,10 @@ impl Search {
         } else {
             LoadedStudy::new(study, catalog)?.plan
         };
-        if plan.search_count() != 1 {
+        if plan.searches.time.is_some() {
+            let why = "ask and tell has no clock: give a `budget` in place of `time`";
+            return Err(Error::new(ErrorKind::Study, why));
+        } else if plan.search_count() != 1 {
             let why =
                 format!("ask and tell runs one search, and this study has {}", plan.search_count());
             return Err(Error::new(ErrorKind::Study, why));

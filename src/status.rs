@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use uphill_proto::{Access, Ticket, wire};
 
-use crate::{Error, Result, runtime};
+use crate::{Error, Result, Value, runtime};
 
 /// Whether a study is running, and how far it has come. It serializes as `uphill status --json`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -47,8 +47,30 @@ pub struct Progress {
     pub games_per_second: f64,
     /// The time left at that rate, if any games are being played.
     pub seconds_left: Option<f64>,
+    /// How long the study has run, over all its resumes.
+    pub seconds_spent: f64,
+    /// Whether it has been told to finish, or its time has ended the search.
+    pub ended_early: bool,
+    /// The best settings so far, once any have a score.
+    pub best: Option<Best>,
     /// Those that are connected.
     pub workers: Vec<WorkerStatus>,
+}
+
+/// The best settings so far. They were picked for their score, so it flatters them.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Best {
+    /// The arm's values, and then the tuned settings that apply.
+    #[serde(serialize_with = "as_object")]
+    pub settings: Vec<(String, Value)>,
+    /// Their mean score.
+    pub score: f64,
+    /// The games that it is the mean of: `search`, `holdout` or `final`.
+    pub scored_in: String,
+}
+
+fn as_object<S: Serializer>(pairs: &[(String, Value)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
 /// What a study is doing, in the order that it does them.
@@ -104,11 +126,7 @@ pub fn status(place: impl AsRef<Path>) -> Result<Status> {
         Err(why) => return Err(Error::input(why)),
     };
     // A ticket that is still in its folder can say more than a copy when nobody answers.
-    let dir = match place.parent() {
-        _ if place.is_dir() => place,
-        Some(dir) if place.ends_with(Ticket::FILE_NAME) => dir,
-        _ => return answer,
-    };
+    let Some(dir) = folder_of(place) else { return answer };
     match uphill_coordinator::stopped_progress(dir) {
         Ok(progress) => Ok(Status::new(State::Stopped, progress.into())),
         // Its ticket is done before its tables are.
@@ -116,6 +134,18 @@ pub fn status(place: impl AsRef<Path>) -> Result<Status> {
             Ok(Status::new(State::Running, at(Stage::Tables)))
         }
         Err(_) => answer,
+    }
+}
+
+/// The folder that `place` is, or whose own ticket it is.
+pub(crate) fn folder_of(place: &Path) -> Option<&Path> {
+    match place.parent() {
+        _ if place.is_dir() => Some(place),
+        Some(dir) if place.ends_with(Ticket::FILE_NAME) => {
+            let dir = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };
+            dir.join(uphill_coordinator::STUDY_FILE).exists().then_some(dir)
+        }
+        _ => None,
     }
 }
 
@@ -152,6 +182,11 @@ impl From<wire::Progress> for Progress {
             seconds_since_contact: worker.seconds_since_contact,
             checked: worker.checked,
         };
+        let best = |best: wire::Best| {
+            let settings = best.settings.into_iter().filter_map(|it| it.into_parts().ok());
+            let settings = settings.map(|(name, value)| (name.to_string(), value)).collect();
+            Best { settings, score: best.score, scored_in: best.scored_in }
+        };
         Self {
             stage,
             searches_done: progress.searches_done,
@@ -160,6 +195,9 @@ impl From<wire::Progress> for Progress {
             games: progress.games,
             games_per_second: progress.games_per_second,
             seconds_left: progress.seconds_left,
+            seconds_spent: progress.seconds_spent,
+            ended_early: progress.cut.is_some(),
+            best: progress.best.map(best),
             workers: progress.workers.into_iter().map(worker).collect(),
         }
     }

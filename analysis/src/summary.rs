@@ -8,7 +8,7 @@ use uphill_study::Study;
 use uphill_tables::{Error, Layout, Pick, Problem, Scope};
 
 use crate::finals::Final;
-use crate::{Answer, Finalist, Searches, Test};
+use crate::{Answer, Finalist, Leader, Searches, Test, leaders};
 
 /// What a study's tables say. It serializes as `summary.json`, and displays as one screen of text.
 #[derive(Clone, Debug, Serialize)]
@@ -23,6 +23,9 @@ pub struct Summary {
     pub objective: NamedObjective,
     /// The settings to use. There is none until some have finished a final game.
     pub answer: Option<Answer>,
+    /// In a partial study, what each arm's best search recommends so far, the best first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub best_so_far: Vec<Leader>,
     /// What the final's games stand for.
     pub scope: Scope,
     /// How many games failed and got a stand-in for a score.
@@ -95,6 +98,7 @@ impl Summary {
             partial: layout.partial,
             objective: NamedObjective { outcome: layout.objective_name().to_owned(), direction },
             answer: None,
+            best_so_far: leaders::read(layout),
             scope: layout.scope,
             failed_games: layout.failed_games,
             accepted_changes: layout.accepted_changes.clone(),

@@ -126,8 +126,8 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Writes the study and its table beside the results, and clears away what a crash has left.
-    fn write_inputs(&self) -> Result<()> {
+    /// Writes the study and what it reads beside the results, and clears away what a crash has left.
+    pub(crate) fn write_inputs(&self) -> Result<()> {
         self.check()?;
         for dir in [&self.dir, &self.state_dir(), &self.dir.join(PARTIAL_DIR)] {
             sweep(dir);
@@ -136,6 +136,10 @@ impl Folder {
         if let (Some(name), Some(sheet)) = (&self.plan().study.search.table, &self.store.sheet) {
             sheet.write(&staging.path().join(name))?;
             staging.publish(name)?;
+        }
+        for (name, bytes) in &*self.store.from_files {
+            staging
+                .put(name, |path| uphill_tables::write_whole(path, |file| file.write_all(bytes)))?;
         }
         let text = self.store.study_text()?;
         staging.put(STUDY_FILE, |path| {
@@ -238,12 +242,18 @@ pub fn read_store(dir: &Path, catalog: &Catalog) -> Result<StudyStore> {
     Ok(store)
 }
 
-/// Writes what there is of the stopped study in `dir` as tables marked partial. It gives the folder
-/// that they are in, and the study's plan.
+/// The study in `dir` as it is run, with the folder's copies of its files.
+pub fn stored_study(dir: &Path) -> Result<Study> {
+    let text = Journal::overview(&existing_journal(dir)?)?.study;
+    let text = text.ok_or_else(|| Error::NoStudy(dir.to_owned()))?;
+    Ok(Study::parse_at(&text, &dir.join(STUDY_FILE))?)
+}
+
+/// Writes what there is of the study in `dir`, running or not, as tables marked partial. It gives the
+/// folder that they are in, and the study's plan.
 pub fn export_partial(dir: &Path, catalog: &Catalog) -> Result<(PathBuf, Plan)> {
-    existing_journal(dir)?;
-    refuse_if_running(&dir.join(STATE_DIR))?;
-    let (store, partial) = (read_store(dir, catalog)?, dir.join(PARTIAL_DIR));
+    let (mut store, partial) = (read_store(dir, catalog)?, dir.join(PARTIAL_DIR));
+    store.find_unfinished()?;
     fs::create_dir_all(&partial).map_err(Error::file(&partial))?;
     let staging = Staging::new(&partial)?;
     export(&store, staging.path(), true, &CancellationToken::new())?;

@@ -22,6 +22,7 @@
 
 mod copies;
 mod core;
+mod cut;
 mod error;
 mod export;
 mod fingerprints;
@@ -31,6 +32,7 @@ mod identity;
 mod kept;
 mod load;
 mod network;
+mod order;
 mod owner;
 mod probes;
 mod process;
@@ -41,16 +43,21 @@ mod server;
 mod service;
 mod staging;
 mod store;
+mod unfinished;
 mod validation;
+mod warm_start;
 
 pub use crate::core::{Action, ConnectionId, Core, Refusal};
 pub use error::{Error, Result};
 pub use export::export;
-pub use folder::{Folder, OpenOptions, STUDY_FILE, export_partial, read_store, stopped_progress};
+pub use folder::{
+    Folder, OpenOptions, STUDY_FILE, export_partial, read_store, stopped_progress, stored_study,
+};
 pub use health::Health;
 pub use load::LoadedStudy;
 pub use network::Network;
 pub use results::{TablesOf, check_tables};
+pub use resume::resume;
 pub use server::Server;
 pub use staging::spare;
 pub use store::StudyStore;

@@ -1,4 +1,4 @@
-//! Loads a study in full, with its user's own table.
+//! Loads a study in full, with its user's own table and the runs that it starts from.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use uphill_study::{Catalog, Plan, Rows, Source, Study, admit_to_range};
 use uphill_tables::{Sheet, Wanted};
 
 use crate::export::layout;
+use crate::warm_start::{self, Copies};
 use crate::{Error, Result};
 
 /// How much of a table's hash is in the name of its copy.
@@ -21,6 +22,7 @@ pub struct LoadedStudy {
     pub plan: Plan,
     /// The user's table of settings, if it has one.
     pub(crate) sheet: Option<Arc<Sheet>>,
+    pub(crate) from_files: Arc<Copies>,
     pub(crate) written: Study,
     pub(crate) catalog: Catalog,
 }
@@ -50,13 +52,25 @@ fn point(sheet: &Sheet, row: usize, space: &Space) -> Point {
 impl LoadedStudy {
     /// Checks all of a study that is to begin, before any game is played or any file is written.
     pub fn new(study: &Study, catalog: &Catalog) -> Result<Self> {
-        let loaded = Self::unvetted(study, catalog)?;
+        let loaded = Self::load(study, catalog, true)?;
         loaded.plan.vet()?.iter().for_each(|warning| tracing::warn!("{warning}"));
+        // A study that was ended early has such a budget.
+        let searches = &loaded.plan.searches;
+        let games = loaded.sheet.as_ref().map_or(0, |sheet| sheet.rows() as u64 * searches.games);
+        if let Some(budget) = searches.budget.filter(|budget| *budget < games) {
+            tracing::warn!(
+                "the table's rows take {games} games, which is over the `budget` of {budget}: only the first are played"
+            );
+        }
         Ok(loaded)
     }
 
     /// Likewise for one that may have begun already, so it is not [vetted](Plan::vet).
     pub fn unvetted(study: &Study, catalog: &Catalog) -> Result<Self> {
+        Self::load(study, catalog, false)
+    }
+
+    fn load(study: &Study, catalog: &Catalog, is_new: bool) -> Result<Self> {
         let mut plan = Plan::new(study, catalog)?;
         let mut sheet = None;
         if let Some(name) = &study.search.table {
@@ -72,7 +86,8 @@ impl LoadedStudy {
             plan.set_table(format!("table-{hash}.parquet"), Arc::new(rows));
             sheet = Some(read);
         }
-        Ok(Self { plan, sheet, written: study.clone(), catalog: catalog.clone() })
+        let from_files = Arc::new(warm_start::load(&mut plan, catalog, is_new)?);
+        Ok(Self { plan, sheet, from_files, written: study.clone(), catalog: catalog.clone() })
     }
 }
 
@@ -109,12 +124,6 @@ fn read_sheet(path: &Path, plan: &Plan) -> Result<Sheet> {
                 }
             }
         }
-    }
-    let games = sheet.rows() as u64 * plan.searches.games;
-    if let Some(budget) = plan.searches.budget.filter(|budget| *budget < games) {
-        return unsuited(format!(
-            "its rows take {games} games, which is over the `budget` of {budget}"
-        ));
     }
     Ok(sheet)
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use uphill_proto::wire::{Phase, Progress};
+use uphill_proto::wire::{Cut, Phase, Progress};
 use uphill_search::Versions;
 use uphill_store::{Journal, StudyText};
 use uphill_study::{Catalog, CatalogEntry, Change, Impact, Key, Plan, StoredStudy, Study, changes};
 
 use crate::fingerprints::Fingerprints;
-use crate::{Error, LoadedStudy, Result, StudyStore, probes, retire};
+use crate::{Error, LoadedStudy, Result, StudyStore, cut, probes, retire, warm_start};
 
 /// The note of accepted changes names this many.
 const MOST_LISTED: usize = 5;
@@ -29,20 +29,24 @@ pub struct Resumption {
     /// As the journal has them.
     fingerprints: Fingerprints,
     is_played: bool,
+    /// How the study was ended early, if that still stands.
+    cut: Option<Cut>,
 }
 
 impl Resumption {
     /// A study may differ from the stored one only in ways that keep its finished games good.
     pub fn check(
         dir: &Path,
-        study: LoadedStudy,
+        mut study: LoadedStudy,
         earlier: StoredStudy,
         journal: Journal,
         accept_changes: bool,
     ) -> Result<Self> {
+        let cut = cut::keep(&mut study, &journal.progress()?);
         let later = StoredStudy::new(&study.plan, &study.written, Some(&earlier));
         let mut changes = changes(&earlier, &later, &study.plan, &study.catalog);
-        refuse_other_study(dir, &changes)?;
+        let advice = warm_start::advice(dir, &earlier.study, &later.study);
+        refuse_other_study(dir, &changes, &advice)?;
         let fingerprints = Fingerprints::load(&journal)?;
         for name in fingerprints.differing(&study.plan.game.fingerprints()) {
             changes.push(Change::new(Impact::Simulator, format_args!("{name} has changed")));
@@ -53,7 +57,7 @@ impl Resumption {
         let store = StudyStore::new(study, journal)?;
         let changed_methods = changed_methods(&store, &versions);
         let mut resumption =
-            Self { store, earlier, later, changes, changed_methods, fingerprints, is_played };
+            Self { store, earlier, later, changes, changed_methods, fingerprints, is_played, cut };
 
         let raised = raised_versions(&versions, &resumption.plan().versions());
         if resumption.is_finished() && !raised.is_empty() {
@@ -73,10 +77,11 @@ impl Resumption {
             )?;
             resumption.changes.extend(found);
         }
-        refuse_other_study(dir, &resumption.changes)?;
-        let differences = texts(&resumption.changes, Impact::Simulator);
+        refuse_other_study(dir, &resumption.changes, &advice)?;
+        let mut differences = texts(&resumption.changes, Impact::Simulator);
         // Until a game has been played, to mend the simulator mixes nothing.
         if !differences.is_empty() && !accept_changes && resumption.store.journal.has_games()? {
+            differences.extend(advice);
             return Err(Error::OtherSimulator { dir: dir.to_owned(), differences });
         }
         Ok(resumption)
@@ -130,7 +135,12 @@ impl Resumption {
             journal.retire_pieces()?;
         }
         if self.has_changed() {
-            journal.set_progress(&Progress::default())?;
+            let Progress { seconds_spent, .. } = journal.progress()?;
+            journal.set_progress(&Progress {
+                seconds_spent,
+                cut: self.cut,
+                ..Progress::default()
+            })?;
             let stand_in = |settings, seed| plan.game.stand_in(&plan.template(settings).job(seed));
             // Either can happen only in a study whose games are all stored singly.
             if journal.renew_stand_ins(stand_in)? || self.has_other_holdout() {
@@ -165,6 +175,19 @@ impl Resumption {
     }
 }
 
+/// Takes up a study in a journal that holds one, as [`Folder::open`](crate::Folder::open) does in `dir`,
+/// but touches no other file.
+pub fn resume(
+    dir: &Path,
+    journal: Journal,
+    study: &Study,
+    catalog: &Catalog,
+) -> Result<StudyStore> {
+    let stored = journal.study()?.ok_or_else(|| Error::NoStudy(dir.to_owned()))?;
+    let (study, earlier) = keep_defaults(dir, study, catalog, stored)?;
+    Resumption::check(dir, study, earlier, journal, false)?.apply()
+}
+
 /// The study with the defaults that the folder began with, and the stored one as it reads today.
 pub fn keep_defaults(
     dir: &Path,
@@ -188,8 +211,10 @@ pub fn keep_defaults(
     if respelled.is_some() {
         tracing::info!("[{}] is read as it was when the study began", written.game);
     }
-    let written =
-        &keep_late_baseline_out(respelled.unwrap_or_else(|| written.clone()), &stored.study);
+    let mut written =
+        keep_late_baseline_out(respelled.unwrap_or_else(|| written.clone()), &stored.study);
+    warm_start::use_copies(&mut written, &stored.study, dir);
+    let written = &written;
     // A study that today's defaults do not suit may be sound with the folder's.
     let loaded = LoadedStudy::unvetted(written, catalog);
     let plan = loaded.as_ref().ok().map(|study| &study.plan);
@@ -240,11 +265,12 @@ fn changed_methods(store: &StudyStore, was: &Versions) -> BTreeSet<usize> {
     changed
 }
 
-fn refuse_other_study(dir: &Path, changes: &[Change]) -> Result<()> {
-    let differences = texts(changes, Impact::Study);
+fn refuse_other_study(dir: &Path, changes: &[Change], advice: &Option<String>) -> Result<()> {
+    let mut differences = texts(changes, Impact::Study);
     if differences.is_empty() {
         return Ok(());
     }
+    differences.extend(advice.clone());
     Err(Error::OtherStudy { dir: dir.to_owned(), differences })
 }
 

@@ -32,11 +32,7 @@ pub fn searches(store: &StudyStore, earlier: &Study, methods: &BTreeSet<usize>) 
             id.start < earlier.search.starts.unwrap_or(0)
                 && earlier.search.methods.iter().flatten().any(|it| it == name)
         };
-        let first_seed = |id: SearchId| {
-            let (arm, method) =
-                (&plan.design.arms[id.arm].key, plan.searches.methods[id.method].name());
-            (plan.seeds.search(arm, method, id.start).search, id)
-        };
+        let first_seed = |id: SearchId| (plan.search_seeds(id).search, id);
         let mut searches: Vec<_> = plan.search_ids(arm).filter(existed).map(first_seed).collect();
         searches.sort_unstable();
 

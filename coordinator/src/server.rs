@@ -42,6 +42,7 @@ pub struct Server {
     greeting: Greeting,
     local: Access,
     progress: watch::Sender<wire::Progress>,
+    is_finishing: bool,
 }
 
 impl Server {
@@ -84,7 +85,13 @@ impl Server {
             greeting: Greeting { welcome, outcomes, advice, copies },
             local,
             progress,
+            is_finishing: false,
         })
+    }
+
+    /// Has it [end the search](Core::finish) at once, unless an earlier coordinator has.
+    pub fn finish(&mut self) {
+        self.is_finishing = true;
     }
 
     /// The way in for a worker on this machine.
@@ -99,7 +106,7 @@ impl Server {
 
     /// Serves until the tables are written, or fails with [`Error::Interrupted`] soon after `stop`.
     pub async fn run(self, stop: CancellationToken) -> Result<Folder> {
-        let Self { folder, listener, identity, greeting, progress, .. } = self;
+        let Self { folder, listener, identity, greeting, progress, is_finishing, .. } = self;
         let (events, inbox) = mpsc::channel(EVENTS);
         let service = Service {
             greeting: Arc::new(greeting),
@@ -115,8 +122,9 @@ impl Server {
             }
         });
 
-        let ending =
-            tokio::task::spawn_blocking(move || coordinate(folder, inbox, &progress, &stop));
+        let ending = tokio::task::spawn_blocking(move || {
+            coordinate(folder, is_finishing, inbox, &progress, &stop)
+        });
         let ending = ending.await.map_err(Error::serve)?;
         closing.cancel();
         if ending.is_ok() {
@@ -156,18 +164,23 @@ fn serve(
 /// Feeds the core. Events that arrive during one commit share the next.
 fn coordinate(
     folder: Folder,
+    is_finishing: bool,
     mut inbox: mpsc::Receiver<Event>,
     progress: &watch::Sender<wire::Progress>,
     stop: &CancellationToken,
 ) -> Result<Folder> {
     let Folder { dir, store, remove_reports, owner } = folder;
     let mut core = Core::new(store)?;
+    if is_finishing && !core.is_cut() {
+        core.finish();
+    }
     let mut outboxes: BTreeMap<ConnectionId, Outbox> = BTreeMap::new();
     let mut events = Vec::new();
     while !core.is_finished() && !stop.is_cancelled() {
         inbox.blocking_recv_many(&mut events, EVENTS);
         owner.check()?;
         let (now, mut ticked) = (Instant::now(), false);
+        let mut finishers = Vec::new();
         for event in events.drain(..) {
             match event {
                 Event::Joined(connection, hello, outbox) => {
@@ -177,17 +190,28 @@ fn coordinate(
                 Event::Report(connection, report) => core.on_report(connection, report, now)?,
                 Event::Left(connection) => core.on_leave(connection),
                 Event::Recall(request, reply) => drop(reply.send(core.recall(request)?)),
+                Event::Finish(reply) => {
+                    core.finish();
+                    finishers.push(reply);
+                }
+
                 Event::Tick => ticked = true,
             }
         }
         core.step(now)?.into_iter().for_each(|action| perform(action, &mut outboxes));
+        for reply in finishers {
+            let _ = reply.send(core.progress(now)?);
+        }
         if ticked || core.is_finished() {
             progress.send_replace(core.progress(now)?);
         }
     }
 
-    let finished = core.is_finished();
+    let (finished, is_cut) = (core.is_finished(), core.is_cut());
     let folder = Folder { dir, store: core.shut_down(Instant::now())?, remove_reports, owner };
+    if is_cut {
+        folder.write_inputs()?;
+    }
     if !finished {
         return Err(Error::Interrupted);
     }

@@ -22,6 +22,9 @@ pub enum Event {
     Report(ConnectionId, wire::Report),
     Left(ConnectionId),
     Recall(wire::RecallRequest, oneshot::Sender<wire::History>),
+    /// It is answered once the cut is on disk.
+    Finish(oneshot::Sender<wire::Progress>),
+
     Tick,
 }
 
@@ -104,6 +107,20 @@ impl coordinator_server::Coordinator for Service {
         _: Request<wire::StatusRequest>,
     ) -> Result<Response<wire::Progress>, Status> {
         Ok(Response::new(self.progress.borrow().clone()))
+    }
+
+    async fn finish(
+        &self,
+        _: Request<wire::FinishRequest>,
+    ) -> Result<Response<wire::Progress>, Status> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.events.send(Event::Finish(reply)).await;
+        let latest = || self.progress.borrow().clone();
+        match answer.await {
+            Ok(progress) => Ok(Response::new(progress)),
+            Err(_) if latest().phase() >= Phase::Tables => Ok(Response::new(latest())),
+            Err(_) => Err(Status::unavailable("the study has stopped")),
+        }
     }
 }
 

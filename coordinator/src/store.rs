@@ -13,7 +13,9 @@ use uphill_study::{Plan, StoredStudy};
 use uphill_tables::Sheet;
 
 use crate::kept::KeptFiles;
-use crate::{LoadedStudy, retire};
+use crate::unfinished::Unfinished;
+use crate::warm_start::Copies;
+use crate::{LoadedStudy, order, retire};
 
 /// A plan, and the journal that holds its results.
 pub struct StudyStore {
@@ -22,12 +24,16 @@ pub struct StudyStore {
     /// The journal.
     pub journal: Journal,
     pub(crate) sheet: Option<Arc<Sheet>>,
+    /// The games of the runs that it starts from.
+    pub(crate) from_files: Arc<Copies>,
     /// Whether the game has outcomes that the journal had not met.
     pub(crate) has_new_outcomes: bool,
     /// Where the games' own files go, for a study that has a folder.
     pub(crate) kept: Option<KeptFiles>,
     /// Whether workers whose simulators differ from the study's may play.
     pub(crate) accepts_changes: bool,
+    /// The searches that are under way, once they have been [found](Self::find_unfinished).
+    pub(crate) unfinished: BTreeMap<SearchId, Unfinished>,
     /// For each arm, for each method.
     series: Vec<SeriesId>,
     places: BTreeMap<SeriesId, usize>,
@@ -43,7 +49,7 @@ impl StudyStore {
     }
 
     pub(crate) fn new(study: LoadedStudy, mut journal: Journal) -> Result<Self> {
-        let LoadedStudy { plan, sheet, .. } = study;
+        let LoadedStudy { plan, sheet, from_files, .. } = study;
         let has_new_outcomes = journal.set_schema(plan.game.schema())?;
         let mut series = Vec::new();
         for arm in &plan.design.arms {
@@ -52,8 +58,19 @@ impl StudyStore {
             }
         }
         let places = series.iter().copied().zip(0..).collect();
-        let (kept, accepts_changes) = (None, false);
-        Ok(Self { plan, journal, sheet, has_new_outcomes, kept, accepts_changes, series, places })
+        let (kept, accepts_changes, unfinished) = (None, false, BTreeMap::new());
+        Ok(Self {
+            plan,
+            journal,
+            sheet,
+            from_files,
+            has_new_outcomes,
+            kept,
+            accepts_changes,
+            unfinished,
+            series,
+            places,
+        })
     }
 
     /// Commits the study as the one that the journal holds from now on, with today's versions.
@@ -104,6 +121,11 @@ impl StudyStore {
     /// What a search played under earlier versions of its method.
     pub(crate) fn earlier_runs(&self, id: SearchId) -> Result<EarlierRuns> {
         self.journal.earlier_runs(self.series(id.arm, id.method), id.start)
+    }
+
+    /// Whether a search is driven here. Only the journal has what one played under an earlier method.
+    pub(crate) fn hosts(&self, id: SearchId, budget: Option<u64>) -> Result<bool> {
+        Ok(order::is_hosted(&self.plan, id, budget) || !self.earlier_runs(id)?.is_empty())
     }
 
     /// Begins a search, and gives it the games that the journal has in pieces, under any budget. The

@@ -59,6 +59,8 @@ enum Stage {
 #[derive(Default)]
 pub struct Validated {
     pub playoff: Vec<RoundResult>,
+    /// The playoff's round whose games are not all there, if there is one.
+    pub undecided: Option<(Playoff<Entrant>, Range<u64>)>,
     /// None until the playoff is decided. Their games may not all have been played.
     pub finalists: Vec<Finalist>,
 }
@@ -110,8 +112,10 @@ impl Validation {
             validated.playoff.extend(results);
         }
         validated.playoff.sort_by_key(|it| (it.entrant.method, it.entrant.start, it.round));
-        if let Stage::Final(finalists) = validation.stage {
-            validated.finalists = finalists;
+        let seeds = validation.round(store).seeds;
+        match validation.stage {
+            Stage::Playoff(playoff) => validated.undecided = Some((playoff, seeds)),
+            Stage::Final(finalists) => validated.finalists = finalists,
         }
         Ok(validated)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use uphill_game::{
     Failure, FailureKind, Fingerprint, Observation, Outcomes, Schema, Settings, Value,
 };
-use uphill_search::{Piece, Run, SearchSummary, Versions};
+use uphill_search::{Piece, Point, Run, SearchSummary, Versions};
 
 use crate::wire;
 use crate::wire::value::Kind;
@@ -187,6 +187,7 @@ impl From<&Piece> for wire::Piece {
             index: piece.index,
             runs: piece.runs.iter().map(Into::into).collect(),
             summary: piece.summary.as_ref().map(Into::into),
+            best: None,
         }
     }
 }
@@ -200,6 +201,20 @@ impl TryFrom<wire::Piece> for Piece {
             runs: piece.runs.into_iter().map(Run::try_from).collect::<Result<_, _>>()?,
             summary: piece.summary.map(TryInto::try_into).transpose()?,
         })
+    }
+}
+
+impl From<(Point, f64)> for wire::Recommendation {
+    fn from((point, score): (Point, f64)) -> Self {
+        Self { point: Some((*point).into()), score }
+    }
+}
+
+impl TryFrom<wire::Recommendation> for (Point, f64) {
+    type Error = Malformed;
+
+    fn try_from(best: wire::Recommendation) -> Result<Self, Malformed> {
+        Ok((values(best.point)?, best.score))
     }
 }
 

@@ -27,7 +27,7 @@ const BYTES_PER_NETWORK: u64 = 3700;
 pub struct Check {
     /// What the study resolves to.
     pub plan: Plan,
-    /// About how many games it takes.
+    /// About how many games it takes, unless its `time` ends it sooner.
     pub games: u64,
     /// About how much disk.
     pub bytes: u64,

@@ -66,6 +66,8 @@ enum Command {
     Launch(launch::Launch),
     /// Show a study's progress and its workers
     Status(status::Status),
+    /// End a study's search where it is, validate what it has and write the results
+    Finish(run::Finish),
     /// Reduce a study's tables to a summary, tests, plots and a report
     Analyze(analyze::Analyze),
     /// Play games at fixed settings
@@ -107,6 +109,7 @@ impl Command {
             Self::Worker(command) => command.execute(catalog),
             Self::Launch(command) => command.execute(),
             Self::Status(command) => command.execute(),
+            Self::Finish(command) => command.execute(catalog),
             Self::Analyze(command) => command.execute(catalog),
             Self::Play(command) => command.execute(catalog),
             Self::Replay(command) => command.execute(catalog),

@@ -5,9 +5,13 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::terminal::BARS;
-use crate::{Progress, Stage};
+use crate::analysis::{numbers, words};
+use crate::{Best, Progress, Stage, Value};
 
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
+
+/// A longer value, such as an evolved network, is left out of a line.
+const LONGEST_VALUE: usize = 80;
 
 /// Drop it to take the bar away.
 pub struct ProgressDisplay {
@@ -28,10 +32,10 @@ impl ProgressDisplay {
         if !self.bar.is_hidden() {
             self.bar.set_length(progress.games.max(1));
             self.bar.set_position(progress.games_done);
-            self.bar.set_message(describe(progress));
+            self.bar.set_message(with_best(progress));
         } else if self.last_line.elapsed() >= LINE_INTERVAL {
             self.last_line = Instant::now();
-            tracing::info!("{}", describe(progress));
+            tracing::info!("{}", with_best(progress));
         }
     }
 }
@@ -61,6 +65,35 @@ pub fn describe(progress: &Progress) -> String {
         }
         _ => standing,
     }
+}
+
+fn with_best(progress: &Progress) -> String {
+    match &progress.best {
+        Some(it) if progress.stage < Stage::Audit => {
+            format!("{}; {}", describe(progress), best(it))
+        }
+        _ => describe(progress),
+    }
+}
+
+/// The best so far, in few enough digits for one line.
+pub fn best(best: &Best) -> String {
+    let setting = |(name, value): &(String, Value)| {
+        let value = match value {
+            Value::Real(real) => numbers::amount(*real).replace(',', ""),
+            Value::Text(text) if text.len() > LONGEST_VALUE => "…".to_owned(),
+            value => value.to_string(),
+        };
+        words::plain(&format!("{name}={value}"))
+    };
+    let games = match &*best.scored_in {
+        "holdout" => "on held-out games",
+        "final" => "in the final",
+        _ => "in the search",
+    };
+    let settings: Vec<_> = best.settings.iter().map(setting).collect();
+    let with = if settings.is_empty() { "" } else { ", with " };
+    format!("best so far {} {games}{with}{}", numbers::amount(best.score), settings.join(" "))
 }
 
 pub fn rate(per_second: f64) -> String {

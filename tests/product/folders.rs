@@ -77,7 +77,7 @@ fn a_stopped_study_is_shown_by_its_partial_tables() {
     sandbox.write("s.toml", SMALL_STUDY.replace("starts = 4", "starts = 5"));
     let coordinator = sandbox.spawn("coordinator s.toml --out out");
     sandbox.wait_for_status("out", |status| status["state"] == "running");
-    sandbox.uphill("analyze out").expect(2, "running");
+    assert!(sandbox.ok("analyze out").contains("Best so far"));
     drop(coordinator);
     assert_eq!(sandbox.rows("out", Table::Starts), smaller);
 

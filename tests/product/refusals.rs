@@ -68,7 +68,7 @@ fn bad_results_are_refused_and_harm_nothing() {
     let piece = |index, scores| {
         let run = wire::Run { point: Some(wire::Row::default()), scores, ..Default::default() };
         let runs = Vec::from_iter((!run.scores.is_empty()).then_some(run));
-        Some(task_result::Result::Piece(wire::Piece { index, runs, summary: None }))
+        Some(task_result::Result::Piece(wire::Piece { index, runs, summary: None, best: None }))
     };
     for (task, result, words) in [
         (99, piece(0, vec![]), "never given out"),

@@ -96,5 +96,5 @@ fn a_table_in_doubt_is_refused_with_the_cause() {
     }
     let sandbox = sandbox(CLEAN);
     sandbox.write("s.toml", STUDY.replace("table =", "budget = 5, table ="));
-    sandbox.uphill("run s.toml").expect(2, "6 games, which is over the `budget` of 5");
+    sandbox.uphill("run s.toml").expect(0, "6 games, which is over the `budget` of 5");
 }

@@ -162,7 +162,11 @@ impl Assignment {
                 }
                 let is_last = |piece: &Piece| search.one_piece || piece.summary.is_some();
                 let finished = pieces.last().is_some_and(is_last);
-                (pieces.iter().map(|piece| Answer::Piece(piece.into())).collect(), finished)
+                let mut pieces: Vec<_> = pieces.iter().map(wire::Piece::from).collect();
+                if !finished && let Some(latest) = pieces.last_mut() {
+                    latest.best = search.driver.best().map(Into::into);
+                }
+                (pieces.into_iter().map(Answer::Piece).collect(), finished)
             }
         }
     }

@@ -111,7 +111,7 @@ impl Screen<'_> {
 
     /// What must be said along with the answer's score.
     pub(super) fn remarks(&self) -> Vec<String> {
-        let mut sentences = Vec::new();
+        let mut sentences = self.best_so_far();
         if let Some(answer) = &self.summary.answer {
             sentences.extend(failures("It", &answer.finalist));
             sentences.extend(self.against_baseline(&answer.finalist));

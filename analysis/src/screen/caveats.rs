@@ -23,6 +23,12 @@ impl Screen<'_> {
             sentences.extend(self.one_search_each());
             sentences.extend(self.ends_of_ranges(answer));
         }
+        if !summary.study.search.from.is_empty() {
+            sentences.push(
+                "The searches started from earlier runs, whose games are in none of these figures."
+                    .to_owned(),
+            );
+        }
         sentences.extend(self.failures());
         sentences.extend(summary.final_files.iter().map(|path| {
             let path = words::plain(path);

@@ -9,6 +9,7 @@ pub mod numbers;
 mod outcomes;
 mod searches;
 mod sentences;
+mod so_far;
 mod wording;
 pub mod words;
 

@@ -128,6 +128,11 @@ impl Core {
         for connection in connections.map(|(id, _)| *id).collect::<Vec<_>>() {
             self.refuse(connection, Refusal::Barred);
         }
+        self.walk_anew()
+    }
+
+    /// Drops every task, and looks again for what the journal lacks.
+    pub(super) fn walk_anew(&mut self) -> Result<()> {
         self.tasks.clear();
         self.schedule = Default::default();
         self.load_audits()

@@ -12,7 +12,7 @@ pub struct Forecast {
     pub searches: u64,
     search_games: u64,
     unfinished: BTreeMap<SearchId, u64>,
-    validation_games: u64,
+    pub validation_games: u64,
     playoffs: u64,
     finalists: u64,
 }
@@ -59,26 +59,30 @@ impl Forecast {
 
 /// Games a second, weighted toward the recent past.
 pub struct Rate {
+    /// The seconds in which a report's weight halves.
+    half_life: f64,
     games: f64,
     seconds: f64,
     pub updated: Instant,
 }
 
 impl Rate {
-    /// The seconds in which a report's weight halves.
-    const HALF_LIFE: f64 = 10.0;
-
     pub fn new(now: Instant) -> Self {
-        Self { games: 0.0, seconds: 0.0, updated: now }
+        Self::with_half_life(10.0, now)
+    }
+
+    pub fn with_half_life(half_life: f64, now: Instant) -> Self {
+        Self { half_life, games: 0.0, seconds: 0.0, updated: now }
     }
 
     pub fn add(&mut self, games: u64, now: Instant) {
         let seconds = (now - self.updated).as_secs_f64();
-        let kept = 0.5_f64.powf(seconds / Self::HALF_LIFE);
+        let kept = 0.5_f64.powf(seconds / self.half_life);
         *self = Self {
             games: self.games * kept + games as f64,
             seconds: self.seconds * kept + seconds,
             updated: now,
+            ..*self
         };
     }
 

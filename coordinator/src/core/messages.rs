@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use uphill_game::Outcomes;
 use uphill_proto::Malformed;
 use uphill_proto::wire::{self, task};
-use uphill_search::{Piece, Run, SEED_LIMIT, SearchId, SearchSummary};
+use uphill_search::{Piece, Point, Run, SEED_LIMIT, SearchId, SearchSummary};
 use uphill_store::{Error, Result, ResultId};
 use uphill_study::Plan;
 
@@ -60,6 +60,15 @@ pub fn batch(
         Ok(games)
     } else {
         Err(Malformed("a batch with other games or outcomes than were asked for"))
+    }
+}
+
+pub fn best(plan: &Plan, best: wire::Recommendation) -> Result<(Point, f64), Malformed> {
+    let (point, score): (Point, f64) = best.try_into()?;
+    if plan.design.space.contains(&point) && score.is_finite() {
+        Ok((point, score))
+    } else {
+        Err(Malformed("a search that is not of this study"))
     }
 }
 

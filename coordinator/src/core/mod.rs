@@ -5,7 +5,10 @@
 
 mod audit;
 mod batch_size;
+mod clock;
+mod finish;
 mod forecast;
+mod leaders;
 mod log;
 mod messages;
 mod results;
@@ -23,12 +26,13 @@ use uphill_proto::{MESSAGE_BYTES, Malformed};
 use uphill_store::WorkerId;
 
 use self::audit::Audits;
+use self::clock::Clock;
 use self::forecast::Rate;
 use self::retries::{FailureRecord, Retries};
 use self::schedule::Schedule;
 use self::tasks::TaskTable;
 use crate::fingerprints::Fingerprints;
-use crate::{Error, Result, StudyStore};
+use crate::{Error, Result, StudyStore, cut};
 
 /// How often the journal's note of progress is renewed, for `uphill status` after a crash.
 const NOTE_INTERVAL: Duration = Duration::from_secs(1);
@@ -97,6 +101,12 @@ pub struct Core {
     /// Why the study must stop, once what came before it is committed.
     halt: Option<Error>,
     finished: bool,
+    clock: Clock,
+    /// When the time that is left was last weighed against the validation.
+    timed: Option<Instant>,
+    is_told_to_finish: bool,
+    cut: Option<wire::Cut>,
+    best: Option<wire::Best>,
     noted: Option<(Instant, u64)>,
     logged: Option<Instant>,
     /// When this machine's fingerprints were last looked at.
@@ -109,6 +119,8 @@ impl Core {
         // The quicker of two copies that may differ would be no fair sample.
         let capabilities = store.plan.capabilities();
         let tasks = TaskTable::new(capabilities.deterministic && !capabilities.costly);
+        let wire::Progress { seconds_spent, cut, best, .. } = store.journal.progress()?;
+        let asked = cut.and_then(|cut| cut.asked).map_or(store.plan.size(), cut::decode);
         let mut core = Self {
             fingerprints: Fingerprints::load(&store.journal)?,
             store,
@@ -120,6 +132,11 @@ impl Core {
             closings: Vec::new(),
             halt: None,
             finished: false,
+            clock: Clock::new(seconds_spent, asked.time),
+            timed: None,
+            is_told_to_finish: false,
+            cut,
+            best,
             noted: None,
             logged: None,
             watched: None,
@@ -189,6 +206,7 @@ impl Core {
             "a report came"
         );
         connection.rate.add(report.games, now);
+        self.clock.on_games(report.games, now);
         connection.results_received += report.results.len() as u64;
         report.results.into_iter().try_for_each(|result| self.on_result(id, result, now))?;
         self.tasks.set_capacity(id, self.allowed_capacity(id, capacity));
@@ -216,7 +234,9 @@ impl Core {
     /// a few times a second without any.
     pub fn step(&mut self, now: Instant) -> Result<Vec<Action>> {
         let mut actions = self.acknowledge_leavers();
+        self.clock.tick(now, !self.connections.is_empty());
         self.schedule.prepare(&self.store)?;
+        self.cut_if_due(now)?;
         self.watch_disputes(now)?;
         if self.schedule.phase() == Phase::Audit && self.halt.is_none() {
             self.finished =
@@ -284,9 +304,12 @@ impl Core {
 
     fn note_progress(&mut self, now: Instant) -> Result<()> {
         let done = self.schedule.forecast.games_done();
-        let stale = |(then, games)| games != done && now - then >= NOTE_INTERVAL;
+        let is_timed = self.clock.limit.is_some();
+        let stale = |(then, games)| (games != done || is_timed) && now - then >= NOTE_INTERVAL;
         if self.finished || self.noted.is_none_or(stale) {
             self.noted = Some((now, done));
+            self.schedule.renew_leaders();
+            self.best = self.schedule.leaders.best(&self.store.plan).or(self.best.take());
             self.store.journal.set_progress(&self.tally())?;
         }
         Ok(())
@@ -306,8 +329,23 @@ impl Core {
             searches_done: forecast.searches,
             searches: plan.search_count(),
             games_done: forecast.games_done(),
-            games: if played { forecast.games_done() } else { forecast.games(plan) },
+            games: if played { forecast.games_done() } else { self.games() },
+            best: self.best.clone(),
+            seconds_spent: self.clock.spent,
+            cut: self.cut,
             ..Default::default()
+        }
+    }
+
+    /// A guess at all the study's games, of which its time may allow fewer than its size does.
+    fn games(&self) -> u64 {
+        let (forecast, clock) = (&self.schedule.forecast, &self.clock);
+        let (games, done) = (forecast.games(&self.store.plan), forecast.games_done());
+        match clock.limit {
+            Some(limit) if !self.is_cut() && done > 0 => {
+                games.min((done as f64 * limit / clock.spent) as u64).max(done)
+            }
+            _ => games,
         }
     }
 
@@ -326,7 +364,13 @@ impl Core {
                 checked: self.store.journal.standing(connection.worker)?.checked,
             });
         }
-        let seconds = (progress.games - progress.games_done) as f64 / progress.games_per_second;
+        let games = self.schedule.forecast.games(&self.store.plan) - progress.games_done;
+        let mut seconds = games as f64 / progress.games_per_second;
+        if !self.is_cut()
+            && let Some(left) = self.clock.left()
+        {
+            seconds = seconds.min(left);
+        }
         progress.seconds_left = Some(seconds).filter(|seconds| seconds.is_finite());
         Ok(progress)
     }

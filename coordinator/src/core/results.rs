@@ -178,6 +178,7 @@ impl Core {
             seconds,
         )?;
         self.on_games_played(from.lease.connection, &batch);
+        self.schedule.on_outcomes(&self.store.plan, &batch, games);
         self.schedule.on_batch(&self.store, batch)?;
         self.sample(from, stored)
     }
@@ -187,8 +188,10 @@ impl Core {
         from: Delivery,
         id: SearchId,
         budget: Option<u64>,
-        encoded: wire::Piece,
+        mut encoded: wire::Piece,
     ) -> Result<(), Fault> {
+        let best =
+            encoded.best.take().map(|it| messages::best(&self.store.plan, it)).transpose()?;
         let (journal, key) = (&self.store.journal, self.store.key(id, budget));
         let piece = messages::piece(&self.store.plan, encoded, budget)?;
         let count = journal.piece_count(key)?;
@@ -219,6 +222,14 @@ impl Core {
         }
         if piece.summary.is_some() || stored.is_some() {
             self.schedule.on_piece(&self.store, id, &piece)?;
+        }
+        if piece.summary.is_none() && stored.is_some() {
+            if let Some(best) = best {
+                self.schedule.leaders.on_best(id, best);
+            }
+            if self.schedule.pause_if_ahead(&self.store.plan, id) {
+                self.tasks.cancel(from.task);
+            }
         }
         if is_replayable { self.sample(from, stored) } else { Ok(()) }
     }

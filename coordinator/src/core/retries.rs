@@ -182,6 +182,12 @@ impl Core {
         }
     }
 
+    /// The games in question are no longer wanted, so no retry could clear the workers that they failed on.
+    pub(super) fn forget_failures(&mut self) {
+        self.retries.failed_on.clear();
+        self.connections.values_mut().for_each(|connection| connection.record.failures = 0);
+    }
+
     /// How many tasks a worker may hold, when it asks for this many.
     pub(super) fn allowed_capacity(&self, id: ConnectionId, asked: u32) -> u32 {
         let is_suspended = |connection: &Connection| connection.record.is_suspended();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
-use uphill_game::Settings;
+use uphill_game::{Outcomes, Settings};
 use uphill_proto::wire::Phase;
 use uphill_search::{Driver, Piece, SearchId, SearchSummary};
 use uphill_store::{Origin, Result, Stretch};
@@ -13,17 +13,10 @@ use uphill_study::Plan;
 
 use super::batch_size::BatchSizer;
 use super::forecast::Forecast;
+use super::leaders::Leaders;
 use crate::StudyStore;
+use crate::order::{round_of, search_in_turn};
 use crate::validation::Validation;
-
-/// A search with this many games in play is driven here, so that all workers share them.
-const HOSTED_FROM_GAMES: u64 = 256;
-
-/// This many searches keep the workers busy even if each runs on one thread.
-const MANY_SEARCHES: u64 = 256;
-
-/// The starts are taken in at most this many rounds.
-const ROUNDS: u64 = 16;
 
 /// What a worker can be asked to play for the study.
 #[derive(Clone, Debug)]
@@ -50,35 +43,40 @@ impl BatchWork {
 #[derive(Clone, Copy, Debug)]
 enum Owner {
     /// A search that is driven here, whose game `number` is the one with `seed`.
-    Search {
-        id: SearchId,
-        number: u64,
-        seed: u64,
-    },
-    Arm(usize),
+    Search { id: SearchId, number: u64, seed: u64 },
+    /// An arm's validation. In the final, `finalist` is its number among the [`Leaders`].
+    Arm { arm: usize, finalist: Option<usize> },
 }
 
-/// A search that is driven here.
-struct Hosted {
-    driver: Driver,
+/// A search that has been opened, and has not finished.
+struct OpenSearch {
     budget: Option<u64>,
+    /// Its driver, unless a worker drives it.
+    driver: Option<Box<Driver>>,
+    /// How far it is: the games that it has given out here, or else its stored pieces.
+    progress: u64,
 }
+
+/// A search's round and its progress. The least goes first, so that the arms advance together.
+type Rank = (u64, u64);
 
 #[derive(Default)]
 pub struct Schedule {
     phase: Phase,
     /// How many of the phase's searches or arms have been opened, in turn.
     opened: u64,
-    open_searches: u64,
-    hosted: BTreeMap<SearchId, Hosted>,
-    /// Those of them that may have games to give. They are taken only as workers have room.
-    asking: BTreeSet<SearchId>,
+    searches: BTreeMap<SearchId, OpenSearch>,
+    /// Those of them that may have work to give. They are taken only as workers have room.
+    asking: BTreeSet<(Rank, SearchId)>,
     validations: BTreeMap<usize, Validation>,
     /// How many games each arm that is playing a round still lacks.
     games_missing: BTreeMap<usize, u64>,
     /// Games that are wanted, but not yet looked up in the journal or cut into tasks.
     wanted: VecDeque<BatchWork>,
+    /// Likewise those of the final, by their first seed, so that every pick has played the same ones.
+    finals: BTreeMap<(u64, usize), BatchWork>,
     ready: VecDeque<Work>,
+    pub leaders: Leaders,
     pub forecast: Forecast,
     pub sizer: BatchSizer,
 }
@@ -99,7 +97,13 @@ impl Schedule {
     pub fn prepare(&mut self, store: &StudyStore) -> Result<()> {
         while self.ready.is_empty() {
             if let Some(wanted) = self.wanted.pop_front() {
-                self.cut(store, wanted)?;
+                let rest = self.cut(store, wanted)?;
+                self.want_again(rest);
+            } else if let Some(((_, finalist), wanted)) = self.finals.pop_first() {
+                let rest = self.cut(store, wanted)?;
+                if !rest.seeds.is_empty() {
+                    self.finals.insert((rest.seeds.start, finalist), rest);
+                }
             } else if !self.take_asked(store) && !self.open_next(store)? {
                 break;
             }
@@ -116,11 +120,74 @@ impl Schedule {
 
     /// Notes a piece that is now in the journal.
     pub fn on_piece(&mut self, store: &StudyStore, id: SearchId, piece: &Piece) -> Result<()> {
-        match &piece.summary {
-            Some(summary) => self.close_search(store, id, summary)?,
-            None => self.forecast.on_piece(id, piece.games()),
+        if let Some(summary) = &piece.summary {
+            return self.close_search(store, id, summary);
+        }
+        self.forecast.on_piece(id, piece.games());
+        if let Some(search) = self.searches.get_mut(&id) {
+            search.progress = piece.index + 1;
         }
         Ok(())
+    }
+
+    /// Has a worker's search wait its turn again, if it has twice the pieces of another in its round.
+    /// That is asked only when they have doubled, as whoever goes on must first retrace them.
+    pub fn pause_if_ahead(&mut self, plan: &Plan, id: SearchId) -> bool {
+        let Some((round, pieces)) = self.rank(plan, id) else { return false };
+        if pieces < 2 || !pieces.is_power_of_two() {
+            return false;
+        }
+        let of_workers = self.searches.iter().filter(|(_, search)| search.driver.is_none());
+        let ranks = of_workers.map(|(id, search)| (round_of(plan, *id), search.progress));
+        let is_ahead = ranks
+            .chain(self.next_rank(plan))
+            .any(|other| other.0 == round && other.1 <= pieces / 2);
+        if is_ahead {
+            self.asking.insert(((round, pieces), id));
+        }
+        is_ahead
+    }
+
+    /// Notes the outcomes of a batch for the best so far, if it is of the final.
+    pub fn on_outcomes(&mut self, plan: &Plan, batch: &BatchWork, games: &[Outcomes]) {
+        if let Owner::Arm { finalist: Some(finalist), .. } = batch.owner {
+            self.leaders.on_final_games(plan, finalist, games);
+        }
+    }
+
+    /// The driver of a search that is hosted and under way.
+    pub fn driver(&self, id: SearchId) -> Option<&Driver> {
+        self.searches.get(&id)?.driver.as_deref()
+    }
+
+    /// How many searches have been opened and have not finished.
+    pub fn open_searches(&self) -> u64 {
+        self.searches.len() as u64
+    }
+
+    /// Asks a few of the hosted searches for their best, in turn.
+    pub fn renew_leaders(&mut self) {
+        for id in self.leaders.take_stale() {
+            if let Some(best) = self.driver(id).and_then(Driver::best) {
+                self.leaders.on_best(id, best);
+            }
+        }
+    }
+
+    /// How many of the final's first games every pick has played.
+    pub fn final_games_played(&self, store: &StudyStore) -> Result<u64> {
+        let mut seeds = store.plan.final_seeds();
+        for (arm, validation) in &self.validations {
+            for point in validation.round(store).points {
+                let settings = store.plan.design.settings(*arm, &point);
+                let stored = store.stored_among(&settings, seeds.clone())?;
+                seeds.end = stored
+                    .first()
+                    .filter(|it| it.start == seeds.start)
+                    .map_or(seeds.start, |it| it.end);
+            }
+        }
+        Ok(seeds.end - seeds.start)
     }
 
     /// Notes a batch that is now in the journal.
@@ -128,17 +195,18 @@ impl Schedule {
         let games = batch.seeds.end - batch.seeds.start;
         match batch.owner {
             Owner::Search { id, number, seed } => {
-                let Some(hosted) = self.hosted.get_mut(&id) else { return Ok(()) };
+                let search = self.searches.get_mut(&id);
+                let Some(driver) = search.and_then(|it| it.driver.as_mut()) else { return Ok(()) };
                 self.forecast.on_piece(id, games);
                 let numbers = number + (batch.seeds.start - seed)..;
                 for (number, game) in numbers.zip(store.scored_games(&batch.settings, batch.seeds))
                 {
                     let (score, outcomes) = game?;
-                    hosted.driver.report(number, score, outcomes);
+                    driver.report(number, score, outcomes);
                 }
                 self.drive(store, id)
             }
-            Owner::Arm(arm) => {
+            Owner::Arm { arm, .. } => {
                 let Some(missing) = self.games_missing.get_mut(&arm) else { return Ok(()) };
                 self.forecast.on_validation(games);
                 *missing -= games;
@@ -156,28 +224,33 @@ impl Schedule {
         tracing::debug!(
             phase = ?self.phase,
             has_work_to_give = !self.ready.is_empty(),
-            open_searches = self.open_searches,
-            hosted_searches = self.hosted.len(),
+            open_searches = self.searches.len(),
+            hosted_searches = self.searches.values().filter(|it| it.driver.is_some()).count(),
             arms_in_a_round = self.games_missing.len(),
             games_in_a_batch = self.sizer.games(),
             "the schedule"
         );
     }
 
-    /// Takes one task, or one stretch of stored games, off the front of `wanted`.
-    fn cut(&mut self, store: &StudyStore, wanted: BatchWork) -> Result<()> {
+    /// Takes one task, or one stretch of stored games, off the front of `wanted`, and gives the rest.
+    fn cut(&mut self, store: &StudyStore, wanted: BatchWork) -> Result<BatchWork> {
         let Stretch { mut seeds, stored } =
             store.journal.stretch(&wanted.settings, wanted.seeds.clone())?;
         if !stored {
             seeds.end = seeds.end.min(seeds.start + self.sizer.games());
         }
-        self.want_again(wanted.part(seeds.end..wanted.seeds.end));
+        let rest = wanted.part(seeds.end..wanted.seeds.end);
         let batch = BatchWork { seeds, ..wanted };
-        if stored {
-            return self.on_batch(store, batch);
+        if !stored {
+            self.ready.push_back(Work::Batch(batch));
+            return Ok(rest);
         }
-        self.ready.push_back(Work::Batch(batch));
-        Ok(())
+        if let Owner::Arm { finalist: Some(_), .. } = batch.owner {
+            let games = store.journal.games(&batch.settings, batch.seeds.clone());
+            self.on_outcomes(&store.plan, &batch, &games.collect::<Result<Vec<_>>>()?);
+        }
+        self.on_batch(store, batch)?;
+        Ok(rest)
     }
 
     /// Opens the phase's next search or arm, or the next phase. False if it must wait.
@@ -191,7 +264,7 @@ impl Schedule {
             Phase::Audit | Phase::Tables | Phase::Done => return Ok(false),
         };
         if turn == turns {
-            let is_over = self.open_searches == 0 && self.games_missing.is_empty();
+            let is_over = self.searches.is_empty() && self.games_missing.is_empty();
             if is_over {
                 tracing::debug!(phase = ?next_phase, "a phase begins");
                 (self.phase, self.opened) = (next_phase, 0);
@@ -206,33 +279,38 @@ impl Schedule {
             }
             return Ok(true);
         }
-        let arm = turn as usize;
         if self.phase == Phase::Playoff {
-            self.validations.insert(arm, Validation::new(store, arm)?);
+            self.validations.insert(turn as usize, Validation::new(store, turn as usize)?);
+            self.open_round(store, turn as usize);
+        } else {
+            self.opened = arms;
+            (0..arms as usize).for_each(|arm| self.open_round(store, arm));
         }
-        self.open_round(store, arm);
         Ok(true)
     }
 
     fn open_search(&mut self, store: &StudyStore, id: SearchId, budget: Option<u64>) -> Result<()> {
-        self.open_searches += 1;
-        if let Some(summary) = store.journal.summary(store.key(id, budget))? {
+        let (key, mut driver) = (store.key(id, budget), None);
+        let mut summary = store.journal.summary(key)?;
+        if summary.is_none() && store.hosts(id, budget)? {
+            let keep = |piece| store.journal.put_piece(key, &piece, Origin::Hosted).map(drop);
+            driver = Some(Box::new(store.driver(id, budget, keep)?));
+            summary = store.journal.summary(key)?;
+        }
+        if let Some(summary) = summary {
             return self.close_search(store, id, &summary);
         }
-        // Only the journal has what a search played under an earlier method.
-        if store.earlier_runs(id)?.is_empty() && !is_hosted(&store.plan, id, budget) {
-            self.ready.push_back(Work::Search { id, budget });
-            return Ok(());
-        }
-        let key = store.key(id, budget);
-        let keep = |piece| store.journal.put_piece(key, &piece, Origin::Hosted).map(drop);
-        let driver = store.driver(id, budget, keep)?;
-        if let Some(summary) = store.journal.summary(key)? {
-            return self.close_search(store, id, &summary);
-        }
-        self.forecast.on_piece(id, driver.games_searched());
-        self.hosted.insert(id, Hosted { driver, budget });
-        self.drive(store, id)
+        let progress = match &driver {
+            Some(driver) => {
+                self.forecast.on_piece(id, driver.games_searched());
+                driver.games_searched()
+            }
+            None => store.journal.piece_count(key)?,
+        };
+        self.searches.insert(id, OpenSearch { budget, driver, progress });
+        self.asking.insert(((round_of(&store.plan, id), progress), id));
+        self.leaders.on_change(id);
+        Ok(())
     }
 
     fn close_search(
@@ -242,7 +320,8 @@ impl Schedule {
         summary: &SearchSummary,
     ) -> Result<()> {
         let searches = &store.plan.searches;
-        self.open_searches -= 1;
+        self.searches.remove(&id);
+        self.leaders.on_search(&store.plan, id, summary);
         self.forecast.on_search(&store.plan, id, summary);
         for method in 0..searches.methods.len() {
             if searches.leader_of(method) == Some(id.method) {
@@ -252,31 +331,55 @@ impl Schedule {
         Ok(())
     }
 
-    /// Wants the next games that a hosted search asks for. False if none asks.
+    fn rank(&self, plan: &Plan, id: SearchId) -> Option<Rank> {
+        Some((round_of(plan, id), self.searches.get(&id)?.progress))
+    }
+
+    /// The rank of the next search to be opened.
+    fn next_rank(&self, plan: &Plan) -> Option<Rank> {
+        let is_left = self.phase == Phase::Search && self.opened < plan.search_count();
+        is_left.then(|| (round_of(plan, search_in_turn(plan, self.opened)), 0))
+    }
+
+    /// Takes the next work of the search that is furthest behind. False if that has yet to be
+    /// opened, or none has any.
     fn take_asked(&mut self, store: &StudyStore) -> bool {
-        while let Some(&id) = self.asking.first() {
-            if let Some(games) = self.hosted.get_mut(&id).and_then(|it| it.driver.take(u64::MAX)) {
-                self.wanted.push_back(BatchWork {
-                    settings: Arc::new(store.plan.design.settings(id.arm, &games.point)),
-                    seeds: games.seed..games.seed + games.count,
-                    owner: Owner::Search { id, number: games.number, seed: games.seed },
-                });
+        let unopened = self.next_rank(&store.plan);
+        while let Some(&(rank, id)) = self.asking.first()
+            && unopened.is_none_or(|unopened| rank <= unopened)
+        {
+            self.asking.pop_first();
+            let Some(search) = self.searches.get_mut(&id) else { continue };
+            let Some(driver) = &mut search.driver else {
+                self.ready.push_back(Work::Search { id, budget: search.budget });
                 return true;
-            }
-            self.asking.remove(&id);
+            };
+            let Some(games) = driver.take(u64::MAX) else { continue };
+            search.progress += games.count;
+            self.asking.insert(((rank.0, search.progress), id));
+            self.wanted.push_back(BatchWork {
+                settings: Arc::new(store.plan.design.settings(id.arm, &games.point)),
+                seeds: games.seed..games.seed + games.count,
+                owner: Owner::Search { id, number: games.number, seed: games.seed },
+            });
+            return true;
         }
         false
     }
 
     /// Stores the pieces that a hosted search has completed, and lets it ask for more.
     fn drive(&mut self, store: &StudyStore, id: SearchId) -> Result<()> {
-        let Some(hosted) = self.hosted.get_mut(&id) else { return Ok(()) };
-        self.asking.insert(id);
-        let key = store.key(id, hosted.budget);
-        for piece in hosted.driver.take_pieces() {
+        let Some(OpenSearch { budget, driver: Some(driver), progress }) =
+            self.searches.get_mut(&id)
+        else {
+            return Ok(());
+        };
+        self.asking.insert(((round_of(&store.plan, id), *progress), id));
+        self.leaders.on_change(id);
+        let key = store.key(id, *budget);
+        for piece in driver.take_pieces() {
             store.journal.put_piece(key, &piece, Origin::Hosted)?;
             if let Some(summary) = &piece.summary {
-                self.hosted.remove(&id);
                 self.close_search(store, id, summary)?;
             }
         }
@@ -291,11 +394,20 @@ impl Schedule {
         }
         self.games_missing
             .insert(arm, round.points.len() as u64 * (round.seeds.end - round.seeds.start));
-        self.wanted.extend(round.points.iter().map(|point| BatchWork {
-            settings: Arc::new(store.plan.design.settings(arm, point)),
-            seeds: round.seeds.clone(),
-            owner: Owner::Arm(arm),
-        }));
+        for point in round.points {
+            let settings = Arc::new(store.plan.design.settings(arm, &point));
+            let finalist =
+                (self.phase == Phase::Final).then(|| self.leaders.add_finalist(arm, point));
+            let games = BatchWork {
+                settings,
+                seeds: round.seeds.clone(),
+                owner: Owner::Arm { arm, finalist },
+            };
+            match finalist {
+                Some(finalist) => drop(self.finals.insert((games.seeds.start, finalist), games)),
+                None => self.wanted.push_back(games),
+            }
+        }
     }
 
     fn close_round(&mut self, store: &StudyStore, arm: usize) -> Result<()> {
@@ -305,32 +417,4 @@ impl Schedule {
         }
         Ok(())
     }
-}
-
-/// The searches go in rounds of some starts, so that a stopped study has something of every arm.
-/// Within a round they go arm by arm, so that an engine's caches hold one arm's tables at a time.
-fn search_in_turn(plan: &Plan, turn: u64) -> SearchId {
-    let (methods, starts) = (plan.searches.methods.len(), plan.searches.starts);
-    let (series, stride) = ((plan.design.arms.len() * methods) as u64, starts.div_ceil(ROUNDS));
-    let first = turn / (series * stride) * stride;
-    let (rest, length) = (turn - first * series, stride.min(starts - first));
-    let place = (rest / length) as usize;
-    SearchId { arm: place / methods, method: place % methods, start: first + rest % length }
-}
-
-/// Whether a search is driven here, with its games shared out, and not by one worker's thread.
-fn is_hosted(plan: &Plan, id: SearchId, budget: Option<u64>) -> bool {
-    let (searches, capabilities) = (&plan.searches, plan.capabilities());
-    let method = &searches.methods[id.method].kind;
-    // A worker has not the user's table, nor room in a message for a piece full of networks.
-    if capabilities.stores_each_game()
-        || method.info.supports.table
-        || plan.design.space.network().is_some()
-    {
-        return true;
-    }
-    let are_few = plan.search_count() < MANY_SEARCHES;
-    let parallel = if are_few { plan.parallel(id, budget) } else { searches.parallel.unwrap_or(0) };
-    let in_play = method.factory.games_in_play(searches.size(id.method), parallel);
-    in_play >= HOSTED_FROM_GAMES || (are_few && plan.lanes(id.arm) == 1)
 }

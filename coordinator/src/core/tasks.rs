@@ -178,6 +178,14 @@ impl TaskTable {
         self.release(task, lease);
     }
 
+    /// Drops a task that some worker holds.
+    pub fn cancel(&mut self, task: TaskId) {
+        for lease in self.tasks.remove(&task).into_iter().flat_map(|task| task.leases) {
+            self.unhold(lease);
+            self.cancelled.push(lease);
+        }
+    }
+
     /// Drops every task.
     pub fn clear(&mut self) {
         self.waiting.clear();

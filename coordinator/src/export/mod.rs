@@ -11,7 +11,7 @@ use std::path::Path;
 use tokio_util::sync::CancellationToken;
 use uphill_game::{Outcomes, Value};
 use uphill_search::{Moments, RealScores, Run, SearchId, SearchSummary};
-use uphill_store::SearchKey;
+
 use uphill_study::JobTemplate;
 use uphill_tables::{
     EvaluationRow, GameRow, HoldoutRow, Layout, Marked, PlayoffRow, Row, StartRow, TrialRow, Writer,
@@ -36,7 +36,8 @@ pub fn export(
     stop: &CancellationToken,
 ) -> Result<()> {
     let (layout, columns) = survey(store)?;
-    let mut layout = Layout { partial, ..layout };
+    let leaders = if partial { store.leaders()? } else { Vec::new() };
+    let mut layout = Layout { partial, leaders, ..layout };
     let adds_instance = add_instance_column(&mut layout);
     let writer = Writer::create(dir, &layout)?;
     let old = OldGames::new(store, layout.has_old_games);
@@ -48,9 +49,7 @@ pub fn export(
             each_range(store, arm, &validated, &mut |range| export.trials(arm, range))?;
         }
         for id in store.plan.search_ids(arm) {
-            if let Some((key, summary)) = store.finished(id)? {
-                export.search(id, key, &summary)?;
-            }
+            export.search(id)?;
         }
         validated.playoff.iter().try_for_each(|result| export.playoff(arm, result))?;
         validated.finalists.iter().try_for_each(|finalist| export.final_games(arm, finalist))?;
@@ -155,35 +154,35 @@ impl<'a> Export<'a> {
         cells
     }
 
-    fn search(&mut self, id: SearchId, key: SearchKey, summary: &SearchSummary) -> Result<()> {
+    fn search(&mut self, id: SearchId) -> Result<()> {
         self.old.set_search(Some(id))?;
         // An evaluation may go on in the next piece, so its row waits for a run of another.
         let mut open: Option<(Run, Moments)> = None;
-        let (mut index, mut held_out) = (0, Vec::new());
-        while let Some(stored) = self.store.journal.piece(key, index)? {
-            for run in stored.piece.runs {
-                if run.evaluation.is_none() {
-                    held_out.extend(run.seeds().zip(run.scores()));
+        let mut held_out = Vec::new();
+        for run in self.store.runs(id)? {
+            let run = run?;
+            if run.evaluation.is_none() {
+                held_out.extend(run.seeds().zip(run.scores()));
+            }
+            match &mut open {
+                Some((first, scores)) if first.evaluation == run.evaluation => {
+                    scores.extend(run.scores())
                 }
-                match &mut open {
-                    Some((first, scores)) if first.evaluation == run.evaluation => {
-                        scores.extend(run.scores())
-                    }
-                    _ => {
-                        let mut scores = Moments::default();
-                        scores.extend(run.scores());
-                        if let Some((first, scores)) = open.replace((run, scores)) {
-                            self.evaluation(id, &first, &scores)?;
-                        }
+                _ => {
+                    let mut scores = Moments::default();
+                    scores.extend(run.scores());
+                    if let Some((first, scores)) = open.replace((run, scores)) {
+                        self.evaluation(id, &first, &scores)?;
                     }
                 }
             }
-            // The last piece ends with held-out games, which are no evaluation.
-            if stored.piece.summary.is_some() {
-                break;
-            }
-            index += 1;
         }
+        if let Some((first, scores)) = open {
+            self.evaluation(id, &first, &scores)?;
+        }
+        let Some((_, summary)) = &self.store.finished(id)? else {
+            return self.old.set_search(None);
+        };
         self.holdout(id, summary, &held_out)?;
         self.old.set_search(None)?;
         self.push(

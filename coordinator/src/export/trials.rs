@@ -32,15 +32,20 @@ pub fn each_range(
 ) -> Result<()> {
     let mut seen = BTreeSet::new();
     for finalist in validated.finalists.iter().filter(|it| seen.insert(&it.point)) {
-        visit(GameRange {
-            phase: Phase::Final,
-            method: finalist.method,
-            start: None,
-            evaluation: None,
-            round: None,
-            point: finalist.point.clone(),
-            seeds: store.plan.final_seeds(),
-        })?;
+        each_stored(
+            store,
+            arm,
+            visit,
+            GameRange {
+                phase: Phase::Final,
+                method: finalist.method,
+                start: None,
+                evaluation: None,
+                round: None,
+                point: finalist.point.clone(),
+                seeds: store.plan.final_seeds(),
+            },
+        )?;
     }
     each_of_searches(store, arm, Phase::Holdout, visit)?;
     let mut seen = BTreeSet::new();
@@ -55,15 +60,42 @@ pub fn each_range(
             seeds: result.seeds.clone(),
         })?;
     }
+    if let Some((playoff, seeds)) = &validated.undecided {
+        for entrant in playoff.field().iter().filter(|it| seen.insert((playoff.round(), &it.point)))
+        {
+            each_stored(
+                store,
+                arm,
+                visit,
+                GameRange {
+                    phase: Phase::Playoff,
+                    method: Some(entrant.method),
+                    start: Some(entrant.start),
+                    evaluation: None,
+                    round: Some(playoff.round().into()),
+                    point: entrant.point.clone(),
+                    seeds: seeds.clone(),
+                },
+            )?;
+        }
+    }
     each_of_searches(store, arm, Phase::Search, visit)
+}
+
+/// Visits those of some games that have been played, in a round that may be under way.
+fn each_stored(store: &StudyStore, arm: usize, visit: Visit, range: GameRange) -> Result<()> {
+    let settings = store.plan.design.settings(arm, &range.point);
+    for seeds in store.stored_among(&settings, range.seeds.clone())? {
+        visit(GameRange { seeds, point: range.point.clone(), ..range })?;
+    }
+    Ok(())
 }
 
 fn each_of_searches(store: &StudyStore, arm: usize, phase: Phase, visit: Visit) -> Result<()> {
     for id in store.plan.search_ids(arm) {
-        let Some((key, _)) = store.finished(id)? else { continue };
-        for index in 0..store.journal.piece_count(key)? {
-            let runs = store.journal.piece(key, index)?.into_iter().flat_map(|it| it.piece.runs);
-            for run in runs.filter(|run| run.evaluation.is_some() == (phase == Phase::Search)) {
+        for run in store.runs(id)? {
+            let run = run?;
+            if run.evaluation.is_some() == (phase == Phase::Search) {
                 visit(GameRange {
                     phase,
                     method: Some(id.method),

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use uphill_coordinator::LoadedStudy;
 use uphill_game::{
     Capabilities, Engine, FailureKind, Game, Job, Kind, Outcome, Outcomes, Schema, Setting,
-    Settings, Value,
+    Settings, Value, one_by_one,
 };
 use uphill_study::{Catalog, Study};
 
@@ -45,9 +45,24 @@ impl Dice {
     }
 
     pub fn study(self, text: &str) -> LoadedStudy {
-        let study = Study::parse(&format!("game = 'dice'\n{text}")).unwrap();
-        LoadedStudy::new(&study, &Catalog::default().with_game(self)).unwrap()
+        LoadedStudy::new(&parse(text), &self.catalog()).unwrap()
     }
+
+    pub fn catalog(self) -> Catalog {
+        Catalog::default().with_game(self)
+    }
+
+    /// Dice that are costly, as an outside program is.
+    pub fn costly() -> Self {
+        Self {
+            capabilities: Capabilities { costly: true, ..Capabilities::default() },
+            ..Self::plain()
+        }
+    }
+}
+
+pub fn parse(text: &str) -> Study {
+    Study::parse(&format!("game = 'dice'\n{text}")).unwrap()
 }
 
 impl Game for Dice {
@@ -56,7 +71,8 @@ impl Game for Dice {
     }
 
     fn engine(&self) -> Box<dyn Engine> {
-        unreachable!("the core plays nothing")
+        // Only a study that is taken up again plays here, to check its stored games.
+        one_by_one(|job| Ok(Outcomes::new([roll(&job.settings, job.seed).into()])))
     }
 
     fn capabilities(&self) -> Capabilities {

@@ -5,6 +5,7 @@ mod dice;
 mod failures;
 mod player;
 mod schedules;
+mod sizes;
 mod tables;
 mod weather;
 mod world;

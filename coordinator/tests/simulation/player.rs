@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use uphill_game::{FailureKind, Job, Outcomes, Settings};
+use uphill_game::{FailureKind, Job, Outcomes, Phase, Settings};
 use uphill_proto::wire::task_result::Result as Answer;
 use uphill_proto::wire::{self, task::Work};
 use uphill_study::Plan;
@@ -43,11 +43,13 @@ pub struct Player<'a> {
     pub failing: Failing,
     /// The jobs that fail once, and have.
     pub failed_once: BTreeSet<(Settings, u64)>,
+    /// The search games that it has played, replays aside.
+    pub search_games: u64,
 }
 
 impl<'a> Player<'a> {
     pub fn new(plan: &'a Plan, failing: Failing) -> Self {
-        Self { plan, failing, failed_once: BTreeSet::new() }
+        Self { plan, failing, failed_once: BTreeSet::new(), search_games: 0 }
     }
 
     pub fn answers(&mut self, work: Work, machine: Machine, rng: &mut Rng) -> Vec<Answer> {
@@ -67,6 +69,8 @@ impl<'a> Player<'a> {
                         return vec![report(failure, &job, games, rng)];
                     }
                     games.push(self.outcomes(&job, bias));
+                    self.search_games +=
+                        u64::from(batch.may_stop_short && job.phase == Phase::Search);
                 }
                 vec![Answer::Batch(games.as_slice().into())]
             }
@@ -107,7 +111,7 @@ impl<'a> Player<'a> {
         Outcomes::new([score.into(), false.into(), job.instance_name()])
     }
 
-    fn search(&self, search: wire::SearchTask, bias: i64) -> Vec<Answer> {
+    fn search(&mut self, search: wire::SearchTask, bias: i64) -> Vec<Answer> {
         let id = search.id.unwrap().into();
         let mut driver = self.plan.driver(id, search.budget, Vec::new());
         for piece in search.history.unwrap().pieces {
@@ -115,6 +119,9 @@ impl<'a> Player<'a> {
         }
         while let Some(games) = driver.take(u64::MAX) {
             let settings = self.plan.design.settings(id.arm, &games.point);
+            if !search.one_piece && self.plan.seeds.phase(games.seed) == Phase::Search {
+                self.search_games += games.count;
+            }
             for game in 0..games.count {
                 let score = dice::roll(&settings, games.seed + game) + bias;
                 driver.report(games.number + game, score as f64, Outcomes::default());

@@ -38,6 +38,11 @@ impl Weather {
         Self { broken, failing: Failing::AsFated, ..Self::storm(&mut rng) }
     }
 
+    /// Faults of the network and the coordinator, among sound workers.
+    pub fn stormy(seed: u64) -> Self {
+        Self::storm(&mut Rng::with_seed(!seed))
+    }
+
     fn storm(rng: &mut Rng) -> Self {
         Self {
             loss: rng.f64() * 0.2,

@@ -10,6 +10,7 @@ use uphill_proto::wire::task::Work;
 use uphill_proto::wire::task_result::Result as Answer;
 use uphill_proto::wire::{self, TaskResult};
 use uphill_store::Journal;
+use uphill_study::{Catalog, Study};
 
 use crate::player::{ALWAYS_FAILS, BROKEN, Failing, Machine, Player};
 use crate::weather::Weather;
@@ -34,6 +35,22 @@ pub struct Tally {
     pub failed_part_way: u64,
     /// Each failure that stopped the study.
     pub stops: Vec<Failure>,
+    pub workers: usize,
+    pub steps: u32,
+    pub elapsed: Duration,
+    /// The search games that workers were given and played, replays aside.
+    pub search_games: u64,
+}
+
+/// What the study's user does, besides running it.
+#[derive(Clone, Copy, Default)]
+pub struct Script<'a> {
+    /// The study as it is written, which each restart then takes up as the command does.
+    pub command: Option<(&'a Study, &'a Catalog)>,
+    /// The step from which the study is told to finish, until that is on disk.
+    pub finish_at: Option<u32>,
+    /// The step at which the coordinator is killed, whatever the weather.
+    pub crash_at: Option<u32>,
 }
 
 struct Worker {
@@ -68,6 +85,7 @@ pub struct World<'a> {
     player: Player<'a>,
     rng: Rng,
     weather: Weather,
+    script: Script<'a>,
     now: Instant,
     connections: u64,
     workers: Vec<Worker>,
@@ -95,6 +113,7 @@ impl<'a> World<'a> {
             player: Player::new(&study.plan, weather.failing),
             rng,
             weather,
+            script: Script::default(),
             now: Instant::now(),
             connections: 0,
             workers,
@@ -104,8 +123,18 @@ impl<'a> World<'a> {
         }
     }
 
-    pub fn run(mut self) -> (StudyStore, Tally) {
+    pub fn with(self, script: Script<'a>) -> Self {
+        Self { script, ..self }
+    }
+
+    pub fn run(self) -> (StudyStore, Tally) {
         let store = StudyStore::begin(self.study.clone(), Journal::in_memory().unwrap()).unwrap();
+        self.run_in(store)
+    }
+
+    /// Runs the study in a journal that may hold another size of it.
+    pub fn run_in(mut self, store: StudyStore) -> (StudyStore, Tally) {
+        let (store, began) = (self.take_up(store), self.now);
         let mut core = Core::new(store).unwrap();
         for step in 0..MOST_STEPS {
             if step == STORMY_STEPS {
@@ -116,8 +145,11 @@ impl<'a> World<'a> {
                 let place = self.rng.usize(..self.workers.len());
                 self.turn(&mut core, place);
             }
+            if self.script.finish_at.is_some_and(|at| step >= at) && !core.is_cut() {
+                core.finish();
+            }
             // Results are in by now but not committed, which is the worst moment to die.
-            if self.chance(self.weather.restart) {
+            if self.chance(self.weather.restart) || self.script.crash_at == Some(step) {
                 self.tally.restarts += 1;
                 core = self.restart(core);
             }
@@ -130,6 +162,9 @@ impl<'a> World<'a> {
             }
             if core.is_finished() {
                 self.tally.failed_once = self.player.failed_once.len() as u64;
+                (self.tally.steps, self.tally.elapsed) = (step + 1, self.now - began);
+                self.tally.search_games = self.player.search_games;
+                self.tally.workers = self.workers.len();
                 return (self.crash(core), self.tally);
             }
         }
@@ -176,7 +211,13 @@ impl<'a> World<'a> {
     }
 
     fn restart(&mut self, core: Core) -> Core {
-        Core::new(self.crash(core)).unwrap()
+        let store = self.crash(core);
+        Core::new(self.take_up(store)).unwrap()
+    }
+
+    fn take_up(&self, store: StudyStore) -> StudyStore {
+        let Some((study, catalog)) = self.script.command else { return store };
+        uphill_coordinator::resume("dir".as_ref(), store.journal, study, catalog).unwrap()
     }
 
     fn crash(&mut self, core: Core) -> StudyStore {
@@ -230,6 +271,7 @@ impl<'a> World<'a> {
     fn read_orders(&mut self, place: usize) {
         let connection = self.workers[place].connection.as_mut().unwrap();
         let is_fallible = self.study.plan.capabilities().fallible;
+        let may_be_cut = self.script.finish_at.is_some() || self.study.plan.searches.time.is_some();
         for orders in connection.orders.drain(..self.rng.usize(..=connection.orders.len())) {
             connection.tasks.retain(|task| !orders.cancelled.contains(&task.number));
             connection.cancelled.extend(orders.cancelled);
@@ -237,7 +279,9 @@ impl<'a> World<'a> {
             let newly = (orders.acknowledged - connection.acknowledged) as usize;
             for (task, games) in connection.unacknowledged.drain(..newly) {
                 // The copy that came first may have failed, and a late result does not count.
-                let may_be_void = is_fallible && connection.cancelled.contains(&task);
+                // Nor does one for a task that a cut has dropped.
+                let may_be_void =
+                    (is_fallible || may_be_cut) && connection.cancelled.contains(&task);
                 if games > 0 && !may_be_void {
                     self.acknowledged.push((connection.batches[&task].clone(), games));
                     connection.is_proven = true;
@@ -249,6 +293,8 @@ impl<'a> World<'a> {
 
     fn play(&mut self, place: usize) {
         let is_sent_twice = self.chance(self.weather.duplication);
+        // A study that is run once for each of its steps gets larger batches, and so has fewer.
+        let seconds = if self.script.command.is_some() { 0.02 } else { 0.1 };
         let (worker, rng) = (&mut self.workers[place], &mut self.rng);
         let connection = worker.connection.as_mut().unwrap();
         if connection.tasks.is_empty() {
@@ -265,7 +311,7 @@ impl<'a> World<'a> {
                 self.tally.failed_part_way += u64::from(batch_games(&answer) > 0);
             }
             let result =
-                TaskResult { task: number, result: Some(answer), seconds: rng.f64() * 0.1 };
+                TaskResult { task: number, result: Some(answer), seconds: rng.f64() * seconds };
             if is_sent_twice {
                 self.tally.duplicates += 1;
                 connection.results.push_back(result.clone());
@@ -282,7 +328,8 @@ impl<'a> World<'a> {
             let games = batch_games(result.result.as_ref().unwrap());
             connection.unacknowledged.push_back((result.task, games));
         }
-        let report = wire::Report { results, capacity: self.rng.u32(1..5), games: 1 };
+        let games = results.iter().filter_map(|it| it.result.as_ref()).map(batch_games).sum();
+        let report = wire::Report { results, capacity: self.rng.u32(1..5), games };
         core.on_report(ConnectionId(connection.number), report, self.now).unwrap();
     }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use uphill_game::Value;
 
-use crate::{Context, Evaluation, Moments, Point};
+use crate::{Evaluation, Moments, Point};
 
 /// Games at one point, on consecutive seeds, that a search played under an earlier method.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,15 +33,15 @@ pub(crate) fn complete(played: &[Value], start: &[Value]) -> Point {
 }
 
 /// The point with the best mean merit and that mean, leaving out points with so few games that
-/// theirs would be mostly luck.
-pub(crate) fn best(context: &Context) -> (Point, f64) {
+/// theirs would be mostly luck. A study's evaluations have `games` each.
+pub fn best(evaluations: &[Evaluation], games: u64) -> Option<(Point, f64)> {
     let mut pooled: BTreeMap<&Point, Moments> = BTreeMap::new();
-    for Evaluation { point, merits, .. } in &context.earlier {
+    for Evaluation { point, merits, .. } in evaluations {
         pooled.entry(point).or_default().extend(merits.iter().copied());
     }
     let most = pooled.values().map(Moments::count).max().unwrap_or(0);
-    let enough = most.div_ceil(2).min(context.games);
+    let enough = most.div_ceil(2).min(games);
     let candidates = pooled.into_iter().filter(|(_, merits)| merits.count() >= enough);
     let means = candidates.map(|(point, merits)| (point.clone(), merits.mean()));
-    means.max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are earlier games")
+    means.max_by(|a, b| a.1.total_cmp(&b.1))
 }

@@ -55,7 +55,7 @@ mod versions;
 pub use condition::{Condition, Formula};
 pub use decimal::round_to;
 pub use driver::{Driver, Games, SearchId, SearchSetup};
-pub use earlier::EarlierGames;
+pub use earlier::{EarlierGames, best as best_evaluated};
 pub use factory::{
     DEFAULT_PARALLEL, Length, MOST_PARALLEL, MethodFactory, MethodInfo, SearchSize, Supports,
 };

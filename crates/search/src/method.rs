@@ -90,7 +90,8 @@ pub struct Context {
     pub options: Settings,
     /// The points in the user's table, for a method that [reads one](crate::Supports::table).
     pub rows: Box<dyn Iterator<Item = Point> + Send>,
-    /// What an earlier version of the method played in this search. It is seldom anything.
+    /// The games of the runs that the study starts `from`, and any that an earlier version of the
+    /// method played in this search. Neither counts against this `budget`.
     pub earlier: Vec<Evaluation>,
     /// The game's schema, by which its outcomes are named.
     pub schema: Arc<Schema>,

@@ -107,6 +107,15 @@ impl Range {
         }
     }
 
+    /// The value in range that is nearest to this one. A name has none but itself.
+    pub fn nearest(&self, value: &Value) -> Option<Value> {
+        let own = self.convert(value).filter(|value| self.contains(value));
+        if own.is_none() && self.is_ordered() && value.as_real().is_some() {
+            return Some(self.at(self.place(value)));
+        }
+        own
+    }
+
     /// Whether neighbouring values are alike, as numbers are and names are not.
     pub(crate) fn is_ordered(&self) -> bool {
         matches!(self.kind(), Kind::Int | Kind::Real)

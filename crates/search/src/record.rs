@@ -78,7 +78,7 @@ impl Run {
 /// Cuts a search's observations into pieces as they come.
 #[derive(Default)]
 pub(crate) struct Recorder {
-    open: Piece,
+    pub open: Piece,
     values: usize,
     pub closed: Vec<Piece>,
 }

@@ -171,6 +171,8 @@ impl Diff {
             games: _,
             parallel: _,
             budget: _,
+            time: _,
+            from: _,
             try_baseline: _,
             options,
         } = now;
@@ -185,6 +187,8 @@ impl Diff {
         self.key(&["search", "games"], Impact::Study);
         self.key(&["search", "parallel"], growth(parallel_follows));
         self.key(&["search", "budget"], Impact::None);
+        self.key(&["search", "time"], Impact::None);
+        self.key(&["search", "from"], Impact::Study);
         for name in names(&was.options, options) {
             let mut methods = plan.searches.methods.iter().map(|method| &method.kind.info);
             let is_budget = methods.any(|info| info.budget_option.as_deref() == Some(name));

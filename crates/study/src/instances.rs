@@ -205,6 +205,11 @@ impl Instances {
         self.played_on().map(|set| set.tuning.len()).filter(|count| *count > 1).min()
     }
 
+    /// Whether the setting at this place names some.
+    pub fn are_named_by(&self, place: usize) -> bool {
+        self.settings.get(&place).is_some_and(|setting| setting.names_instances)
+    }
+
     /// Whether the final plays some that nothing else does.
     pub fn has_held_out(&self) -> bool {
         self.played_on().any(|set| !set.held_out.is_empty())

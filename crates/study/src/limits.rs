@@ -20,6 +20,8 @@ pub const LONG_LIST: usize = 5000;
 pub const RULES: usize = 1000;
 pub const ARMS: u64 = 10_000;
 pub const SEARCHES: u64 = 10_000_000;
+/// Those that only the `time` ends are all under way at once.
+pub const OPEN_ENDED_SEARCHES: u64 = 10_000;
 
 /// For `games` and `holdout_games`. A search holds the scores of one evaluation in memory.
 pub const EVALUATION_GAMES: u64 = 1_000_000;

@@ -7,11 +7,13 @@ use uphill_game::{
     Capabilities, Failure, FailureKind, Fetch, Game, Job, Objective, Outcomes, Phase, Role, Schema,
     Settings, Value,
 };
-use uphill_search::{Context, Driver, EarlierGames, Rules, SearchId, SearchSetup, Seeds, Versions};
+use uphill_search::{
+    Context, Driver, EarlierGames, Rules, SearchId, SearchSeeds, SearchSetup, Seeds, Versions,
+};
 
 use crate::{
-    Catalog, Design, Error, InputFiles, Instances, JobTemplate, Rows, Sampling, Searches, Source,
-    Study, limits, resolve, shell_word,
+    Catalog, Design, Error, InputFiles, Instances, JobTemplate, Rows, Sampling, Searches, Size,
+    Source, Study, WarmStart, limits, resolve, shell_word,
 };
 
 /// A study that can be run: everything in it has been looked up and checked.
@@ -78,6 +80,13 @@ impl Plan {
     pub fn set_table(&mut self, name: String, rows: Arc<dyn Rows>) {
         self.study.search.table = Some(name);
         self.searches.rows = Some(rows);
+    }
+
+    /// Supplies what each arm has of the runs under `from`. `names` are those of their copies in a run's
+    /// folder, which are made of their hashes.
+    pub fn set_warm_starts(&mut self, names: Vec<String>, arms: Vec<WarmStart>) {
+        self.study.search.from = names;
+        self.searches.warm_starts = arms.into();
     }
 
     /// How its games behave.
@@ -192,11 +201,32 @@ impl Plan {
         if count <= self.searches.games { count } else { 1 }
     }
 
+    /// The randomness of one search. One that starts from earlier runs has its own, or it would play
+    /// their games again.
+    pub fn search_seeds(&self, id: SearchId) -> SearchSeeds {
+        let mut method = self.searches.methods[id.method].name().to_owned();
+        for name in &self.study.search.from {
+            method = format!("{method} {name}");
+        }
+        self.seeds.search(&self.design.arms[id.arm].key, &method, id.start)
+    }
+
     /// Begins a search, with the games that it played under an `earlier` version of its method.
     pub fn driver(&self, id: SearchId, budget: Option<u64>, earlier: Vec<EarlierGames>) -> Driver {
         let method = &self.searches.methods[id.method];
-        let (arm, space) = (&self.design.arms[id.arm].key, self.design.space_of(id.arm));
-        let mut seeds = self.seeds.search(arm, method.name(), id.start);
+        let (arm, mut space) = (&self.design.arms[id.arm].key, self.design.space_of(id.arm));
+        let mut seeds = self.search_seeds(id);
+        // A table's result must be one of its rows.
+        let warm_start =
+            self.searches.warm_starts.get(id.arm).filter(|_| !method.kind.info.supports.table);
+        if let (Some(warm_start), 0) = (warm_start, id.start) {
+            let dimensions = Arc::make_mut(&mut space).dimensions.iter_mut();
+            for (dimension, value) in
+                dimensions.zip(&*warm_start.start).filter(|it| *it.1 != Value::Absent)
+            {
+                dimension.start.get_or_insert_with(|| value.clone());
+            }
+        }
         let drawn = match self.searches.sampling {
             Sampling::Uniform => space.draw(&mut seeds.rng),
             Sampling::Sobol => {
@@ -214,7 +244,7 @@ impl Plan {
             space,
             options: method.options.clone(),
             rows: Box::new(self.searches.rows.clone().into_iter().flat_map(points)),
-            earlier: Vec::new(),
+            earlier: warm_start.map(|it| it.evaluations.clone()).unwrap_or_default(),
             schema: Arc::clone(&self.schema),
             games: self.searches.games,
             instance_count: self.instance_count(),
@@ -235,18 +265,23 @@ impl Plan {
 
     /// A guess at its games.
     pub fn estimate(&self) -> Estimate {
-        let (searches, validation) = (&self.searches, &self.validation);
+        self.estimate_at(&self.size())
+    }
+
+    /// Likewise, if it had this size.
+    pub fn estimate_at(&self, size: &Size) -> Estimate {
+        let searches = &self.searches;
         let search_games = |method| {
             let leader = searches.leader_of(method).unwrap_or(method);
-            searches.own_games(leader).into_iter().chain(searches.budget).min().unwrap_or(0)
+            searches.own_games(leader).into_iter().chain(size.budget).min().unwrap_or(0)
         };
         let count = searches.methods.len() as u64;
         let searched =
             (0..searches.methods.len()).map(search_games).sum::<u64>().checked_div(count);
-        let picks = if searches.starts > 1 { count + 1 } else { count.max(1) };
+        let picks = if size.starts > 1 { count + 1 } else { count.max(1) };
         Estimate {
-            each_search: searched.map_or(0, |games| games + 2 * validation.holdout_games),
-            each_playoff: if count * searches.starts > 1 { validation.final_games } else { 0 },
+            each_search: searched.map_or(0, |games| games + 2 * size.holdout_games),
+            each_playoff: if count * size.starts > 1 { size.final_games } else { 0 },
             finalists: picks + u64::from(self.design.baseline.is_some()),
         }
     }

@@ -16,8 +16,18 @@ pub const TOP_KEYS: [&str; 13] = [
 ];
 
 /// Any other key under `[search]` is a method's.
-pub const SEARCH_KEYS: [&str; 8] =
-    ["methods", "starts", "sampling", "games", "budget", "parallel", "table", "try_baseline"];
+pub const SEARCH_KEYS: [&str; 10] = [
+    "methods",
+    "starts",
+    "sampling",
+    "games",
+    "budget",
+    "time",
+    "from",
+    "parallel",
+    "table",
+    "try_baseline",
+];
 
 pub fn study(document: &toml::Table) -> Result<Study, Mistake> {
     let top = Table::new(Key::default(), document);
@@ -137,6 +147,10 @@ fn search(entry: &Entry) -> Result<SearchSection, Mistake> {
         games: table.read("games", Entry::whole)?,
         parallel: table.read("parallel", Entry::whole)?,
         budget: table.read("budget", Entry::whole)?,
+        from: table.read("from", one_or_more)?.unwrap_or_default(),
+        time: table.read("time", |it| {
+            string(it).map_err(|_| it.expected("a time with its unit, such as \"8h\""))
+        })?,
         try_baseline: table.read("try_baseline", Entry::flag)?,
         options,
     })

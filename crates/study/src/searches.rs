@@ -2,9 +2,10 @@
 
 use std::fmt::Debug;
 use std::sync::Arc;
+use std::time::Duration;
 
 use uphill_game::Settings;
-use uphill_search::{Length, MethodKind, Point, SearchSize};
+use uphill_search::{Evaluation, Length, MethodKind, Point, SearchSize};
 
 use crate::Sampling;
 
@@ -21,12 +22,27 @@ pub struct Searches {
     pub games: u64,
     /// The most games in one search, from `budget` or from a method's options.
     pub budget: Option<u64>,
+    /// How long the whole study may take.
+    pub time: Option<Duration>,
+    /// Whether only the `time` ends them, so that the budget is just the most that there can be.
+    pub is_open_ended: bool,
     /// How many games a search may ask for ahead of their scores, if the study says.
     pub parallel: Option<u64>,
     /// The rows of the user's table. A worker does without, as the coordinator drives the searches
     /// that need them.
     pub rows: Option<Arc<dyn Rows>>,
+    /// What each arm has from earlier runs, if the study names any. A worker does without these too.
+    pub warm_starts: Arc<[WarmStart]>,
     pub(crate) dimensions: usize,
+}
+
+/// What an arm's searches have from earlier runs.
+#[derive(Clone, Debug, Default)]
+pub struct WarmStart {
+    /// The games that this study could have played itself, which its methods are told.
+    pub evaluations: Vec<Evaluation>,
+    /// Where the first search of each method begins. A setting that is absent is drawn as usual.
+    pub start: Point,
 }
 
 /// A method, with the values of its options.
@@ -67,6 +83,16 @@ impl Searches {
 
     pub(crate) fn length(&self, method: usize) -> Length {
         self.methods[method].kind.factory.length(self.size(method))
+    }
+
+    /// The budget that the study gives, itself or by a method's options.
+    pub fn given_budget(&self) -> Option<u64> {
+        if self.is_open_ended { None } else { self.budget }
+    }
+
+    /// The method whose options fix the budget, if one's do.
+    pub(crate) fn fixed_method(&self) -> Option<usize> {
+        (0..self.methods.len()).find(|&method| matches!(self.length(method), Length::Fixed(_)))
     }
 
     /// About how many games a method takes, if it stops by itself.

@@ -104,6 +104,10 @@ pub struct SearchSection {
     pub parallel: Option<u64>,
     /// The most games in one search.
     pub budget: Option<u64>,
+    /// How long the whole study may take, such as `8h`.
+    pub time: Option<String>,
+    /// The folders of earlier runs, whose search games it starts from.
+    pub from: Vec<String>,
     /// Whether the methods are told of the baseline, as they are by default.
     pub try_baseline: Option<bool>,
     /// The methods' own keys.

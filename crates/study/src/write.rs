@@ -93,6 +93,8 @@ fn search(search: &SearchSection) -> Table {
     keys.count("games", search.games);
     keys.count("parallel", search.parallel);
     keys.count("budget", search.budget);
+    keys.put("time", search.time.as_deref());
+    keys.texts("from", &search.from);
     keys.put("try_baseline", search.try_baseline);
     keys.0.extend(map(&search.options, value));
     keys.0

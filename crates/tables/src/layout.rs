@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use uphill_game::{Direction, Kind, Objective};
+use uphill_game::{Direction, Kind, Objective, Value};
 
 use crate::Table;
 
@@ -83,6 +83,24 @@ pub struct Layout {
     /// What the report says of each of the study's methods.
     #[serde(default)]
     pub methods: Vec<MethodNote>,
+    /// In partial tables, each arm's best search so far.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub leaders: Vec<Leader>,
+}
+
+/// What the best search of an arm recommends, in a study that has not finished.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Leader {
+    /// The arm's values.
+    pub arm: Vec<Value>,
+    /// The search's method.
+    pub method: String,
+    /// The tuned settings.
+    pub settings: Vec<Value>,
+    /// Their mean score.
+    pub score: Value,
+    /// Whether that is of held-out games, and not of the search's own.
+    pub is_held_out: bool,
 }
 
 /// What a final's games stand for, which decides what can be said of them.
@@ -153,6 +171,7 @@ impl Default for Layout {
             scope: Scope::Games,
             evolved: None,
             methods: Vec::new(),
+            leaders: Vec::new(),
         }
     }
 }

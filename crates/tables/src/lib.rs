@@ -49,7 +49,7 @@ pub use columns::{Field, Table};
 pub use cursor::Cursor;
 pub use error::{Error, Problem};
 pub use headings::SETTING_PREFIX;
-pub use layout::{Column, Layout, MethodNote, Scope};
+pub use layout::{Column, Layout, Leader, MethodNote, Scope};
 pub use provenance::{PROVENANCE_FILE, ProvenanceRow, ProvenanceWriter};
 pub use reader::{Group, Tables};
 pub use rows::{

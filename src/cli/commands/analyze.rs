@@ -7,7 +7,7 @@ use crate::{Catalog, Result, RunFolder};
 
 #[derive(clap::Args)]
 pub struct Analyze {
-    /// The study's folder. For a stopped study, what there is goes under partial/
+    /// The study's folder. For a stopped or running study, what there is goes under partial/
     dir: PathBuf,
 }
 

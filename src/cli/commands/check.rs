@@ -42,11 +42,14 @@ impl Check {
             }
         }
         let threads = (self.threads.count().get() / capabilities.cpus).max(1);
-        let time = progress::duration(check.games as f64 * check.seconds_per_game / threads as f64);
+        let seconds = check.games as f64 * check.seconds_per_game / threads as f64;
+        let share = plan.searches.time.map_or(1.0, |time| (time.as_secs_f64() / seconds).min(1.0));
+        let [games, bytes] = [check.games, check.bytes].map(|it| (it as f64 * share) as u64);
+        let time = progress::duration((seconds * share * 1e3).round() / 1e3);
         lines.extend([
-            ("games", format!("about {}", HumanCount(check.games))),
+            ("games", format!("about {}", HumanCount(games))),
             ("time", format!("about {time} on {threads} × {}", plan.game.engine_name())),
-            ("disk", format!("about {}", DecimalBytes(check.bytes))),
+            ("disk", format!("about {}", DecimalBytes(bytes))),
         ]);
 
         let is_false = capabilities.deterministic

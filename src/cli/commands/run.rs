@@ -1,4 +1,5 @@
-//! `uphill run` and `uphill coordinator`, which differ only in the worker that `run` brings along.
+//! `uphill run` and `uphill coordinator`, which differ only in the worker that `run` brings along, and
+//! `uphill finish`, which runs a study to an early end.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -6,7 +7,8 @@ use std::time::Instant;
 use super::Threads;
 use crate::cli::progress::{self, ProgressDisplay};
 use crate::cli::{interrupt, terminal};
-use crate::{Catalog, ErrorKind, Event, Result, Runner, Study};
+use crate::status::folder_of;
+use crate::{Catalog, ErrorKind, Event, Result, RunFolder, Runner, Study};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -23,6 +25,23 @@ pub struct Coordinator {
     /// The folder for the results [default: runs/<the study file's stem>]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    serving: Serving,
+}
+
+#[derive(clap::Args)]
+pub struct Finish {
+    /// The study's folder, or a ticket
+    #[arg(value_name = "DIR|TICKET")]
+    place: PathBuf,
+    #[command(flatten)]
+    serving: Serving,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+#[derive(clap::Args)]
+struct Serving {
     /// Where workers may connect: a host or host:port, such as 0.0.0.0 [default: this machine only]
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
@@ -52,6 +71,27 @@ impl Coordinator {
         let study = Study::load(&self.study)?;
         let stem = self.study.file_stem().unwrap_or_default();
         let dir = self.out.unwrap_or_else(|| Path::new("runs").join(stem));
+        self.serving.serve(catalog, threads, &dir, |runner| runner.run(&study, &dir).map(Some))
+    }
+}
+
+impl Finish {
+    pub fn execute(self, catalog: &Catalog) -> Result {
+        let (threads, place) = (self.threads.count().get(), &self.place);
+        let dir = folder_of(place).unwrap_or(place);
+        self.serving.serve(catalog, threads, dir, |runner| runner.finish(place))
+    }
+}
+
+impl Serving {
+    /// Has `work` done by a runner with these options, shows its progress and prints its summary.
+    fn serve(
+        self,
+        catalog: &Catalog,
+        threads: usize,
+        dir: &Path,
+        work: impl FnOnce(Runner) -> Result<Option<RunFolder>>,
+    ) -> Result {
         // Each worker takes a file descriptor, and the usual soft limit is 1,024.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
 
@@ -88,11 +128,17 @@ impl Coordinator {
         if let Some(address) = self.health {
             runner = runner.health(address);
         }
-        let run = runner.run(&study, &dir);
+        let run = work(runner);
         drop(display);
         if run.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted) {
             tracing::info!("interrupted: the same command will resume");
         }
-        Ok(terminal::print(run?.summary())?)
+        match run? {
+            Some(run) => terminal::print(run.summary())?,
+            None => tracing::info!(
+                "the search has ended, and the results will be in the study's folder"
+            ),
+        }
+        Ok(())
     }
 }

@@ -36,6 +36,11 @@ impl Status {
             State::Finished => "finished".to_owned(),
         };
         terminal::print(format_args!("{line}\n"))?;
+        if status.state != State::Finished
+            && let Some(best) = &progress.best
+        {
+            terminal::print(format_args!("{}\n", progress::best(best)))?;
+        }
         if !progress.workers.is_empty() {
             terminal::print("\n")?;
             let header =

@@ -139,6 +139,13 @@ impl coordinator_server::Coordinator for Service {
         Err(Status::unimplemented("these studies have no files"))
     }
 
+    async fn finish(
+        &self,
+        _: Request<wire::FinishRequest>,
+    ) -> Result<Response<wire::Progress>, Status> {
+        Err(Status::unimplemented("no worker asks for this"))
+    }
+
     async fn status(
         &self,
         _: Request<wire::StatusRequest>,

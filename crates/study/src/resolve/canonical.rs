@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use uphill_game::{Kind, Value};
-use uphill_search::{Dimension, Length, Range, Rules, Step};
+use uphill_search::{Dimension, Range, Rules, Step};
 
 use super::instances::{FileLists, Listed};
-use crate::{InstanceSource, Plan, SearchSection, Study, Tune, ValidateSection, limits};
+use crate::{InstanceSource, Plan, SearchSection, Study, Tune, ValidateSection, limits, time};
 
 pub fn study(
     written: &Study,
@@ -91,19 +91,22 @@ fn tune(dimension: &Dimension, at: usize, rules: &Rules) -> Tune {
 
 fn search(written: &Study, plan: &Plan) -> SearchSection {
     let searches = &plan.searches;
+    let time = searches.time.map(time::spell);
     if searches.methods.is_empty() {
-        return SearchSection::default();
+        return SearchSection { time, ..SearchSection::default() };
     }
     let options = searches.methods.iter().flat_map(|method| method.options.named());
-    let is_fixed = |method| matches!(searches.length(method), Length::Fixed(_));
+
     SearchSection {
         methods: Some(searches.methods.iter().map(|method| method.name().to_owned()).collect()),
         table: written.search.table.clone(),
+        from: written.search.from.clone(),
         starts: Some(searches.starts),
         sampling: Some(searches.sampling),
         games: Some(searches.games),
         parallel: searches.parallel.or_else(|| common_parallel(plan)),
-        budget: if (0..searches.methods.len()).any(is_fixed) { None } else { searches.budget },
+        budget: if searches.fixed_method().is_some() { None } else { searches.given_budget() },
+        time,
         try_baseline: (written.baseline.is_some() && !written.tries_baseline()).then_some(false),
         options: options.map(|(name, value)| (name.to_owned(), value.clone())).collect(),
     }

@@ -26,6 +26,7 @@ use crate::{
 };
 
 pub use self::tune::admit;
+pub use self::validation::usual as usual_validation;
 
 pub fn plan(study: &Study, catalog: &Catalog) -> Result<Plan, Mistake> {
     let game_key = Key::new(["game"]);
@@ -74,7 +75,7 @@ pub fn plan(study: &Study, catalog: &Catalog) -> Result<Plan, Mistake> {
         shareable,
     };
     plan.validation = validation::resolve(study, &plan)?;
-    searches::check_seeds(&plan)?;
+    searches::check_seeds(&mut plan)?;
 
     plan.study = canonical::study(study, &plan, options, &listed, lists);
     // A study whose files are elsewhere was checked where they are.

@@ -1,5 +1,7 @@
 //! `[search]`.
 
+use std::sync::Arc;
+
 use uphill_game::{Game, Phase, Unknown};
 use uphill_search::{Length, MOST_PARALLEL, MethodKind, Methods};
 
@@ -7,7 +9,7 @@ use super::design::admit;
 use crate::read::SEARCH_KEYS;
 use crate::{
     ChosenMethod, Design, Instances, Key, Mistake, Plan, Sampling, SearchSection, Searches, Study,
-    limits,
+    limits, time,
 };
 
 const DEFAULT_GAMES: u64 = 10;
@@ -31,14 +33,18 @@ pub fn resolve(
 ) -> Result<Searches, Mistake> {
     let section = &study.search;
     let kinds = methods(section, catalog, evolves_network(design)?)?;
+    let time = section.time.as_deref().map(time::parse).transpose();
     let mut searches = Searches {
         methods: with_options(section, kinds, catalog)?,
         starts: key("starts").count(section.starts.unwrap_or(1), 1..=limits::SEARCHES)?,
         sampling: section.sampling.unwrap_or(Sampling::Uniform),
         games: section.games.unwrap_or_else(|| default_games(study, design, instances, game)),
         budget: section.budget,
+        time: time.map_err(|why| key("time").bad_value(why))?,
+        is_open_ended: false,
         parallel: section.parallel,
         rows: None,
+        warm_starts: Arc::default(),
         dimensions: design.tuned().len(),
     };
     key("games").count(searches.games, 1..=limits::EVALUATION_GAMES)?;
@@ -63,7 +69,21 @@ pub fn resolve(
                 key("table").bad_key("list the table's settings, with their ranges, under [tune]")
             );
         }
+        if !section.from.is_empty() {
+            return Err(
+                key("from").bad_key("nothing is tuned, so there is no search to start from it")
+            );
+        }
         searches.methods.clear();
+    } else if searches.budget.is_none() && searches.time.is_some() {
+        let most = limits::OPEN_ENDED_SEARCHES;
+        if total > most {
+            let why = format_args!(
+                "this makes {total} searches, and without a `budget` the limit is {most}"
+            );
+            return Err(key("starts").bad_value(why));
+        }
+        (searches.budget, searches.is_open_ended) = (Some(limits::GAMES), true);
     } else if searches.budget.is_none()
         && searches.leader_of(0).is_none()
         && searches.own_games(0).is_none()
@@ -71,7 +91,7 @@ pub fn resolve(
         let at = if section.methods.is_some() { key("methods") } else { Key::new(["tune"]) };
         let name = searches.methods[0].name();
         return Err(
-            at.bad_key(format_args!("`{name}` needs a `budget` under [search]: its most games"))
+            at.bad_key(format_args!("`{name}` needs a `budget` under [search]: its most games, or else a `time` such as \"8h\""))
         );
     }
     Ok(searches)
@@ -200,15 +220,19 @@ fn has_fixed_evaluations(searches: &Searches) -> bool {
     searches.methods.iter().any(|method| !method.kind.info.supports.own_evaluation_size)
 }
 
-/// Refuses a budget with which a search would run out of its own seeds.
-pub fn check_seeds(plan: &Plan) -> Result<(), Mistake> {
+/// Refuses a budget with which a search would run out of its own seeds. One that is open-ended
+/// gets as many games as they allow.
+pub fn check_seeds(plan: &mut Plan) -> Result<(), Mistake> {
     let searches = &plan.searches;
     let mut stride = searches.games;
     if has_fixed_evaluations(searches) {
         stride = stride.next_multiple_of(plan.instance_count());
     }
     let trials = (searches.budget.unwrap_or(0) / searches.games).saturating_mul(stride);
-    if trials >= plan.seeds.most_trials() {
+    if searches.is_open_ended {
+        let most = (plan.seeds.most_trials() - 1) / stride * searches.games;
+        plan.searches.budget = Some(most.min(limits::GAMES));
+    } else if trials >= plan.seeds.most_trials() {
         let bits = plan.capabilities().seed_bits.min(uphill_search::SEED_LIMIT.ilog2());
         let why = format_args!("the `budget` is too large for the game's {bits}-bit seeds");
         return Err(Key::new(["search"]).bad_key(why));

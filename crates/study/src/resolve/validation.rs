@@ -3,7 +3,7 @@
 use uphill_game::Phase;
 
 use super::numeric;
-use crate::{Key, Mistake, Plan, Study, Validation, limits};
+use crate::{Key, Mistake, Plan, Searches, Study, Validation, limits};
 
 const DEFAULT_HOLDOUT_GAMES: u64 = 30;
 const DEFAULT_FINAL_GAMES: u64 = 1000;
@@ -22,12 +22,7 @@ fn key(name: &str) -> Key {
 
 /// It reads all of `plan`, and of its validation what concerns the instances.
 pub fn resolve(study: &Study, plan: &Plan) -> Result<Validation, Mistake> {
-    let (holdout_games, final_games) =
-        if plan.capabilities().costly && !plan.searches.methods.is_empty() {
-            share_of_budget(plan)
-        } else {
-            (DEFAULT_HOLDOUT_GAMES, DEFAULT_FINAL_GAMES)
-        };
+    let Validation { holdout_games, final_games, .. } = usual(plan, &plan.searches);
     let holdout_games = study.validate.holdout_games.unwrap_or(holdout_games);
     let final_games = study.validate.final_games.unwrap_or(final_games);
     let most = plan.seeds.most_trials() - 1;
@@ -40,13 +35,23 @@ pub fn resolve(study: &Study, plan: &Plan) -> Result<Validation, Mistake> {
     })
 }
 
+/// The default numbers of games, if the plan had these searches.
+pub fn usual(plan: &Plan, searches: &Searches) -> Validation {
+    let (holdout_games, final_games) = if plan.capabilities().costly && !searches.methods.is_empty()
+    {
+        share_of_budget(plan, searches)
+    } else {
+        (DEFAULT_HOLDOUT_GAMES, DEFAULT_FINAL_GAMES)
+    };
+    Validation { holdout_games, final_games, ..Validation::default() }
+}
+
 /// Held-out and final games that come to about a fifth of one long search's. Each meet their
 /// instances equally often if that is affordable, and the final meets all that the study names for
 /// it in any case.
-fn share_of_budget(plan: &Plan) -> (u64, u64) {
-    let searches = &plan.searches;
+fn share_of_budget(plan: &Plan, searches: &Searches) -> (u64, u64) {
     let mut own = (0..searches.methods.len()).filter_map(|method| searches.own_games(method));
-    let budget = searches.budget.or(own.find(|games| *games > 0)).unwrap_or(USUAL_BUDGET);
+    let budget = searches.given_budget().or(own.find(|games| *games > 0)).unwrap_or(USUAL_BUDGET);
     let picks = 1 + u64::from(plan.design.baseline.is_some());
     let mut finals = (budget * 3 / 20 / picks).max(FEWEST_FINAL_GAMES);
     let instances = plan.instances.count(&plan.design.base, Phase::Final);

@@ -4,6 +4,8 @@
 //! Results may arrive in any order. The method hears them in the order that it asked, and is asked
 //! again only straight after a tell, so timing never reaches it.
 
+mod so_far;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -110,6 +112,8 @@ pub struct Driver {
     /// The place of the outcome that marks a stand-in, if the game has one.
     failed_outcome: Option<usize>,
     failures: SearchFailures,
+    /// Whether the method has been told anything.
+    is_told: bool,
     summary: SearchSummary,
     recorder: Recorder,
 }
@@ -117,7 +121,10 @@ pub struct Driver {
 impl Driver {
     /// Begins a search, which then has games to [take](Self::take).
     pub fn new(setup: SearchSetup) -> Self {
-        let SearchSetup { method, context, direction, seed, .. } = setup;
+        let SearchSetup { method, mut context, direction, seed, .. } = setup;
+        for evaluation in &mut context.earlier {
+            evaluation.point = earlier::complete(&evaluation.point, &context.start);
+        }
         let mut driver = Self {
             method,
             stage: Stage::HoldingOut,
@@ -137,6 +144,7 @@ impl Driver {
             outcomes: Vec::new(),
             failed_outcome: context.schema.outcome_with(Role::Failed),
             failures: SearchFailures::new(direction),
+            is_told: false,
             summary: SearchSummary::default(),
             recorder: Recorder::default(),
         };
@@ -207,11 +215,6 @@ impl Driver {
         self.recorder.closed.retain(|piece| piece.index >= index || piece.summary.is_some());
     }
 
-    /// The games in its finished evaluations.
-    pub fn games_searched(&self) -> u64 {
-        self.summary.games
-    }
-
     /// Whether every game has been reported, held-out ones too.
     pub fn is_finished(&self) -> bool {
         self.pending.is_empty()
@@ -279,6 +282,7 @@ impl Driver {
             }),
             Stage::Searching(method) | Stage::Draining(method) => {
                 method.tell(Results { merits: &self.scores, outcomes: &self.outcomes });
+                self.is_told = true;
             }
             Stage::HoldingOut => unreachable!("held-out games are no evaluation"),
         }
@@ -294,7 +298,7 @@ impl Driver {
     }
 
     fn go_on_from_earlier(&mut self, mut context: Context) {
-        let best = earlier::best(&context);
+        let best = earlier::best(&context.earlier, context.games).expect("there are earlier games");
         let fewest = if self.method.info.supports.own_evaluation_size { 1 } else { context.games };
         if self.can_afford(fewest) {
             context.start = best.0.clone();
@@ -355,17 +359,21 @@ impl Driver {
     fn hold_out(&mut self, (best, merit): (Point, f64)) {
         let name = &self.method.info.name;
         assert!(merit.is_finite(), "the method `{name}` has ended with a best merit of {merit}");
-        let best = self.space.realize(&best);
-        let (best, merit) = self.failures.replacement(&best).unwrap_or((best, merit));
-        // Turning a merit undoes it, and adding zero keeps a score of 0 from becoming -0.
-        self.summary.best_score = self.direction.merit(merit) + 0.0;
-        self.summary.best = best;
+        (self.summary.best, self.summary.best_score) = self.recommend(&best, merit);
         let mut points = vec![self.summary.start.clone(), self.summary.best.clone()];
         points.dedup();
         for point in points {
             let (seed, games) = (self.holdout_seed, self.holdout_games);
             self.queue(Pending { held_out: true, iteration: 0, point, seed, games });
         }
+    }
+
+    /// What a method's best point is played as, and its score.
+    fn recommend(&self, best: &Point, merit: f64) -> (Point, f64) {
+        let best = self.space.realize(best);
+        let (best, merit) = self.failures.replacement(&best).unwrap_or((best, merit));
+        // Turning a merit undoes it, and adding zero keeps a score of 0 from becoming -0.
+        (best, self.direction.merit(merit) + 0.0)
     }
 
     fn on_held_out(&mut self, games: &Pending) {

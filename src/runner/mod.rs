@@ -1,5 +1,7 @@
 //! Runs a study: a coordinator, and beside it a worker on this machine.
 
+mod finish;
+
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -40,6 +42,7 @@ pub struct Runner<'a> {
     advertise: Vec<String>,
     health: Option<String>,
     accept_changes: bool,
+    is_finishing: bool,
     stop: CancellationToken,
     on_event: Box<dyn FnMut(Event) + 'a>,
 }
@@ -72,6 +75,7 @@ impl<'a> Runner<'a> {
             advertise: Vec::new(),
             health: None,
             accept_changes: false,
+            is_finishing: false,
             stop: CancellationToken::new(),
             on_event: Box::new(|_| {}),
         }
@@ -156,7 +160,10 @@ impl<'a> Runner<'a> {
             (self.on_event)(Event::Played { already: true });
             return Ok(folder);
         }
-        let server = self.unless_stopped(move || Server::bind(folder, &network)).await?;
+        let mut server = self.unless_stopped(move || Server::bind(folder, &network)).await?;
+        if self.is_finishing {
+            server.finish();
+        }
         (self.on_event)(Event::Listening { ticket: dir.join(Ticket::FILE_NAME) });
         let folder = match &health {
             Some(health) => health.ready_during(self.serve(server)).await?,

@@ -1,0 +1,128 @@
+//! Where to cut a study that ends early, and whether a cut still stands when it is run again.
+
+use std::time::Duration;
+
+use uphill_proto::wire::{self, Phase};
+use uphill_search::{Driver, SearchId};
+use uphill_store::{Error, Result};
+use uphill_study::{Key, Plan, Size, StoredStudy};
+
+use crate::unfinished::Unfinished;
+use crate::{LoadedStudy, StudyStore};
+
+/// The size that keeps the most search games: some of the first starts, each with as many games as
+/// the least advanced of them has. One slow game does not void those that overtook it, so the gaps that
+/// such games leave are still to be played. `live` has the drivers that are at hand.
+pub fn size_reached<'a>(
+    store: &StudyStore,
+    live: impl Fn(SearchId) -> Option<&'a Driver>,
+) -> Result<Size> {
+    let plan = &store.plan;
+    // A search that is matched to another's games follows from that one.
+    let methods = 0..plan.searches.methods.len();
+    let methods: Vec<_> = methods.filter(|it| plan.searches.leader_of(*it).is_none()).collect();
+    let (mut least, mut most, mut total, mut count) = (u64::MAX, 0, 0, 0_u64);
+    let mut best = None;
+    for start in 0..plan.searches.starts {
+        for arm in 0..plan.design.arms.len() {
+            for &method in &methods {
+                let id = SearchId { arm, method, start };
+                let (games, is_searching) = reached(store, id, live(id))?;
+                (most, total, count) = (most.max(games), total + games, count + 1);
+                if is_searching {
+                    least = least.min(games);
+                }
+            }
+        }
+        let kept = total.min(count.saturating_mul(least));
+        let is_shortened = least < u64::MAX || plan.searches.is_open_ended;
+        if best.is_none_or(|(most_kept, _, _)| kept > most_kept) {
+            best = Some((kept, start + 1, is_shortened.then_some(least.min(most))));
+        }
+        if least == 0 {
+            break;
+        }
+    }
+    let (_, starts, games) = best.expect("a study has a start");
+    Ok(plan.size_at(starts, games))
+}
+
+/// A search's games, and whether it wants more.
+fn reached(store: &StudyStore, id: SearchId, live: Option<&Driver>) -> Result<(u64, bool)> {
+    if let Some(driver) = live {
+        return Ok((driver.games_searched(), driver.is_searching()));
+    } else if let Some((_, summary)) = store.finished(id)? {
+        return Ok((summary.games, false));
+    }
+    Ok(Unfinished::of(store, id)?.map_or((0, true), |it| (it.games, it.is_searching)))
+}
+
+/// Commits the study at this size as the journal's own.
+pub fn apply(store: &mut StudyStore, size: Size) -> Result<()> {
+    if size.holdout_games != store.plan.validation.holdout_games {
+        store.journal.forget_searches()?;
+    }
+    store.plan.resize(size);
+    let stored = store.journal.study()?.ok_or_else(|| Error::Damaged("it has no study".into()))?;
+    let defaults = stored.defaults.iter().map(|names| Key::new(names.iter().map(String::as_str)));
+    let mut study = store.plan.study.clone();
+    let given = store.plan.write_size(&mut study);
+    store.record(&StoredStudy {
+        study,
+        defaults: defaults.filter(|it| !given.contains(it)).collect(),
+    })
+}
+
+/// Gives a study the size that it was cut to, if that still stands, and gives the note to keep.
+///
+/// A cut stands while the study asks for the same searches. One that was made on request does so only
+/// until its tables are written, and the same file then goes on to its own end.
+pub fn keep(study: &mut LoadedStudy, progress: &wire::Progress) -> Option<wire::Cut> {
+    let (mut cut, now) = (progress.cut?, study.plan.size());
+    let (asked, mut size) = (decode(cut.asked?), decode(cut.size?));
+    let is_done = progress.phase() == Phase::Done;
+    cut.is_last |= is_done;
+    if now == size {
+        return Some(cut);
+    } else if !now.searches_as(&asked) || is_done && !cut.by_clock {
+        return None;
+    }
+    // The validation may still be edited.
+    let given = &study.written.validate;
+    for (given, asked, kept) in [
+        (given.holdout_games, asked.holdout_games, &mut size.holdout_games),
+        (given.final_games, asked.final_games, &mut size.final_games),
+    ] {
+        if let Some(edited) = given.filter(|games| *games != asked) {
+            (*kept, cut.is_last) = (edited, true);
+        }
+    }
+    study.plan.resize(size);
+    study.plan.write_size(&mut study.written);
+    let advice = if cut.by_clock { ". Raise `time` to search on" } else { "" };
+    tracing::info!("the study was ended early, at {}{advice}", describe(&study.plan));
+    Some(cut)
+}
+
+/// Its size in the words of a study file.
+pub fn describe(plan: &Plan) -> String {
+    let (search, mut keys) = (&plan.study.search, Vec::new());
+    keys.extend(search.budget.map(|budget| format!("budget = {budget}")));
+    for method in &plan.searches.methods {
+        let option = method.kind.info.budget_option.as_ref();
+        keys.extend(option.map(|name| format!("{name} = {}", search.options[name])));
+    }
+    keys.extend(search.starts.map(|starts| format!("starts = {starts}")));
+    keys.push(format!("final_games = {}", plan.validation.final_games));
+    keys.join(", ")
+}
+
+pub fn encode(size: Size) -> wire::Size {
+    let Size { starts, budget, time, holdout_games, final_games } = size;
+    wire::Size { starts, budget, seconds: time.map(|it| it.as_secs()), holdout_games, final_games }
+}
+
+pub fn decode(size: wire::Size) -> Size {
+    let wire::Size { starts, budget, seconds, holdout_games, final_games } = size;
+    Size { starts, budget, time: seconds.map(Duration::from_secs), holdout_games, final_games }
+}
