@@ -27,13 +27,16 @@ pub fn searches(store: &StudyStore, earlier: &Study, methods: &BTreeSet<usize>) 
     }
     let mut batches = search_batches(store)?;
     for arm in 0..plan.design.arms.len() {
-        let existed = |id: &SearchId| {
-            let name = plan.searches.methods[id.method].name();
-            id.start < earlier.search.starts.unwrap_or(0)
-                && earlier.search.methods.iter().flatten().any(|it| it == name)
-        };
         let first_seed = |id: SearchId| (plan.search_seeds(id).search, id);
-        let mut searches: Vec<_> = plan.search_ids(arm).filter(existed).map(first_seed).collect();
+        let mut searches = Vec::new();
+        for (method, chosen) in plan.searches.methods.iter().enumerate() {
+            if earlier.search.methods.iter().flatten().any(|it| it == chosen.name()) {
+                // A study that has shrunk has searches past its `starts`, which it may grow back to.
+                let stored = store.journal.start_count(store.series(arm, method))?;
+                let starts = 0..stored.max(earlier.search.starts.unwrap_or(0));
+                searches.extend(starts.map(|start| first_seed(SearchId { arm, method, start })));
+            }
+        }
         searches.sort_unstable();
 
         let mut runs = batches.remove(&arm).unwrap_or_default();

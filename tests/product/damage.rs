@@ -22,7 +22,9 @@ fn played(sandbox: &Sandbox) -> usize {
 /// Turns the last score of 1.25 in a file into another.
 fn flip_score(sandbox: &Sandbox, name: &str) {
     let mut bytes = fs::read(sandbox.path(name)).unwrap();
-    let at = bytes.windows(3).position(|it| it == &1.25_f64.to_le_bytes()[5..]).unwrap();
+    // The journal's note of the best so far has that score too, after this tag.
+    let is_a_games = |it: &[u8]| it[6..] == 1.25_f64.to_le_bytes()[5..] && it[0] != 0x11;
+    let at = bytes.windows(9).position(is_a_games).unwrap() + 6;
     bytes[at + 1] ^= 8;
     sandbox.write(name, bytes);
 }

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use uphill::method::{Context, Method, MethodFactory, MethodInfo, Methods};
+use uphill::{Runner, Study};
 use uphill_tables::Table;
 
 use crate::support::Sandbox;
@@ -121,4 +123,38 @@ fn a_baseline_that_is_added_afterwards_only_plays_the_final() {
     sandbox.ok("run s.toml --out tried");
     edit(&sandbox, "baseline.x = 99", "baseline.x = 98");
     sandbox.uphill("run s.toml --out tried").expect(2, "baseline.x was 99");
+}
+
+#[test]
+fn searches_that_a_study_has_dropped_come_back_after_their_method_has_changed() {
+    let (sandbox, mut catalog) = (Sandbox::new(), uphill::catalog());
+    let mut study = Study::parse(
+        "game = 'pacman'\ntune.pill = { min = 1, max = 40 }
+         search = { methods = ['random'], games = 2, budget = 6 }
+         validate = { holdout_games = 1, final_games = 2 }",
+    )
+    .unwrap();
+    let mut results = Vec::new();
+    for (starts, is_changed) in [(6, false), (1, false), (2, true), (6, true)] {
+        if is_changed {
+            catalog = catalog.with_method(OtherRandom);
+        }
+        study.search.starts = Some(starts);
+        Runner::new(catalog.clone()).threads(1).run(&study, sandbox.path("out")).unwrap();
+        results.push(sandbox.rows("out", Table::Starts));
+    }
+    assert_eq!(results[0], results[3]);
+}
+
+/// A later version of `random`, which asks for other games.
+struct OtherRandom;
+
+impl MethodFactory for OtherRandom {
+    fn info(&self) -> MethodInfo {
+        MethodInfo { version: 99, ..MethodInfo::new("random", "random search") }
+    }
+
+    fn build(&self, context: Context) -> Box<dyn Method> {
+        Methods::default().find("climb").unwrap().factory.build(context)
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use uphill_game::{Phase, Value};
 use uphill_proto::wire::{self, EarlierEvaluation, EarlierRun};
-use uphill_search::{Point, Run};
+use uphill_search::{Point, Run, SearchId};
 use uphill_store::{Origin, Result};
 
 use crate::StudyStore;
@@ -73,8 +73,14 @@ fn single_games(old: &StudyStore) -> Result<BTreeMap<usize, Singles>> {
 
 /// Each game once, each search's in order, and then those that are in no piece.
 fn of_arm(old: &StudyStore, arm: usize, mut singles: Singles) -> Result<Vec<Run>> {
-    let mut searches = Vec::new();
-    for id in old.plan.search_ids(arm) {
+    let (mut ids, mut searches) = (Vec::new(), Vec::new());
+    for method in 0..old.plan.searches.methods.len() {
+        // A run that has shrunk or ended early has games past its `starts`.
+        let starts =
+            old.journal.start_count(old.series(arm, method))?.max(old.plan.searches.starts);
+        ids.extend((0..starts).map(|start| SearchId { arm, method, start }));
+    }
+    for id in ids {
         let pieces = old.journal.pieces_of(old.series(arm, id.method), id.start)?;
         let stored = old
             .earlier_runs(id)?

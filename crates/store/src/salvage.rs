@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, params_from_iter};
+use uphill_proto::wire::Progress;
 
 use crate::files::{copy_files, log_of, scratch_beside, sync_folder_of};
 use crate::{Error, Journal, Result, integrity};
@@ -48,7 +49,9 @@ pub(crate) fn salvage(path: &Path) -> Result<PathBuf> {
     copy_sound_rows(&open_damaged(&copy)?, &journal)?;
     journal.db.execute_batch(MEND)?;
     journal.forget_broken_searches()?;
-    journal.set_progress(&Default::default())?;
+    // What is left to play is found anew, but the clock and an early end stand.
+    let Progress { seconds_spent, cut, .. } = journal.progress().unwrap_or_default();
+    journal.set_progress(&Progress { seconds_spent, cut, ..Progress::default() })?;
     journal.set_salvaged(true)?;
     journal.commit()?;
     journal.db.execute_batch("COMMIT; PRAGMA wal_checkpoint(TRUNCATE)")?;

@@ -123,6 +123,12 @@ impl Journal {
         Ok(self.one(sql, key.columns(), |row| row.get(0))?.unwrap_or(0))
     }
 
+    /// One more than the last start of a series that has a piece.
+    pub fn start_count(&self, series: SeriesId) -> Result<u64> {
+        let sql = "SELECT start + 1 FROM pieces WHERE series = ? ORDER BY start DESC LIMIT 1";
+        Ok(self.one(sql, [series.0], |row| row.get(0))?.unwrap_or(0))
+    }
+
     /// One of a search's pieces.
     pub fn piece(&self, key: SearchKey, index: u64) -> Result<Option<StoredPiece>> {
         let (series, start, budget) = key.columns();

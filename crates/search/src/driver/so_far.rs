@@ -1,5 +1,7 @@
 //! What a search has while it is under way. Nothing here changes it.
 
+use uphill_game::catch_panic;
+
 use super::{Driver, Stage};
 use crate::{Point, Run};
 
@@ -23,7 +25,8 @@ impl Driver {
         match &self.stage {
             Stage::HoldingOut => Some((self.summary.best.clone(), self.summary.best_score)),
             Stage::Searching(method) | Stage::Draining(method) if self.is_told => {
-                let (best, merit) = method.best();
+                // This is only for show, so a method that can say only at its end stops no study.
+                let (best, merit) = catch_panic(|| method.best()).ok()?;
                 merit.is_finite().then(|| self.recommend(&best, merit))
             }
             _ => None,
