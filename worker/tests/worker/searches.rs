@@ -56,8 +56,12 @@ impl Watched {
             history: Some(history),
         })]);
         for piece in &self.pieces[first_piece..end] {
-            let expected = Some((0, Answer::Piece(piece.into())));
-            assert!(self.visit.result().await == expected, "piece {} differs", piece.index);
+            let Some((0, Answer::Piece(mut sent))) = self.visit.result().await else {
+                panic!("no piece came")
+            };
+            // A replay is compared byte for byte, so it must not have the best so far.
+            assert!(sent.best.take().is_none() || end == self.pieces.len());
+            assert!(sent == piece.into(), "piece {} differs", piece.index);
         }
     }
 
