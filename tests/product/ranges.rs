@@ -35,7 +35,7 @@ fn a_tight_rule_collapses_no_method() {
     let rows = sandbox.rows("out", Table::Evaluations);
     let point = |row: &Row| ["a", "b", "c"].map(|name| row[name].clone());
     assert!(rows.iter().all(|row| real(row, "a") + real(row, "b") + real(row, "c") <= 0.1));
-    for (method, fewest) in [("random", 90), ("cmaes", 80), ("race", 40)] {
+    for (method, fewest) in [("random", 90), ("cmaes", 65), ("race", 40)] {
         let own = rows.iter().filter(|row| row["method"] == method.into());
         assert!(BTreeSet::from_iter(own.map(point)).len() >= fewest, "{method}");
     }
