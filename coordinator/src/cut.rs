@@ -54,6 +54,20 @@ fn reached(store: &StudyStore, id: SearchId, live: Option<&Driver>) -> Result<(u
     } else if let Some((_, summary)) = store.finished(id)? {
         return Ok((summary.games, false));
     }
+    let key = store.key(id, store.plan.searches.budget);
+    let pieces = store.journal.piece_count(key)?;
+    if pieces > 0 && !store.hosts(id, key.budget)? {
+        // A worker's search has all its games in pieces, so its method need not retrace them.
+        let mut games = 0;
+        for index in 0..pieces {
+            let runs = store.journal.piece(key, index)?.into_iter().flat_map(|it| it.piece.runs);
+            games += runs
+                .filter(|run| run.evaluation.is_some())
+                .map(|run| run.observations.len() as u64)
+                .sum::<u64>();
+        }
+        return Ok((games, true));
+    }
     Ok(Unfinished::of(store, id)?.map_or((0, true), |it| (it.games, it.is_searching)))
 }
 

@@ -17,6 +17,10 @@ const MARGIN: f64 = 1.25;
 /// The clock leaves the search at least this share of the time, and shrinks the validation instead.
 const SEARCH_SHARE: f64 = 0.5;
 
+/// A final that has been fitted to the time may go on until this many times the limit. Retracing the
+/// searches can delay it, and a long search deserves more than a few games.
+const GRACE: f64 = 1.2;
+
 /// A request leaves the final this many games, if it was to have them.
 const FEWEST_FINAL_GAMES: u64 = 100;
 
@@ -71,7 +75,8 @@ impl Core {
     fn is_out_of_time(&mut self, now: Instant) -> bool {
         let (Some(limit), Some(left)) = (self.clock.limit, self.clock.left()) else { return false };
         if self.schedule.phase() == Phase::Final {
-            return left == 0.0 && !self.cut.is_some_and(|cut| cut.is_last);
+            let deadline = if self.is_cut() { limit * GRACE } else { limit };
+            return self.clock.spent >= deadline && !self.cut.is_some_and(|cut| cut.is_last);
         } else if self.is_cut() || self.clock.spent < limit * SEARCH_SHARE {
             return false;
         }
@@ -89,11 +94,11 @@ impl Core {
         let (plan, forecast) = (&self.store.plan, &self.schedule.forecast);
         let (series, open) =
             (plan.search_count() / plan.searches.starts, self.schedule.open_searches());
-        if open == 0 || forecast.searches >= series.max(open) {
+        if open == 0 || !plan.searches.is_open_ended && forecast.searches >= series.max(open) {
             return plan.size_at(forecast.searches.checked_div(series).unwrap_or(1).max(1), None);
         }
         let searches = forecast.searches + open;
-        plan.size_at(searches.div_ceil(series), Some(forecast.games_done() / searches))
+        plan.size_at(searches.div_ceil(series), Some(forecast.unfinished_games() / open))
     }
 
     /// About how many games are left if the study takes this size now.

@@ -10,7 +10,8 @@ use uphill_study::Plan;
 #[derive(Default)]
 pub struct Forecast {
     pub searches: u64,
-    search_games: u64,
+    /// How many of each method's have finished, and their games.
+    finished: BTreeMap<usize, (u64, u64)>,
     unfinished: BTreeMap<SearchId, u64>,
     pub validation_games: u64,
     playoffs: u64,
@@ -26,7 +27,9 @@ impl Forecast {
         let held_out = if summary.start == summary.best { 1 } else { 2 };
         self.unfinished.remove(&id);
         self.searches += 1;
-        self.search_games += summary.games + held_out * plan.validation.holdout_games;
+        let (count, games) = self.finished.entry(id.method).or_default();
+        *count += 1;
+        *games += summary.games + held_out * plan.validation.holdout_games;
     }
 
     pub fn on_validation(&mut self, games: u64) {
@@ -38,20 +41,28 @@ impl Forecast {
         self.finalists += finalists;
     }
 
+    pub fn unfinished_games(&self) -> u64 {
+        self.unfinished.values().sum()
+    }
+
     pub fn games_done(&self) -> u64 {
-        self.search_games + self.unfinished.values().sum::<u64>() + self.validation_games
+        let finished = self.finished.values().map(|(_, games)| games);
+        finished.chain(self.unfinished.values()).sum::<u64>() + self.validation_games
     }
 
     /// The plan's guess at the whole study's games, corrected by what has been seen.
     pub fn games(&self, plan: &Plan) -> u64 {
         let guess = plan.estimate();
-        let each_search = match self.searches {
-            0 => guess.each_search as f64,
-            searches => self.search_games as f64 / searches as f64,
+        let size = plan.size();
+        // A climb that is soon over says nothing of the searches beside it.
+        let each_search = |method| match self.finished.get(&method) {
+            Some(&(count, games)) => games as f64 / count as f64,
+            None => (plan.estimate_search(method, &size) + 2 * size.holdout_games) as f64,
         };
+        let each_start: f64 = (0..plan.searches.methods.len()).map(each_search).sum();
         let arms = plan.design.arms.len() as u64;
         let finalists = self.finalists + (arms - self.playoffs) * guess.finalists;
-        let searching = (each_search * plan.search_count() as f64) as u64;
+        let searching = (each_start * (arms * size.starts) as f64) as u64;
         let validating = arms * guess.each_playoff + finalists * plan.validation.final_games;
         searching.saturating_add(validating).max(self.games_done())
     }

@@ -50,7 +50,12 @@ impl Case {
         crash_at: Option<u32>,
     ) -> World<'_> {
         let command = Some((&self.written, &self.catalog));
-        World::new(&self.loaded, seed, weather).with(Script { command, finish_at, crash_at })
+        World::new(&self.loaded, seed, weather).with(Script {
+            command,
+            finish_at,
+            crash_at,
+            stop_at: None,
+        })
     }
 
     pub fn calm(&self) -> (StudyStore, Tally) {
@@ -165,6 +170,16 @@ fn the_time_holds_across_a_crash_at_any_step() {
 }
 
 #[test]
+fn a_climb_that_is_soon_over_leaves_the_forecast_alone() {
+    let search = "search = { methods = ['climb', 'random'], games = 2, budget = 1e6 }";
+    let case = Case::new(Dice::costly(), &format!("{TUNE}\n{search}\nvalidate.holdout_games = 1"));
+    let script = Script { stop_at: Some(100), ..Script::default() };
+    let (store, _) = World::new(&case.loaded, 2, Weather::CALM).with(script).run();
+    let progress = store.journal.progress().unwrap();
+    assert!(progress.searches_done == 2 && progress.games > 2_000_000, "{progress:?}");
+}
+
+#[test]
 fn validation_ends_about_when_the_time_does() {
     let search = "search = { methods = ['random'], games = 2, time = '1m' }";
     for rest in [
@@ -232,7 +247,11 @@ fn a_study_from_a_stopped_run_crashes_and_finishes_at_any_step() {
     std::fs::create_dir(dir.path().join(".state")).unwrap();
     let journal = Journal::open(&dir.path().join(".state/journal.sqlite"), &|_| None).unwrap();
     let store = StudyStore::begin(old.loaded.clone(), journal).unwrap();
-    drop(old.world(0, Weather::CALM, Some(6), None).run_in(store));
+    drop(
+        World::new(&old.loaded, 2, Weather::CALM)
+            .with(Script { stop_at: Some(8), ..Script::default() })
+            .run_in(store),
+    );
 
     let from = format!("budget = 16, from = '{}'", dir.path().display());
     let wider = TUNE.replace("max = 9", "max = 20");

@@ -51,6 +51,8 @@ pub struct Script<'a> {
     pub finish_at: Option<u32>,
     /// The step at which the coordinator is killed, whatever the weather.
     pub crash_at: Option<u32>,
+    /// The step after which it is left unfinished.
+    pub stop_at: Option<u32>,
 }
 
 struct Worker {
@@ -160,7 +162,7 @@ impl<'a> World<'a> {
                     core = self.restart(core);
                 }
             }
-            if core.is_finished() {
+            if core.is_finished() || self.script.stop_at == Some(step) {
                 self.tally.failed_once = self.player.failed_once.len() as u64;
                 (self.tally.steps, self.tally.elapsed) = (step + 1, self.now - began);
                 self.tally.search_games = self.player.search_games;

@@ -268,13 +268,16 @@ impl Plan {
         self.estimate_at(&self.size())
     }
 
-    /// Likewise, if it had this size.
+    /// A guess at the games of one of a method's searches at this size, without the held-out ones.
+    pub fn estimate_search(&self, method: usize, size: &Size) -> u64 {
+        let leader = self.searches.leader_of(method).unwrap_or(method);
+        self.searches.own_games(leader).into_iter().chain(size.budget).min().unwrap_or(0)
+    }
+
+    /// A guess at its games, if it had this size.
     pub fn estimate_at(&self, size: &Size) -> Estimate {
         let searches = &self.searches;
-        let search_games = |method| {
-            let leader = searches.leader_of(method).unwrap_or(method);
-            searches.own_games(leader).into_iter().chain(size.budget).min().unwrap_or(0)
-        };
+        let search_games = |method| self.estimate_search(method, size);
         let count = searches.methods.len() as u64;
         let searched =
             (0..searches.methods.len()).map(search_games).sum::<u64>().checked_div(count);
