@@ -82,8 +82,9 @@ fn a_released_folder_is_analysed_by_its_instances() {
 
 #[test]
 fn a_half_done_folder_reaches_the_searches_of_the_release() {
-    // The program's search met stand-ins, which are now told to a method in another way.
-    for case in CASES.into_iter().filter(|case| *case != "program") {
+    // The program's search met stand-ins, which are now told to a method in another way, and
+    // `race`, which tunes the scout too, is another method now.
+    for case in CASES.into_iter().filter(|case| !["program", "race", "scout"].contains(case)) {
         let sandbox = copy_of(case);
         sandbox.ok("run s.toml --out half");
         assert_half_is_finished(&sandbox);
@@ -292,8 +293,10 @@ fn a_new_setting_and_a_new_outcome_orphan_no_game() {
         let (sandbox, stored) = (copy_of(case), stored_games(case));
         let played = finish_half(&sandbox, LaterPacman::with_additions(), uphill::catalog());
 
-        let [now, released] = ["half", "finished"].map(|it| sandbox.rows(it, Table::Evaluations));
-        assert!(now == released, "{case}");
+        let unchanged = copy_of(case);
+        unchanged.ok("run s.toml --out half");
+        let [now, plain] = [&sandbox, &unchanged].map(|it| it.rows("half", Table::Evaluations));
+        assert!(now == plain, "{case}");
         assert!(played.is_disjoint(&stored), "{case}: old games were played again");
         assert!(searched_games(&sandbox, "half").is_subset(&(&stored | &played)), "{case}");
     }
@@ -320,8 +323,7 @@ fn a_folder_keeps_the_defaults_that_it_began_with() {
         uphill::catalog().with_method(race)
     };
     let sandbox = copy_of("race");
-    run(&sandbox, "half", later()).unwrap();
-    assert_half_is_finished(&sandbox);
+    assert_eq!(run(&sandbox, "half", later()).unwrap().study().unwrap().search.parallel, Some(80));
     assert_eq!(run(&sandbox, "fresh", later()).unwrap().study().unwrap().search.parallel, Some(7));
 }
 

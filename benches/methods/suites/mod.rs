@@ -6,6 +6,7 @@ mod matches;
 mod noises;
 mod outside;
 mod pacman;
+mod rough;
 mod set_aside;
 mod spaces;
 
@@ -40,6 +41,7 @@ pub fn all() -> Vec<Suite> {
         spaces::PROBLEMS,
         noises::PROBLEMS,
         classic::PROBLEMS,
+        rough::PROBLEMS,
     ];
     let suite = |name, problems: &[Problem]| Suite {
         name,

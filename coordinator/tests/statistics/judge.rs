@@ -104,7 +104,9 @@ impl Case<'_> {
         for coverage in [plain.answer_covered, plain.others_covered] {
             assert!(coverage.value().is_none_or(|share| share >= least_coverage));
         }
-        assert!(with_effect.found.value() >= Some(least_power - leeway(least_power, seeds() / 4)));
+        // Where every search keeps the baseline, there is no difference to find.
+        let power = with_effect.found.value().unwrap_or(0.0);
+        assert!(power >= least_power - leeway(least_power, seeds() / 4));
         summaries
     }
 }

@@ -86,6 +86,8 @@ pub struct Supports {
     pub table: bool,
     /// It chooses how many games each evaluation gets, whatever `games` is.
     pub own_evaluation_size: bool,
+    /// It moves by each range's `step`, which is then a stride and no grid.
+    pub strides: bool,
     /// It is told [all of each game's outcomes](crate::Results::outcomes), which are then stored.
     pub outcomes: bool,
 }

@@ -130,6 +130,11 @@ pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
 }
 
 #[inline(always)]
+pub fn sum(values: &[f64]) -> f64 {
+    sum_pairs(values, values, |value, _| value)
+}
+
+#[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     sum_pairs(a, b, |a, b| a * b)
 }

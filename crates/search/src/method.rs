@@ -105,6 +105,8 @@ pub struct Context {
     pub budget: Option<u64>,
     /// How many games to ask for ahead of their results.
     pub parallel: u64,
+    /// How many games the engine plays side by side on one thread.
+    pub lanes: usize,
     /// The method's only source of randomness.
     pub rng: ChaCha8Rng,
 }
@@ -124,6 +126,7 @@ impl Context {
             instance_count: 1,
             budget: None,
             parallel: 1,
+            lanes: 1,
             rng,
         }
     }

@@ -1,5 +1,6 @@
 //! `race` and `cmaes` on made-up problems whose best settings are known.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
@@ -179,9 +180,10 @@ fn cmaes_ends_on_an_evaluation_of_its_result() {
 
 #[test]
 fn race_keeps_parallel_games_in_play_until_the_end() {
-    for parallel in [5, 64, 1000] {
+    // It begins with few games in play, unless it is asked for more than the usual.
+    for (parallel, first) in [(5, 0), (64, 256), (1000, 0)] {
         let found = Setup { parallel, ..Setup::new("race", 3, 20_000) }.run(noise);
-        let until_the_end = &found.in_play[..20_000 - parallel as usize];
+        let until_the_end = &found.in_play[first..20_000 - parallel as usize];
         let over_half = parallel as usize / 2 + 1..=parallel as usize;
         assert!(until_the_end.iter().all(|games| over_half.contains(games)), "{parallel}");
     }
@@ -195,6 +197,111 @@ fn race_keeps_a_baseline_that_it_cannot_beat() {
     assert_eq!((&found.evaluations[1].point, &found.summary.best), (&needle, &needle));
 }
 
+#[test]
+fn a_races_games_are_the_first_of_a_longer_ones() {
+    let games = |budget, parallel| {
+        let setup = Setup { parallel, ..Setup::new("race", 3, budget) };
+        let runs = setup.run(|at, seed| bowl(at) + noise(at, seed)).evaluations;
+        Vec::from_iter(runs.iter().flat_map(|run| run.seeds().map(|it| (run.point.clone(), it))))
+    };
+    for parallel in [1, 64, 300] {
+        let longest = games(1100, parallel);
+        for budget in [1, 7, 61, 1000] {
+            assert!(games(budget, parallel) == longest[..budget as usize], "{parallel} {budget}");
+        }
+    }
+}
+
+#[test]
+fn race_pools_the_weak_evidence_of_wins_and_losses() {
+    // The middle wins 4% less often than the best, which only thousands of games can show.
+    let loss = |at: &[Value], seed| f64::from(0.15 * bowl(at) / 2.0 + noise(at, seed) > 0.0);
+    let result = |start| Setup { start, ..Setup::new("race", 4, 20_000) }.run(loss).summary.best;
+    let regret = (0..4).map(|start| bowl(&result(start))).sum::<f64>() / 4.0;
+    assert!(regret < 0.06, "{regret}");
+}
+
+#[test]
+fn race_goes_to_the_bottom_of_a_narrow_slanted_valley() {
+    let valley = |point: &[Value]| 1e6 * (real(&point[0]) - real(&point[1])).powi(2) + bowl(point);
+    let regret = Setup::new("race", 4, 2000).regret(valley, |_, _| 0.0);
+    assert!(regret < 1e-6, "{regret}");
+}
+
+#[test]
+fn race_comes_near_a_cliff_but_stays_on_top() {
+    let cliff = |at: &[Value]| if real(&at[0]) < 0.3 { 1e6 } else { bowl(at) - 0.01 };
+    let regret = Setup::new("race", 3, 400).regret(cliff, |at, seed| noise(at, seed) / 10.0);
+    assert!(regret < 0.005, "{regret}");
+}
+
+#[test]
+fn race_does_not_mind_how_large_a_penalty_is_that_strikes_at_random() {
+    for penalty in [10.0, 1e12] {
+        let luck = |at: &[Value], seed: u64| {
+            if noise(at, !seed) > 0.58 { penalty } else { noise(at, seed) / 10.0 }
+        };
+        let regret = Setup::new("race", 4, 1500).regret(bowl, luck);
+        assert!(regret < 0.002, "{penalty}: {regret}");
+    }
+}
+
+#[test]
+fn race_counts_a_penalty_that_some_settings_risk() {
+    // The usual game is best at 1, and the mean at 0.
+    let cost = |at: &[Value], seed: u64| {
+        let is_hit = ChaCha8Rng::seed_from_u64(seed ^ real(&at[0]).to_bits())
+            .random_bool(0.1 * real(&at[0]));
+        noise(at, seed) - real(&at[0]) + if is_hit { 40.0 } else { 0.0 }
+    };
+    for start in 0..4 {
+        let best = Setup { start, ..Setup::new("race", 2, 3000) }.run(cost).summary.best;
+        assert!(real(&best[0]) < 0.1, "{best:?}");
+    }
+}
+
+#[test]
+fn race_finds_the_best_of_few_combinations_that_have_no_order() {
+    let names =
+        |count| Range::Choices(["p", "q", "r", "s"][..count].iter().map(|&it| it.into()).collect());
+    let ranges = vec![names(4), names(4), names(3)];
+    for start in 0..10 {
+        let cost = |at: &[Value], _| {
+            let letters = at.iter().flat_map(Value::as_text).flat_map(str::bytes);
+            noise(&[], letters.fold(start, |number, letter| number << 8 | u64::from(letter)))
+        };
+        let found = Setup { ranges: ranges.clone(), start, ..Setup::new("race", 0, 100) }.run(cost);
+        let tried = BTreeSet::from_iter(found.evaluations.iter().map(|run| &run.point));
+        let least = tried.iter().map(|point| cost(point, 0)).fold(f64::MAX, f64::min);
+        assert_eq!((tried.len(), found.summary.best_holdout), (48, least));
+    }
+}
+
+#[test]
+fn race_finds_large_and_small_values_in_wide_ranges() {
+    let ranges = vec![Range::Int { min: 1, max: 1000, log: false, step: Step::Fixed(1) }; 3];
+    for best in [8.0, 850.0] {
+        let miss = |at: &[Value]| at.iter().map(|it| (real(it) / best).ln().powi(2)).sum::<f64>();
+        let setup = Setup { ranges: ranges.clone(), ..Setup::new("race", 0, 500) };
+        let found = setup.run(|at, seed| miss(at) + noise(at, seed)).summary.best;
+        assert!(miss(&found) < 0.15, "{found:?}");
+    }
+}
+
+#[test]
+fn race_does_not_trade_a_good_baseline_for_luck() {
+    let baseline: Point = [0.2; 12].map(Value::Real).into();
+    let is_kept = |start: &u64| {
+        let setup = Setup {
+            baseline: Some(baseline.clone()),
+            start: *start,
+            ..Setup::new("race", 12, 300)
+        };
+        setup.run(|at, seed| bowl(at) + 3.0 * noise(at, seed)).summary.best == baseline
+    };
+    assert!((0..20).filter(is_kept).count() >= 19);
+}
+
 /// A failure here means that stored studies would resume with other games: raise the method's
 /// version, or undo the change.
 #[test]
@@ -203,5 +310,5 @@ fn results_are_pinned() {
         let found = Setup::new(method, 3, 300).run(|at, seed| bowl(at) + noise(at, seed));
         found.summary.best_score
     });
-    assert_eq!(results, [-0.071101992834379, 0.048275222946792984]);
+    assert_eq!(results, [0.2727952805505819, 0.048275222946792984]);
 }

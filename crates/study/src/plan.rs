@@ -250,6 +250,7 @@ impl Plan {
             instance_count: self.instance_count(),
             budget,
             parallel: self.parallel(id, budget),
+            lanes: self.lanes(id.arm),
             rng: seeds.rng,
         };
         Driver::new(SearchSetup {

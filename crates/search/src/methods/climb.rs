@@ -12,6 +12,7 @@ use uphill_game::Value;
 
 use crate::{
     Ask, Context, Length, Method, MethodFactory, MethodInfo, Point, Request, Results, SearchSize,
+    Supports,
 };
 
 const FEWEST_ITERATIONS: u64 = 2;
@@ -59,7 +60,10 @@ impl Walk {
 
 impl MethodFactory for ClimbFactory {
     fn info(&self) -> MethodInfo {
-        MethodInfo::new("climb", "coordinate-wise hill climbing")
+        MethodInfo {
+            supports: Supports { strides: true, ..Supports::default() },
+            ..MethodInfo::new("climb", "coordinate-wise hill climbing")
+        }
     }
 
     fn build(&self, context: Context) -> Box<dyn Method> {

@@ -42,11 +42,6 @@ impl MethodKind {
         Settings::defaults(self.info.options.as_slice().into())
     }
 
-    /// Whether it moves by each range's `step`.
-    pub fn takes_strides(&self) -> bool {
-        self.info.name == climb::ClimbFactory.info().name
-    }
-
     /// Whether this key under `[search]` is one of its options.
     pub fn has_option(&self, name: &str) -> bool {
         self.info.options.iter().any(|option| option.name == name)

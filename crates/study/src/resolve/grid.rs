@@ -8,7 +8,7 @@ use crate::{Key, Mistake, Source, Study};
 /// as a stride.
 pub fn is_default(study: &Study, methods: &Methods) -> bool {
     let mut named = study.search.methods.iter().flatten().flat_map(|name| methods.find(name));
-    !named.any(|method| method.takes_strides()) && !is_as_run(study)
+    !named.any(|method| method.info.supports.strides) && !is_as_run(study)
 }
 
 /// Whether a run wrote this study out. That gives every range a `step`, and the first release, which

@@ -56,7 +56,7 @@ fn check_starts(plan: &Plan) -> Result<(), Mistake> {
 
 /// A step that is its range's default says nothing, as a run's own study spells that out.
 fn unused_steps(plan: &Plan) -> Vec<Mistake> {
-    if plan.searches.methods.iter().any(|method| method.kind.takes_strides()) {
+    if plan.searches.methods.iter().any(|method| method.kind.info.supports.strides) {
         return Vec::new();
     }
     let mut mistakes = Vec::new();

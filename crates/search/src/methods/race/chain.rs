@@ -1,119 +1,211 @@
-//! Draws places from the model by the Metropolis algorithm: the higher a place, the likelier.
+//! Moves over the model's mean, within the study's rules and clear of disasters.
 //!
-//! This follows ridges and several peaks, and leaves a setting that does not matter wide open.
+//! A walk is the Metropolis algorithm: the higher a point, the likelier. It follows ridges and
+//! several peaks, and leaves a setting that does not matter wide open.
+
+use std::ops::Range;
 
 use rand::{Rng, RngExt};
+use uphill_game::Value;
 
 use super::model::Model;
+use super::observation::Candidate;
+use super::surface::Surface;
+use crate::Space;
 use crate::linear::widely;
 
-/// The temperature is this much of the signal, shared out among the axes, so that new points close
-/// in on the model's best at a steady pace...
-const SIGNAL_TEMPERATURE: f64 = 0.5;
-/// ...until it is down to this much of the noise, so that their differences can still be seen.
-const NOISE_TEMPERATURE: f64 = 0.32;
-/// The latter falls with this power of the number of axes.
-const NOISE_COOLING: f64 = 0.42;
+/// A walk's longest step along an axis, in standard deviations of the observations.
+const LONGEST_STEP: f64 = 3.0;
+/// A walk tries each axis this many times, unless its steps would then pass these limits.
+const SWEEPS: usize = 3;
+const FEWEST_STEPS: usize = 20;
+const MOST_STEPS: usize = 150;
+/// The trust region's squared radius is this for each number, and for a few to spare.
+const REACH: f64 = 4.0;
+const SPARE_AXES: usize = 3;
+/// A point is safe if the model of disasters puts it this far from them toward the safe ones.
+const SAFE_SHARE: f64 = 0.6;
 
-/// A walk tries this many steps, and each axis this many times, at the least.
-const FEWEST_STEPS: usize = 25;
-const FEWEST_SWEEPS: usize = 3;
-
-/// The place for a new observation.
-pub fn draw(model: &Model, rng: &mut impl Rng) -> Vec<f64> {
-    let mut chain = Chain::among_the_best(model, 0.3, rng);
-    chain.walk(temperature(model), rng);
-    chain.place
+/// What the chains on one model share.
+pub struct Landscape<'a> {
+    pub space: &'a Space,
+    pub model: &'a Model,
+    safety: Option<&'a Model>,
+    /// The least safety at which a disaster is not expected.
+    safe: f64,
+    /// The settings that a `when` or a `forbid` speaks of.
+    is_ruled: Vec<bool>,
+    /// The trust region: the model is not believed at a greater remoteness.
+    reach: f64,
 }
 
-/// A place for the elimination: on a summit when `looseness` is 0, and less surely so up to 1.
-pub fn settle(model: &Model, looseness: f64, rng: &mut impl Rng) -> Vec<f64> {
-    let mut chain = Chain::among_the_best(model, 0.1, rng);
-    (0..4).for_each(|_| chain.walk(temperature(model) * looseness / 1.5, rng));
-    chain.place
+pub struct Chain<'a> {
+    landscape: &'a Landscape<'a>,
+    state: State<'a>,
+    tried: State<'a>,
 }
 
-fn temperature(model: &Model) -> f64 {
-    let axes = model.axes.len() as f64;
-    let least = NOISE_TEMPERATURE * model.observation_noise / libm::pow(axes, NOISE_COOLING);
-    least.max(SIGNAL_TEMPERATURE * model.signal / axes)
-}
-
-struct Chain<'a> {
-    model: &'a Model,
+#[derive(Clone)]
+struct State<'a> {
     place: Vec<f64>,
-    utility: f64,
-    /// To each observation, squared. With these, a step along one axis costs no more with many
-    /// axes.
-    distances: Vec<f64>,
-    tried: Vec<f64>,
+    /// The same, without the settings that do not apply.
+    played: Vec<Option<f64>>,
+    utility: Surface<'a>,
+    safety: Option<Surface<'a>>,
 }
 
-impl<'a> Chain<'a> {
-    #[inline(always)]
-    fn new(model: &'a Model, place: Vec<f64>) -> Self {
-        let distances = model.distances(&place);
+impl<'a> Landscape<'a> {
+    pub fn new(space: &'a Space, model: &'a Model, safety: Option<&'a Model>) -> Self {
+        let rules = &space.rules;
+        let conditions = rules.when.iter().map(|(_, condition)| condition).chain(&rules.forbid);
+        let named: Vec<_> = conditions.flat_map(|condition| condition.settings()).collect();
+        let is_ruled = |axis| rules.tuned.get(axis).is_some_and(|place| named.contains(place));
+        let numbers = space.ranges().filter(|range| range.is_ordered()).count();
+        let safe = |model: &Model| {
+            let [low, high] = model.utility_range;
+            low + SAFE_SHARE * (high - low)
+        };
         Self {
+            space,
             model,
-            place,
-            utility: model.utility(&distances),
-            tried: distances.clone(),
-            distances,
+            safety,
+            safe: safety.map_or(0.0, safe),
+            is_ruled: (0..space.dimensions.len()).map(is_ruled).collect(),
+            reach: REACH * (numbers + SPARE_AXES) as f64,
         }
     }
 
-    /// At one of this share of the observations, and most likely one of the first.
-    fn among_the_best(model: &'a Model, share: f64, rng: &mut impl Rng) -> Self {
-        let rank = rng.random::<f64>() * rng.random::<f64>() * share * model.ranking.len() as f64;
-        let observation = model.ranking[rank as usize];
-        Self::new(model, model.axes.iter().map(|axis| axis.observations[observation]).collect())
+    pub fn chain(&self, start: &Candidate) -> Chain<'_> {
+        let state = widely!(State {
+            place: self.space.place(&start.point),
+            played: start.place.to_vec(),
+            utility: Surface::new(self.model, &start.place),
+            safety: self.safety.map(|model| Surface::new(model, &start.place)),
+        });
+        Chain { landscape: self, tried: state.clone(), state }
     }
 
-    fn walk(&mut self, temperature: f64, rng: &mut impl Rng) {
-        let axes = self.place.len();
-        for _ in 0..FEWEST_STEPS.div_ceil(axes).max(FEWEST_SWEEPS) {
+    pub fn is_safe(&self, candidate: &Candidate) -> bool {
+        self.safety
+            .is_none_or(|model| widely!(Surface::new(model, &candidate.place)).mean >= self.safe)
+    }
+
+    /// The nearest place that has a value.
+    fn snap(&self, axis: usize, at: f64) -> f64 {
+        let range = &self.space.dimensions[axis].range;
+        if range.grain() > 0.0 { range.place(&range.at(at)) } else { at }
+    }
+}
+
+impl Chain<'_> {
+    pub fn utility(&self) -> f64 {
+        self.state.utility.mean
+    }
+
+    pub fn candidate(&self) -> Candidate {
+        Candidate::at(self.landscape.space, &self.state.place)
+    }
+
+    /// Its steps are of all lengths from `shortest` up, in the observations' standard deviations.
+    pub fn walk(&mut self, temperature: f64, shortest: f64, rng: &mut impl Rng) {
+        let axes = self.state.place.len();
+        let span = libm::log(shortest / LONGEST_STEP);
+        for _ in 0..FEWEST_STEPS.div_ceil(axes).max(SWEEPS).min(MOST_STEPS.div_ceil(axes)) {
             widely!({
                 for axis in 0..axes {
-                    self.try_step(axis, temperature, rng);
+                    let [length, side, luck]: [f64; 3] = rng.random();
+                    let by = LONGEST_STEP * libm::exp(span * length) * (2.0 * side - 1.0);
+                    self.try_step(axis, by, temperature * libm::log(luck), rng);
                 }
-                self.try_leap(temperature, rng);
             });
         }
     }
 
-    #[inline(always)]
-    fn try_step(&mut self, index: usize, temperature: f64, rng: &mut impl Rng) {
-        let (axis, from) = (&self.model.axes[index], self.place[index]);
-        let to = axis.step(from, rng);
-        let known = self.distances.iter().zip(&axis.observations);
-        for (tried, (distance, &observation)) in self.tried.iter_mut().zip(known) {
-            *tried = distance + axis.distance(to, observation) - axis.distance(from, observation);
-        }
-        let utility = self.model.utility(&self.tried);
-        if self.accepts(utility, temperature, rng) {
-            std::mem::swap(&mut self.distances, &mut self.tried);
-            (self.place[index], self.utility) = (to, utility);
-        }
-    }
-
-    /// Moves by part of the way from one good observation to another, which tends to lie along any
-    /// ridge.
-    #[inline(always)]
-    fn try_leap(&mut self, temperature: f64, rng: &mut impl Rng) {
-        let ranking = &self.model.ranking;
-        let [a, b] = [(); 2].map(|()| ranking[rng.random_range(0..ranking.len().div_ceil(2))]);
-        let part: f64 = rng.random();
-        let moves = self.model.axes.iter().zip(&self.place);
-        let place = moves.map(|(axis, &at)| {
-            axis.shift(at, part * (axis.observations[a] - axis.observations[b]))
-        });
-        let leap = Self::new(self.model, place.collect());
-        if self.accepts(leap.utility, temperature, rng) {
-            *self = leap;
+    /// Climbs to a summit by Hooke and Jeeves's pattern search.
+    pub fn climb(&mut self, sweeps: usize, rng: &mut impl Rng) {
+        let mut steps = vec![0.5; self.state.place.len()];
+        let mut origin = self.state.place.clone();
+        for sweep in 1..=sweeps {
+            widely!({
+                for (axis, step) in steps.iter_mut().enumerate() {
+                    let gained = self.try_step(axis, *step, 0.0, rng);
+                    *step *= if gained { 1.5 } else { -0.6 };
+                }
+                if sweep % 4 == 0 {
+                    let here = self.state.place.clone();
+                    while self.try_pattern(&origin) {}
+                    origin = here;
+                }
+            });
         }
     }
 
-    fn accepts(&self, utility: f64, temperature: f64, rng: &mut impl Rng) -> bool {
-        utility >= self.utility || utility - self.utility > temperature * libm::log(rng.random())
+    /// Moves along one of the model's axes, or to any name.
+    #[inline(always)]
+    fn try_step(&mut self, axis: usize, by: f64, least_gain: f64, rng: &mut impl Rng) -> bool {
+        let (landscape, frame) = (self.landscape, &self.landscape.model.frame);
+        let place = &mut self.tried.place;
+        place.copy_from_slice(&self.state.place);
+        let mut moved = axis..axis + 1;
+        if !frame.axes[axis].is_ordered {
+            place[axis] = landscape.snap(axis, rng.random());
+        } else if let Some(whitening) = &frame.whitening {
+            moved.end = place.len();
+            for other in moved.clone().filter(|&other| whitening.row(other)[axis] != 0.0) {
+                let to = frame.axes[other].shift(place[other], by * whitening.row(other)[axis]);
+                place[other] = landscape.snap(other, to);
+            }
+        } else {
+            place[axis] = landscape.snap(axis, frame.axes[axis].shift(place[axis], by));
+        }
+        self.decide(moved, least_gain)
+    }
+
+    /// Goes as far again from `origin`.
+    #[inline(always)]
+    fn try_pattern(&mut self, origin: &[f64]) -> bool {
+        for (axis, &at) in self.state.place.iter().enumerate() {
+            let is_ordered = self.landscape.model.frame.axes[axis].is_ordered;
+            let to = if is_ordered { (2.0 * at - origin[axis]).clamp(0.0, 1.0) } else { at };
+            self.tried.place[axis] = self.landscape.snap(axis, to);
+        }
+        self.decide(0..origin.len(), 0.0)
+    }
+
+    /// Takes the place that is being tried, if it is allowed and gains enough.
+    #[inline(always)]
+    fn decide(&mut self, mut moved: Range<usize>, least_gain: f64) -> bool {
+        let Self { landscape, state, tried } = self;
+        if tried.place[moved.clone()] == state.place[moved.clone()] {
+            return false;
+        }
+        if landscape.is_ruled[moved.clone()].contains(&true) {
+            let space = landscape.space;
+            let Ok(values) = space.admit(&space.at(&tried.place)) else { return false };
+            for (axis, value) in values.iter().enumerate() {
+                tried.played[axis] = (*value != Value::Absent).then_some(tried.place[axis]);
+            }
+            moved = 0..values.len();
+        } else {
+            for (axis, played) in state.played.iter().enumerate() {
+                tried.played[axis] = played.and(Some(tried.place[axis]));
+            }
+        }
+
+        tried.utility.copy_from(&state.utility);
+        tried.utility.move_to(&tried.played, moved.clone());
+        let gains = tried.utility.mean - state.utility.mean > least_gain;
+        if !gains || tried.utility.remoteness() > landscape.reach.max(state.utility.remoteness()) {
+            return false;
+        }
+        if let (Some(safety), Some(before)) = (&mut tried.safety, &state.safety) {
+            safety.copy_from(before);
+            safety.move_to(&tried.played, moved);
+            if safety.mean < landscape.safe.min(before.mean) {
+                return false;
+            }
+        }
+        std::mem::swap(state, tried);
+        true
     }
 }

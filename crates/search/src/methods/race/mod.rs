@@ -1,106 +1,123 @@
-//! `race`: explores with a model of the scores, then races the most promising points to the end.
+//! `race`: Bayesian optimisation that pools every recent game, however noisy.
 //!
-//! The exploration gives each of many points a few games, and lets the model pool them. The
-//! elimination spends the rest of the budget on few points, and trusts their own games.
-//! Neither ever waits for a round to end: whenever a score comes in, another game goes out.
+//! A Gaussian process is fitted to the latest observations, again and again. Each fit yields a
+//! batch: the model's optimum, and the points that would say most about where the real one is. This
+//! file turns those batches into requests. It never waits for one to end: whenever a score comes
+//! in, another game goes out.
+//!
+//! The budget only cuts the search off, so a smaller one plays the first games of a larger one.
 
+mod acquisition;
 mod chain;
-mod eliminate;
-mod explore;
+mod design;
+mod disasters;
 mod fit;
+mod frame;
+mod gradient;
+mod history;
+mod initial;
+mod kernel;
 mod model;
-mod warp;
+mod observation;
+mod optimizer;
+mod outliers;
+mod parameters;
+mod quantiles;
+mod surface;
+mod utility;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 
 use crate::{
-    Ask, Context, DEFAULT_PARALLEL, Evaluation, Method, MethodFactory, MethodInfo, Moments, Point,
-    Request, Results, SearchSize, Supports,
+    Ask, Context, DEFAULT_PARALLEL, Method, MethodFactory, MethodInfo, Point, Request, Results,
+    SearchSize, Supports,
 };
-use eliminate::Elimination;
-use explore::Exploration;
+use history::History;
+use observation::{Candidate, Observation};
+use optimizer::{Optimizer, Progress};
 
-/// The games in play are at most this part of the budget, or most would be chosen blind.
-const PARTS_IN_PLAY: u64 = 8;
-
-/// With a game that has SIMD lanes, this part of the budget is in play by default, up to so many
-/// games. That fills the lanes of several cores, and docs/methods.md finds no clear cost.
+/// The games in play are at most this part of those that have been told, or most would be chosen
+/// blind.
+const PARTS_IN_PLAY: u64 = 4;
+/// But they are always this many.
+const FEWEST_IN_PLAY: u64 = 8;
+/// With a game that has SIMD lanes, this part of the games told may be in play besides, up to so
+/// many. That fills the lanes of several cores.
 const PARTS_FOR_LANES: u64 = 50;
 const MOST_FOR_LANES: u64 = 8192;
+/// How many points play on the same seeds.
+const ROUND_POINTS: usize = 12;
 
 pub struct RaceFactory;
 
-/// Games to play at one point. A round's candidates have the same trials.
-#[derive(Clone)]
-struct Candidate {
-    point: Point,
-    trials: Range<u64>,
-}
-
 struct Race {
     context: Context,
-    budget: u64,
-    most_in_play: u64,
-    exploration: Exploration,
-    elimination: Option<Elimination>,
-    /// The games that have been asked for, and of those the ones that have been told.
+    history: History,
+    optimizer: Optimizer,
+    /// The best result of the optimizers that have converged.
+    champion: Option<Candidate>,
+    /// The rest of the present batch, and how many there have been.
+    batch: VecDeque<Candidate>,
+    batches: u64,
+    round: Round,
+    /// The games that have been asked for, and of those the ones that have not been told.
     asked: u64,
-    told: u64,
-    /// The trials of the newest candidate that have not been asked for.
+    in_play: u64,
+    /// The trials of the newest observation that have not been asked for.
     unasked: Range<u64>,
-    untold: VecDeque<Candidate>,
-    /// The merits so far of the oldest candidate.
-    merits: Moments,
-    /// All the merits of each point, as it is played. As candidates grow with the games played,
-    /// the number of points grows only with the budget's logarithm.
-    tallies: BTreeMap<Point, Moments>,
+    /// The observations that wait for games, and how many each is to have.
+    unfinished: VecDeque<(Observation, usize)>,
+    /// How many of those an optimizer asked for that has converged. They would only lead the next
+    /// one to the same hill.
+    stale: usize,
+}
+
+/// Points that play the same trials.
+#[derive(Default)]
+struct Round {
+    number: u64,
+    trials: Range<u64>,
+    points: BTreeSet<Point>,
 }
 
 impl MethodFactory for RaceFactory {
     fn info(&self) -> MethodInfo {
         MethodInfo {
+            version: 2,
             supports: Supports { own_evaluation_size: true, ..Supports::default() },
-            ..MethodInfo::new("race", "racing points drawn from a Gaussian-process model")
+            ..MethodInfo::new("race", "Bayesian optimisation with a Gaussian-process model")
         }
     }
 
     fn build(&self, mut context: Context) -> Box<dyn Method> {
-        let budget = context.budget.unwrap_or(1);
-        let most_in_play = context.parallel.min(budget.div_ceil(PARTS_IN_PLAY));
-        let mut exploration =
-            Exploration::new(&mut context, budget - Elimination::games(budget), most_in_play);
-        let mut tallies: BTreeMap<Point, Moments> = BTreeMap::new();
-        for Evaluation { point, seed, merits, .. } in std::mem::take(&mut context.earlier) {
-            tallies
-                .entry(context.space.realize(&point))
-                .or_default()
-                .extend(merits.iter().copied());
-            // Their rounds are numbered from the top, so that none is taken for a new one.
-            exploration.tell(&context.space, point, !seed, Moments::of(&merits));
-        }
+        let earlier = Observation::gather(&context.space, &context.earlier);
+        let mut history = History::default();
+        earlier.iter().for_each(|it| history.add(&it.candidate, &it.merits));
+        let round = Round { number: earlier.len() as u64, ..Round::default() };
+        let mut optimizer = Optimizer::new(&mut context);
+        optimizer.recall(earlier);
+        context.earlier.clear();
         Box::new(Race {
-            exploration,
+            batch: optimizer.first_batch(&context).into(),
             context,
-            budget,
-            most_in_play,
-            elimination: None,
+            history,
+            optimizer,
+            champion: None,
+            batches: 0,
+            round,
             asked: 0,
-            told: 0,
+            in_play: 0,
             unasked: 0..0,
-            untold: VecDeque::new(),
-            merits: Moments::default(),
-            tallies,
+            unfinished: VecDeque::new(),
+            stale: 0,
         })
     }
 
+    /// It is as many as the budget's last games could have in play, so it holds no search back.
     fn default_parallel(&self, budget: Option<u64>, lanes: usize) -> u64 {
-        match budget {
-            Some(budget) if lanes > 1 => {
-                (budget / PARTS_FOR_LANES).clamp(DEFAULT_PARALLEL, MOST_FOR_LANES)
-            }
-            _ => DEFAULT_PARALLEL,
-        }
+        let most = budget.map_or(MOST_FOR_LANES, |budget| budget / PARTS_FOR_LANES);
+        if lanes > 1 { most.clamp(DEFAULT_PARALLEL, MOST_FOR_LANES) } else { DEFAULT_PARALLEL }
     }
 
     fn games_in_play(&self, _size: SearchSize, parallel: u64) -> u64 {
@@ -109,74 +126,105 @@ impl MethodFactory for RaceFactory {
 }
 
 impl Race {
-    /// The next candidate, unless it depends on scores that are still out.
-    fn enter(&mut self) -> Option<Candidate> {
-        if self.asked < self.exploration.budget {
-            return Some(self.exploration.enter(&mut self.context, self.asked));
+    fn most_in_play(&self) -> u64 {
+        let (Context { parallel, lanes, .. }, told) = (&self.context, self.history.games());
+        let usual = (told / PARTS_IN_PLAY).clamp(FEWEST_IN_PLAY, DEFAULT_PARALLEL);
+        let wanted = if *lanes > 1 {
+            usual.max((self.asked - self.in_play) / PARTS_FOR_LANES)
+        } else {
+            // Whoever raises `parallel` has workers waiting for those games from the start.
+            usual + parallel.saturating_sub(DEFAULT_PARALLEL)
+        };
+        wanted.min(*parallel)
+    }
+
+    fn next_candidate(&mut self) -> Candidate {
+        loop {
+            if let Some(candidate) = self.batch.pop_front() {
+                return candidate;
+            }
+            if self.optimizer.has_converged() {
+                self.champion = Some(self.recommend());
+                self.optimizer = Optimizer::new(&mut self.context);
+                self.stale = self.unfinished.len();
+            }
+            let progress = Progress {
+                history: &self.history,
+                pending: self.unfinished.iter().map(|(it, _)| it.candidate.clone()).collect(),
+                most_in_play: self.most_in_play(),
+            };
+            self.batch = self.optimizer.next_batch(&mut self.context, &progress).into();
+            self.batches += u64::from(self.optimizer.has_model());
         }
-        let left = self.budget - self.asked;
-        if self.elimination.is_none() {
-            let field = self.exploration.field(&mut self.context, Elimination::places(left))?;
-            self.elimination = Some(Elimination::new(field, self.asked, left));
+    }
+
+    fn begin_observation(&mut self) {
+        let candidate = self.next_candidate();
+        let Round { number, trials, points } = &mut self.round;
+        // To play a point twice in one round would only repeat its games.
+        if trials.is_empty() || points.len() >= ROUND_POINTS || points.contains(&candidate.played) {
+            *number += 1;
+            *trials = trials.end..trials.end + self.optimizer.games();
+            points.clear();
         }
-        self.elimination.as_mut().map(|elimination| elimination.enter(left))
+        points.insert(candidate.played.clone());
+        self.unasked = trials.clone();
+        let observation = Observation { candidate, round: *number, merits: Vec::new() };
+        self.unfinished.push_back((observation, (trials.end - trials.start) as usize));
+    }
+
+    fn recommend(&self) -> Candidate {
+        let latest = self.optimizer.recommend(&self.context.space, &self.history);
+        let merit = |candidate: &Candidate| self.history.mean(candidate);
+        let contenders = latest.into_iter().chain(self.champion.clone());
+        // Only an observation that the budget cut short can be all that there is.
+        let best = contenders.max_by(|a, b| merit(a).total_cmp(&merit(b)));
+        best.unwrap_or_else(|| self.unfinished[0].0.candidate.clone())
     }
 }
 
 impl Method for Race {
     fn ask(&mut self) -> Ask {
-        let room = self.most_in_play - (self.asked - self.told);
-        if self.asked == self.budget {
+        let left = self.context.budget.map_or(u64::MAX, |budget| budget - self.asked);
+        if left == 0 {
             return Ask::Done;
         }
-        if self.unasked.is_empty()
-            && room > 0
-            && let Some(candidate) = self.enter()
-        {
-            self.unasked = candidate.trials.clone();
-            self.untold.push_back(candidate);
+        let most = self.most_in_play();
+        if self.unasked.is_empty() && self.in_play < most {
+            self.begin_observation();
         }
-        // A large candidate goes out in parts, so that the next part can follow before it is all
-        // in.
-        let games = (self.unasked.end - self.unasked.start).min(self.most_in_play.div_ceil(4));
-        if games == 0 || games > room {
+        // A large observation goes out in parts, so that the next can follow before it is all in.
+        let games = (self.unasked.end - self.unasked.start).min(most.div_ceil(4));
+        let Some((observation, _)) = self.unfinished.back() else { return Ask::Wait };
+        if games == 0 || self.in_play + games > most {
             return Ask::Wait;
         }
-        let Some(candidate) = self.untold.back() else { return Ask::Wait };
+        let games = games.min(left);
         let trials = self.unasked.start..self.unasked.start + games;
         self.unasked.start = trials.end;
         self.asked += games;
-        let iteration = self.exploration.generation + u64::from(self.elimination.is_some());
-        Ask::Play(Request { point: candidate.point.clone(), trials, iteration })
+        self.in_play += games;
+        let point = observation.candidate.point.clone();
+        Ask::Play(Request { point, trials, iteration: self.batches })
     }
 
     fn tell(&mut self, Results { merits, .. }: Results) {
-        let Candidate { point, trials } = self.untold[0].clone();
-        self.told += merits.len() as u64;
-        self.merits.extend(merits.iter().copied());
-        let played = self.context.space.realize(&point);
-        self.tallies.entry(played).or_default().extend(merits.iter().copied());
-        if self.merits.count() < trials.end - trials.start {
-            return;
-        }
-        self.untold.pop_front();
-        let merits = std::mem::take(&mut self.merits);
-        match &mut self.elimination {
-            Some(elimination) if self.told > self.exploration.budget => {
-                if !elimination.has_begun() {
-                    elimination.begin(&self.context.space, self.exploration.remodel());
-                }
-                elimination.tell(&point, merits);
+        self.in_play -= merits.len() as u64;
+        let (observation, games) = &mut self.unfinished[0];
+        self.history.add(&observation.candidate, merits);
+        observation.merits.extend(merits);
+        if observation.merits.len() == *games
+            && let Some((observation, _)) = self.unfinished.pop_front()
+        {
+            match self.stale.checked_sub(1) {
+                Some(stale) => self.stale = stale,
+                None => self.optimizer.observe(observation),
             }
-            _ => self.exploration.tell(&self.context.space, point, trials.start, merits),
         }
     }
 
     fn best(&self) -> (Point, f64) {
-        let point = self
-            .elimination
-            .as_ref()
-            .map_or_else(|| self.exploration.record(), Elimination::leader);
-        (point.clone(), self.tallies[&self.context.space.realize(point)].mean())
+        let best = self.recommend();
+        (best.point.clone(), self.history.mean(&best))
     }
 }

@@ -1,101 +1,194 @@
-//! What a race believes about the merit of every place in the unit cube.
+//! Gaussian process regression with given hyperparameters.
+//!
+//! Two observations covary by the kernel, and by the effect of their seeds if they share them.
+//! Each has noise of its own besides.
 
-use rand::{Rng, RngExt};
+use std::sync::Arc;
 
-use crate::linear::sum_pairs;
+use super::frame::Frame;
+use super::kernel::{Inputs, Kernel, Sums, correlation};
+use super::observation::{Candidate, Observation};
+use super::parameters::{Parameters, Term};
+use super::utility::Utilities;
+use crate::Moments;
+use crate::linear::{Triangle, add_scaled, dot, widely};
 
-/// The longest step along an axis, in standard deviations of the observations.
-const LONGEST_STEP: f64 = 4.0;
+/// The share that is added to each variance, so that rounding cannot make the covariance singular.
+const JITTER: f64 = 1e-12;
 
-/// The posterior mean: a weighted kernel around each observation. Its utilities are merits on a
-/// scale of their own, on which the observations' standard deviation is about 1.
+/// What a race believes about the utility of every point.
 pub struct Model {
-    pub axes: Vec<Axis>,
-    /// The weight of each observation's kernel.
+    pub observations: Arc<[Observation]>,
+    pub frame: Frame,
+    pub kernel: Kernel,
+    pub inputs: Inputs,
+    pub noise: Noise,
+    /// The mean number of games in an observation.
+    pub games: f64,
+    /// Between each observation and those up to it.
+    pub sums: Vec<Sums>,
+    /// The Cholesky factor of the observations' covariance.
+    pub factor: Triangle,
+    /// With the scale of the utilities left free, and up to a constant.
+    pub log_likelihood: f64,
+    /// The lowest and the highest of the observed utilities.
+    pub utility_range: [f64; 2],
+    /// The posterior mean is the prior's, plus the kernel around each observation times its weight.
     pub weights: Vec<f64>,
-    /// The observations, highest first.
+    /// What those weights make of the kernel's constant, and of its bowl.
+    pub level: f64,
+    pub bowl_slope: f64,
+    /// The observations by their posterior means, highest first, and the standard deviation of those.
     pub ranking: Vec<usize>,
-    /// The mean of the better observations, in which their errors cancel.
-    pub centre: Vec<f64>,
-    /// The merit in one unit of utility.
-    pub scale: f64,
-    /// The standard deviation of the observations' utilities, without their noise.
     pub signal: f64,
-    /// The standard deviation of a typical observation's noise.
-    pub observation_noise: f64,
-    /// The variance of one game, apart from what its seed does to every point.
-    pub noise: f64,
 }
 
-/// One dimension, as the model sees it.
-#[derive(Clone, Default)]
-pub struct Axis {
-    pub grain: f64,
-    pub is_ordered: bool,
-    /// Each observation's coordinate, and their standard deviation.
-    pub observations: Vec<f64>,
-    pub spread: f64,
-    /// How much the setting matters.
-    pub weight: f64,
+/// The variances of an observation that has the mean number of games.
+pub struct Noise {
+    pub own: f64,
+    pub seed: f64,
+    pub seed_interaction: f64,
+}
+
+/// The joint distribution of some candidates' utilities.
+pub struct Posterior {
+    pub means: Vec<f64>,
+    covariance: Triangle,
 }
 
 impl Model {
-    /// To each observation, squared.
-    #[inline(always)]
-    pub fn distances(&self, place: &[f64]) -> Vec<f64> {
-        let mut distances = vec![0.0; self.weights.len()];
-        for (axis, at) in self.axes.iter().zip(place) {
-            axis.add_distances(*at, &mut distances);
-        }
-        distances
+    /// It takes the likeliest of the `transformations`, of which there must be one.
+    pub fn new(
+        observations: Arc<[Observation]>,
+        transformations: &[Utilities],
+        frame: Frame,
+        kernel: Kernel,
+        parameters: &Parameters,
+    ) -> Self {
+        let inputs =
+            kernel.inputs(frame.columns(observations.iter().map(|it| &*it.candidate.place)));
+        let count = observations.len();
+        let games = observations.iter().map(Observation::games).sum::<f64>() / count as f64;
+        let noise = Noise {
+            own: parameters.value(Term::Noise),
+            seed: parameters.value(Term::Seed),
+            seed_interaction: parameters.value(Term::SeedInteraction),
+        };
+        widely!({
+            let mut sums = Vec::with_capacity(count);
+            let mut signal = Triangle::from_fn(count, |_, _| 0.0);
+            for a in 0..count {
+                sums.push(kernel.sums(&inputs, a, &inputs, a + 1));
+                let row = kernel.covariances(&sums[a], inputs.bowls[a], &inputs);
+                signal.row_mut(a).copy_from_slice(&row);
+            }
+            let mut covariance = signal.clone();
+            for (a, observation) in observations.iter().enumerate() {
+                let (row, share) = (covariance.row_mut(a), games / observation.games());
+                row[a] += share * noise.own + JITTER * row[a];
+                for b in same_round(&observations, a) {
+                    let likeness = correlation(kernel.residual_rate * sums[a].distances[b]);
+                    row[b] += share * (noise.seed + noise.seed_interaction * likeness);
+                }
+            }
+            let factor = covariance.cholesky();
+
+            let prior_means: Vec<_> =
+                inputs.bowls.iter().map(|it| kernel.bowl_mean() * it).collect();
+            let (utilities, log_likelihood) = likeliest(transformations, &prior_means, &factor);
+            let weights = factor.solve_transposed(whitened(utilities, &prior_means, &factor));
+            let mut fitted = prior_means;
+            for a in 0..count {
+                fitted[a] += dot(signal.row(a), &weights);
+                add_scaled(&mut fitted[..a], weights[a], signal.row(a));
+            }
+            let mut ranking: Vec<_> = (0..count).collect();
+            ranking.sort_by(|&a, &b| fitted[b].total_cmp(&fitted[a]));
+            Self {
+                utility_range: [f64::min, f64::max]
+                    .map(|pick| utilities.values.iter().copied().fold(0.0, pick)),
+                level: weights.iter().sum(),
+                bowl_slope: kernel.bowl_mean() + kernel.bowl * dot(&inputs.bowls, &weights),
+                signal: Moments::of(&fitted).sd().unwrap_or(1.0),
+                observations,
+                frame,
+                kernel,
+                inputs,
+                noise,
+                games,
+                sums,
+                factor,
+                log_likelihood,
+                weights,
+                ranking,
+            }
+        })
     }
 
-    /// The utility of the place that has these distances.
-    #[inline(always)]
-    pub fn utility(&self, distances: &[f64]) -> f64 {
-        sum_pairs(&self.weights, distances, |weight, distance| weight * kernel(distance))
+    /// The variance of one game, apart from what its seed does to every point.
+    pub fn noise_of_game(&self) -> f64 {
+        (self.noise.own + self.noise.seed_interaction / 2.0) * self.games
+    }
+
+    pub fn posterior(&self, candidates: &[Candidate]) -> Posterior {
+        let Self { kernel, inputs, .. } = self;
+        let new = kernel.inputs(self.frame.columns(candidates.iter().map(|it| &*it.place)));
+        widely!({
+            let (mut means, mut explained) = (Vec::new(), Vec::new());
+            let mut covariance = Triangle::from_fn(candidates.len(), |_, _| 0.0);
+            for (a, &bowl) in new.bowls.iter().enumerate() {
+                let sums = kernel.sums(&new, a, inputs, self.weights.len());
+                let with_observations = kernel.covariances(&sums, bowl, inputs);
+                means.push(kernel.bowl_mean() * bowl + dot(&with_observations, &self.weights));
+                explained.push(self.factor.solve(with_observations));
+                let prior = kernel.covariances(&kernel.sums(&new, a, &new, a + 1), bowl, &new);
+                for (b, value) in covariance.row_mut(a).iter_mut().enumerate() {
+                    *value = prior[b] - dot(&explained[a], &explained[b]);
+                }
+            }
+            Posterior { means, covariance }
+        })
     }
 }
 
-/// The correlation of two places' utilities, by their squared distance.
-pub fn kernel(distance: f64) -> f64 {
-    1.0 / (1.0 + distance)
+impl Posterior {
+    #[inline(always)]
+    pub fn covariance(&self, a: usize, b: usize) -> f64 {
+        self.covariance.row(a.max(b))[a.min(b)]
+    }
+
+    /// By how much candidate `a` is expected to be better than `b`, and the standard deviation.
+    pub fn difference(&self, a: usize, b: usize) -> (f64, f64) {
+        let variance = self.covariance(a, a) + self.covariance(b, b) - 2.0 * self.covariance(a, b);
+        (self.means[a] - self.means[b], variance.max(0.0).sqrt())
+    }
 }
 
-impl Axis {
-    /// Squared. Any two names are equally far apart.
-    #[inline(always)]
-    pub fn distance(&self, a: f64, b: f64) -> f64 {
-        let gap = (a - b).abs();
-        self.weight * if self.is_ordered { gap * gap } else { f64::from(gap > self.grain / 2.0) }
-    }
+/// The observations up to and with `last` that played its seeds.
+#[inline(always)]
+pub fn same_round(observations: &[Observation], last: usize) -> impl Iterator<Item = usize> {
+    (0..=last).filter(move |&other| observations[other].round == observations[last].round)
+}
 
-    #[inline(always)]
-    pub fn add_distances(&self, from: f64, sums: &mut [f64]) {
-        sums.iter_mut()
-            .zip(&self.observations)
-            .for_each(|(sum, observation)| *sum += self.distance(from, *observation));
-    }
-
-    /// A random move: to any name, or by about the observations' spread.
-    pub fn step(&self, from: f64, rng: &mut impl Rng) -> f64 {
-        let [length, side]: [f64; 2] = rng.random();
-        if self.is_ordered {
-            self.shift(from, LONGEST_STEP * self.spread * length * (2.0 * side - 1.0))
-        } else {
-            ((side / self.grain).floor() + 0.5) * self.grain
+/// The transformation under which the observations are likeliest, and its log likelihood.
+#[inline(always)]
+fn likeliest<'a>(all: &'a [Utilities], means: &[f64], factor: &Triangle) -> (&'a Utilities, f64) {
+    let log_determinant: f64 = (0..means.len()).map(|row| libm::log(factor.row(row)[row])).sum();
+    let mut best = (&all[0], f64::NEG_INFINITY);
+    for utilities in all {
+        let residuals = whitened(utilities, means, factor);
+        let misfit = libm::log(dot(&residuals, &residuals).max(f64::MIN_POSITIVE));
+        let likelihood =
+            utilities.log_jacobian - log_determinant - means.len() as f64 / 2.0 * misfit;
+        if likelihood >= best.1 {
+            best = (utilities, likelihood);
         }
     }
+    best
+}
 
-    /// A move stops at the end of the range, where the best value often is.
-    pub fn shift(&self, from: f64, by: f64) -> f64 {
-        if self.is_ordered { (from + by).clamp(0.0, 1.0) } else { from }
-    }
-
-    /// The middle of some observations: for names, the first one's.
-    pub fn middle(&self, observations: &[usize]) -> f64 {
-        let observations = if self.is_ordered { observations } else { &observations[..1] };
-        observations.iter().map(|&observation| self.observations[observation]).sum::<f64>()
-            / observations.len() as f64
-    }
+/// The utilities' departures from their prior means, as independent draws.
+#[inline(always)]
+fn whitened(utilities: &Utilities, means: &[f64], factor: &Triangle) -> Vec<f64> {
+    factor.solve(utilities.values.iter().zip(means).map(|(value, mean)| value - mean).collect())
 }
