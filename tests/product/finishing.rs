@@ -167,7 +167,7 @@ fn an_evolution_finishes_after_a_whole_generation() {
 
 #[test]
 fn a_time_ends_a_study_that_has_no_budget_and_stays_spent() {
-    let sandbox = logging("search = { methods = ['random'], games = 2, time = '1s' }");
+    let sandbox = logging("search = { methods = ['race', 'random'], games = 2, time = '1s' }");
     assert!(sandbox.ok("check s.toml").contains("about 1 s"));
     let printed = sandbox.uphill("run s.toml --out out").expect(0, "time is running out").stdout;
     let study = recorded(&sandbox);

@@ -10,6 +10,7 @@ mod doctored;
 mod faults;
 mod finishing;
 mod folders;
+mod head_start;
 mod irace;
 mod keeping;
 mod launch;

@@ -42,11 +42,11 @@ pub fn edit(sandbox: &Sandbox, from: &str, to: &str) {
 #[test]
 fn a_programs_study_shrinks_without_a_search_game_and_forgets_nothing() {
     let sandbox = logging(
-        "search = { methods = ['climb', 'random'], starts = 2, games = 2, budget = 24 }
+        "search = { methods = ['race', 'random'], starts = 2, games = 2, budget = 24 }
          validate = { holdout_games = 3, final_games = 8 }",
     );
     sandbox.ok("run s.toml --out out");
-    assert!(played(&sandbox)[0] > 2 * 24);
+    assert_eq!(played(&sandbox)[0], 2 * 2 * 24);
     let large = (sandbox.read("s.toml"), sandbox.read("out/summary.json"));
 
     for (from, to) in [
@@ -68,14 +68,14 @@ fn a_programs_study_shrinks_without_a_search_game_and_forgets_nothing() {
 
     edit(&sandbox, "budget = 24", "budget = 30");
     sandbox.ok("run s.toml --out out");
-    assert!((2 * 6..=2 * 2 * 6).contains(&played(&sandbox)[0]));
+    assert_eq!(played(&sandbox)[0], 2 * 2 * 6);
 }
 
 #[test]
 fn searches_that_workers_drove_shrink_and_come_back() {
     let sandbox = Sandbox::with_study(
         "game = 'pacman'\ntune.pill = { min = 1, max = 40 }
-         search = { methods = ['climb', 'random'], starts = 5, games = 3, budget = 60 }
+         search = { methods = ['climb', 'race', 'random'], starts = 5, games = 3, budget = 60 }
          validate = { holdout_games = 2, final_games = 40 }",
     );
     let (large, study) = (sandbox.ok("run s.toml --out out"), sandbox.read("s.toml"));

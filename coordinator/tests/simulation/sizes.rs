@@ -104,6 +104,12 @@ fn searches_in_pieces_finish_at_any_step() {
 }
 
 #[test]
+fn races_finish_at_any_step() {
+    let search = "search.budget = 40\nvalidate = { holdout_games = 2, final_games = 4 }";
+    assert!(finish_at_every_step(Dice::costly(), &format!("{TUNE}\n{search}")) > 4);
+}
+
+#[test]
 fn matched_searches_finish_at_any_step() {
     assert!(finish_at_every_step(Dice::plain(), &format!("{TUNE}\n{MATCHED}")) > 2);
 }
