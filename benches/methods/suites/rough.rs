@@ -4,7 +4,7 @@ use crate::domain::{Axis, Domain};
 use crate::problem::{Problem, Task};
 use crate::random::Random;
 use crate::synthetic::{
-    Rotation, bowl, normal_noise, offsets, rotated_bowl, squared_distance, task, weights,
+    Play, Rotation, bowl, normal_noise, offsets, rotated_bowl, squared_distance, task, weights,
 };
 
 pub const PROBLEMS: &[Problem] = &[
@@ -57,6 +57,20 @@ pub const PROBLEMS: &[Problem] = &[
         budget: 10_000,
         games: 50,
         draw: bell,
+    },
+    Problem {
+        name: "hard-instance",
+        kind: "one instance outweighs the rest",
+        budget: 1_000,
+        games: 8,
+        draw: hard_instance,
+    },
+    Problem {
+        name: "rare-risk",
+        kind: "a rare penalty that one setting invites",
+        budget: 3_000,
+        games: 20,
+        draw: rare_risk,
     },
     Problem {
         name: "lopsided",
@@ -133,6 +147,30 @@ fn bell(random: &mut Random) -> Task {
     let centre = random.uniforms(6, 0.15, 0.85);
     let loss = move |point: &[f64]| -(-3.0 * squared_distance(point, &centre)).exp_m1();
     task(Domain::cube(Axis::UNIT, 6), loss, normal_noise(random, 1.5))
+}
+
+/// One instance in eight costs 30 times as much as each of the others, and wants other settings.
+fn hard_instance(random: &mut Random) -> Task {
+    let [easy, hard] = [(); 2].map(|()| random.uniforms(3, 0.1, 0.9));
+    let best: Vec<_> = easy.iter().zip(&hard).map(|(a, b)| (7.0 * a + 30.0 * b) / 37.0).collect();
+    let loss = move |point: &[f64]| 37.0 / 8.0 * squared_distance(point, &best);
+    let cost = move |mut play: Play| {
+        let (weight, centre) =
+            if play.seed.is_multiple_of(8) { (30.0, &hard) } else { (1.0, &easy) };
+        weight * squared_distance(play.point, centre) + 0.02 * play.luck.normal()
+    };
+    Task { instances: 8, ..task(Domain::cube(Axis::UNIT, 3), loss, cost) }
+}
+
+/// The usual game is best where the first setting is 1, and the mean where it is an eighth.
+fn rare_risk(random: &mut Random) -> Task {
+    let centre = random.uniform(0.2, 0.8);
+    let loss = move |x: &[f64]| 4.0 * (x[0] - 0.125).powi(2) + (x[1] - centre).powi(2);
+    task(Domain::cube(Axis::UNIT, 2), loss, |mut play| {
+        let risk = 0.04 * play.point[0].powi(2);
+        let penalty = if play.luck.chance(risk) { 100.0 } else { 0.0 };
+        play.loss + penalty - 100.0 * risk + 0.05 * play.luck.normal()
+    })
 }
 
 fn lopsided(random: &mut Random) -> Task {

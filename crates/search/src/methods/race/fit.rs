@@ -7,6 +7,7 @@ use super::kernel::Kernel;
 use super::model::Model;
 use super::observation::{Candidate, Observation};
 use super::parameters::Parameters;
+use super::risk::Risk;
 use super::{gradient, utility};
 use crate::Space;
 
@@ -15,8 +16,9 @@ const FEW_OBSERVATIONS: usize = 200;
 const MOST_STEPS: usize = 6;
 /// Correlations are judged only from so many observations for each number.
 const OBSERVATIONS_TO_WHITEN: usize = 5;
-/// The log likelihood by which a view must beat the plain one.
-const WARPING_PENALTY: f64 = 2.0;
+/// The log likelihood by which a view must beat the plain one. Where a search keeps to a wide
+/// range's small values, their ratios tend to matter, so warping has the benefit of the doubt.
+const WARPING_PENALTY: f64 = -2.0;
 const WHITENING_PENALTY: f64 = 6.0;
 
 /// Each fit goes on from the last.
@@ -35,8 +37,8 @@ impl Fitter {
     }
 
     /// There must be an observation.
-    pub fn fit(&mut self, space: &Space, observations: Arc<[Observation]>) -> Model {
-        let transformations = utility::transformations(space, &observations);
+    pub fn fit(&mut self, space: &Space, observations: Arc<[Observation]>, risk: Risk) -> Model {
+        let transformations = utility::transformations(&observations, risk);
         let model_of = |parameters: &Parameters, view| {
             let frame = Frame::new(space, &observations, view);
             let kernel = Kernel::new(&frame, parameters, &self.anchor.place);

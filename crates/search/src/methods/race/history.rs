@@ -10,7 +10,7 @@ const AGREEING_REPEATS: u64 = 3;
 
 #[derive(Default)]
 pub struct History {
-    /// As observations grow with the games played, their number grows only with its logarithm.
+    /// Observations grow with the games played, so a long search has far fewer points than games.
     tallies: BTreeMap<Point, Moments>,
     games: u64,
     agreeing_repeats: u64,

@@ -23,6 +23,7 @@ mod optimizer;
 mod outliers;
 mod parameters;
 mod quantiles;
+mod risk;
 mod surface;
 mod utility;
 

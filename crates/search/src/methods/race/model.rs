@@ -76,13 +76,13 @@ impl Model {
         };
         widely!({
             let mut sums = Vec::with_capacity(count);
-            let mut signal = Triangle::from_fn(count, |_, _| 0.0);
+            let mut prior = Triangle::from_fn(count, |_, _| 0.0);
             for a in 0..count {
                 sums.push(kernel.sums(&inputs, a, &inputs, a + 1));
                 let row = kernel.covariances(&sums[a], inputs.bowls[a], &inputs);
-                signal.row_mut(a).copy_from_slice(&row);
+                prior.row_mut(a).copy_from_slice(&row);
             }
-            let mut covariance = signal.clone();
+            let mut covariance = prior.clone();
             for (a, observation) in observations.iter().enumerate() {
                 let (row, share) = (covariance.row_mut(a), games / observation.games());
                 row[a] += share * noise.own + JITTER * row[a];
@@ -99,8 +99,8 @@ impl Model {
             let weights = factor.solve_transposed(whitened(utilities, &prior_means, &factor));
             let mut fitted = prior_means;
             for a in 0..count {
-                fitted[a] += dot(signal.row(a), &weights);
-                add_scaled(&mut fitted[..a], weights[a], signal.row(a));
+                fitted[a] += dot(prior.row(a), &weights);
+                add_scaled(&mut fitted[..a], weights[a], prior.row(a));
             }
             let mut ranking: Vec<_> = (0..count).collect();
             ranking.sort_by(|&a, &b| fitted[b].total_cmp(&fitted[a]));

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use uphill_game::Value;
 
+use super::quantiles::Quantiles;
 use crate::{Evaluation, Point, Space};
+
+const SAMPLED_GAMES: usize = 9;
 
 /// A point that the study's rules allow.
 #[derive(Clone)]
@@ -67,6 +70,11 @@ impl Observation {
 
     pub fn games(&self) -> f64 {
         self.merits.len() as f64
+    }
+
+    /// Enough of its games to tell what is usual.
+    pub fn sample(&self) -> Quantiles {
+        Quantiles::of(self.merits.iter().take(SAMPLED_GAMES).copied())
     }
 
     pub fn mean(&self) -> f64 {

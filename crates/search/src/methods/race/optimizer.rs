@@ -10,6 +10,7 @@ use super::initial::InitialDesign;
 use super::model::Model;
 use super::observation::{Candidate, Observation};
 use super::quantiles::Quantiles;
+use super::risk::{self, Risk};
 use crate::{Context, Space, earlier};
 
 /// The first model waits for a few more observations than there are axes, within these limits.
@@ -27,6 +28,10 @@ const MOST_CAPACITY_FACTOR: f64 = 1.6;
 const BATCH_PARTS: f64 = 8.0;
 const MOST_BATCH_FACTOR: f64 = 2.5;
 const SMALLEST_BATCH: usize = 4;
+/// While there are wild games, a batch gets this part more from all over the space.
+const SCATTERED_PARTS: usize = 2;
+/// How many draws may look for each point that has not been played.
+const DRAWS_FOR_ONE: usize = 30;
 
 /// An observation gets games until it is this many times as sure as the model. But it has at most
 /// this many times an even share of the games so far, so that many points get their turn.
@@ -34,7 +39,9 @@ const SURENESS: f64 = 1.5;
 const MOST_SHARE: f64 = 2.0;
 /// The model holds each game's merit.
 const MOST_GAMES: u64 = 16_384;
+/// Each time this many games have been played, an observation gets one more, even without noise.
 const GAMES_FOR_ONE_MORE: u64 = 4000;
+/// The most observations in play.
 const MOST_PENDING: u64 = 64;
 
 /// It has converged when the merits' spread is this share of what it was at first, and the places'
@@ -91,6 +98,7 @@ struct Models {
     utility: Model,
     /// Where the disasters are, if there are any.
     safety: Option<Model>,
+    risk: Risk,
 }
 
 impl Optimizer {
@@ -128,6 +136,8 @@ impl Optimizer {
         if earlier.len() > self.capacity {
             earlier[..older].sort_by(|a, b| a.mean().total_cmp(&b.mean()));
         }
+        // A few new points remain, as the ranges may have grown.
+        self.awaited = self.awaited.saturating_sub(earlier.len()).max(FEWEST_INITIAL);
         self.observations = earlier;
         self.forget();
     }
@@ -160,7 +170,7 @@ impl Optimizer {
             return vec![self.initial.next(space, &self.anchor, rng)];
         };
 
-        let Models { utility, safety } = self.fitters.fit(space, &self.observations);
+        let Models { utility, safety, risk } = self.fitters.fit(space, &self.observations);
         let landscape = Landscape::new(space, &utility, safety.as_ref());
         let is_known = |candidate: &Candidate| {
             let is_pending = || pending.iter().any(|other| other.played == candidate.played);
@@ -169,10 +179,29 @@ impl Optimizer {
         let (size, noise) = (self.batch_size(), utility.noise_of_game() / self.games as f64);
         let Design { mut batch, uncertainty } =
             self.designer.design(&landscape, pending, is_known, size, noise, rng);
-        self.games = self.next_games(utility.noise_of_game() / uncertainty, progress);
-        if self.games > *instance_count {
-            self.games -= self.games % *instance_count;
+        // A search that closed in on one spot could never learn that others have fewer wild games.
+        // And without noise, the draws may all have been played.
+        let wanted = match risk {
+            Risk::Even => batch.len() + size / SCATTERED_PARTS,
+            _ if history.is_noise_free() => size,
+            _ => batch.len(),
+        };
+        for _ in 0..DRAWS_FOR_ONE * wanted.saturating_sub(batch.len()) {
+            let candidate = self.initial.next(space, &self.anchor, rng);
+            if !is_known(&candidate) && batch.iter().all(|it| it.played != candidate.played) {
+                batch.push(candidate);
+            }
+            if batch.len() == wanted {
+                break;
+            }
         }
+        // Where every point has been played, the best plays on without a fit for each game.
+        batch.resize(batch.len().max(wanted), batch[0].clone());
+
+        // Only many games at a point tell a wild game from a bad point.
+        let even =
+            if risk == Risk::None { utility.noise_of_game() / uncertainty } else { f64::MAX };
+        self.games = self.next_games(even, *instance_count, progress);
 
         self.is_precise = noise < PRECISE_NOISE * uncertainty;
         if self.batches == 0 {
@@ -237,11 +266,14 @@ impl Optimizer {
     }
 
     /// `even` games would make an observation as sure as the model is of such points already.
-    fn next_games(&self, even: f64, progress: &Progress) -> u64 {
+    fn next_games(&self, even: f64, instances: u64, progress: &Progress) -> u64 {
         let history = progress.history;
         let most = MOST_SHARE * history.games() as f64 / self.capacity as f64;
-        let wanted = if history.is_noise_free() { 1.0 } else { (SURENESS * even).min(most) };
-        (wanted.round() as u64).max(progress.fewest_games()).min(MOST_GAMES)
+        let wanted = if history.is_noise_free() { 1.0 } else { SURENESS * even };
+        // The instances may disagree, so an observation meets them all, as often each, if it can.
+        let wanted = wanted.max(instances as f64).min(most).round() as u64;
+        let games = wanted.max(progress.fewest_games()).min(MOST_GAMES);
+        if games > instances { games - games % instances } else { games }
     }
 
     /// When observations have many games, a fit costs little beside them, and comes more often.
@@ -276,12 +308,18 @@ impl Progress<'_> {
 impl Fitters {
     fn fit(&mut self, space: &Space, observations: &[Observation]) -> Models {
         let Some(threshold) = disasters::threshold(observations) else {
-            return Models { utility: self.utility.fit(space, observations.into()), safety: None };
+            let risk = risk::assess(space, observations);
+            let utility = self.utility.fit(space, observations.into(), risk);
+            return Models { utility, safety: None, risk };
         };
-        let safe = observations.iter().filter(|it| it.mean() > threshold).cloned().collect();
+        let safe: Vec<_> =
+            observations.iter().filter(|it| it.mean() > threshold).cloned().collect();
+        let (risk, labels) =
+            (risk::assess(space, &safe), disasters::labels(observations, threshold));
         Models {
-            utility: self.utility.fit(space, safe),
-            safety: Some(self.safety.fit(space, disasters::labels(observations, threshold).into())),
+            utility: self.utility.fit(space, safe.into(), risk),
+            safety: Some(self.safety.fit(space, labels.into(), Risk::None)),
+            risk,
         }
     }
 }

@@ -42,6 +42,22 @@ pub enum Term {
 }
 
 const TERMS: usize = Term::Noise as usize + 1;
+const TERMS_IN_ORDER: [Term; TERMS] = {
+    use Term::*;
+    [
+        Linear,
+        Quadratic,
+        Bowl,
+        Additive,
+        Residual,
+        Nugget,
+        AdditiveRate,
+        ResidualRate,
+        Seed,
+        SeedInteraction,
+        Noise,
+    ]
+};
 /// The first terms are the parts of the signal.
 const SIGNAL_TERMS: usize = Term::Nugget as usize + 1;
 
@@ -74,21 +90,19 @@ impl Parameters {
         // Only repeats tell a nugget from noise, and one that is not there favours lucky points.
         let has_few_points = space.ranges().map(Range::grain).product::<f64>() > 1.0 / FEW_POINTS;
         let nugget = if has_few_points { -6.0 } else { -14.0 };
-        let priors = [
-            (Term::Linear, -1.5, 2.0),
-            (Term::Quadratic, -3.0, 2.0),
-            (Term::Bowl, -1.0, 2.0),
-            (Term::Additive, -1.0, 2.0),
-            (Term::Residual, -1.5, 2.0),
-            (Term::Nugget, nugget, 3.0),
-            (Term::AdditiveRate, -2.0, 1.0),
-            (Term::ResidualRate, -0.8, 1.0),
-            (Term::Seed, -4.0, 2.5),
-            (Term::SeedInteraction, -5.0, 2.5),
-            (Term::Noise, -2.0, 2.5),
-        ];
+        let prior = |term| match term {
+            Term::Bowl | Term::Additive => Parameter::new(-1.0, 2.0),
+            Term::Linear | Term::Residual => Parameter::new(-1.5, 2.0),
+            Term::Quadratic => Parameter::new(-3.0, 2.0),
+            Term::Nugget => Parameter::new(nugget, 3.0),
+            Term::AdditiveRate => Parameter::new(-2.0, 1.0),
+            Term::ResidualRate => Parameter::new(-0.8, 1.0),
+            Term::Seed => Parameter::new(-4.0, 2.5),
+            Term::SeedInteraction => Parameter::new(-5.0, 2.5),
+            Term::Noise => Parameter::new(-2.0, 2.5),
+        };
         Self {
-            terms: priors.map(|(_, mean, sd)| Parameter::new(mean, sd)),
+            terms: TERMS_IN_ORDER.map(prior),
             relevances: vec![Parameter::new(0.0, freedom); axes],
         }
     }

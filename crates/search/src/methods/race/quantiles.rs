@@ -29,6 +29,11 @@ impl Quantiles {
         self.first_spread([(0.5, 0.9, 1.28), (0.2, 0.95, 1.5), (0.0, 1.0, 1.5)])
     }
 
+    /// The median distance from the median, scaled to be a normal sample's standard deviation.
+    pub fn median_deviation(&self) -> f64 {
+        1.48 * Self::of(self.0.iter().map(|value| (value - self.at(0.5)).abs())).at(0.5)
+    }
+
     pub fn has_many_ties(&self) -> bool {
         self.0.windows(2).filter(|pair| pair[0] == pair[1]).count() * 2 > self.0.len()
     }

@@ -63,7 +63,8 @@ impl<'a> Surface<'a> {
         axes.filter(|(_, axis)| axis.is_ordered).map(|(at, _)| at * at).sum()
     }
 
-    /// Unlike a derived `clone_from`, this does not allocate.
+    /// Takes over all that the next [move](Self::move_to) needs, without allocating. The mean is
+    /// stale until then.
     #[inline(always)]
     pub fn copy_from(&mut self, other: &Self) {
         self.coordinates.copy_from_slice(&other.coordinates);

@@ -1,11 +1,13 @@
 //! Turns the observations' means into utilities, on whose scale a Gaussian model has a chance to hold.
 //!
-//! There are several ways, and the likelihood chooses. All keep the order of the means.
+//! There are several ways, and the likelihood chooses. All but the plain means make light of wild
+//! games, so they are offered only while the settings seem to have no part in those.
 
 use super::observation::Observation;
 use super::outliers;
 use super::quantiles::Quantiles;
-use crate::{Moments, Space};
+use super::risk::Risk;
+use crate::Moments;
 
 /// A logarithm is taken of the distance from the best or the worst mean, plus this much of the
 /// means' spread.
@@ -24,15 +26,18 @@ pub struct Utilities {
 }
 
 /// The transformations to choose from, each with a mean of 0 and a variance of 1.
-pub fn transformations(space: &Space, observations: &[Observation]) -> Vec<Utilities> {
+pub fn transformations(observations: &[Observation], risk: Risk) -> Vec<Utilities> {
     let values = observations.iter().map(Observation::mean).collect();
     let plain = Utilities { values, ..Utilities::default() };
     let mut all = Vec::new();
-    for means in outliers::robust_means(space, observations).into_iter().chain([plain]) {
+    for means in [plain].into_iter().chain(outliers::robust_means(observations)) {
         let quantiles = Quantiles::of(means.values.clone());
         let (centre, spread) = (quantiles.at(0.7), quantiles.upper_spread().unwrap_or(1.0));
         let means =
             means.map(|mean| (((mean - centre) / spread).clamp(-FURTHEST, FURTHEST), 1.0 / spread));
+        if risk == Risk::Uneven {
+            return vec![means.standardized()];
+        }
         // Where many tie, as wins and losses do, any stretching of the scale would seem to help.
         if !quantiles.has_many_ties() {
             for offset in OFFSETS {
