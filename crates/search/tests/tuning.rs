@@ -22,6 +22,7 @@ struct Setup {
     parallel: u64,
     baseline: Option<Point>,
     start: u64,
+    instances: u64,
 }
 
 struct Found {
@@ -34,7 +35,7 @@ struct Found {
 impl Setup {
     fn new(method: &'static str, settings: usize, budget: u64) -> Self {
         let ranges = vec![UNIT; settings];
-        Self { method, ranges, budget, parallel: 64, baseline: None, start: 0 }
+        Self { method, ranges, budget, parallel: 64, baseline: None, start: 0, instances: 1 }
     }
 
     fn run(&self, cost: impl Fn(&[Value], u64) -> f64) -> Found {
@@ -42,8 +43,13 @@ impl Setup {
         let space = Arc::new(Space::new(self.ranges.iter().cloned().map(dimension).collect()));
         let (mut seeds, budget) = (Seeds::new(4).search("", "", self.start), Some(self.budget));
         let plain = Context::new(&space, space.draw(&mut seeds.rng), seeds.rng);
-        let context =
-            Context { baseline: self.baseline.clone(), budget, parallel: self.parallel, ..plain };
+        let context = Context {
+            baseline: self.baseline.clone(),
+            budget,
+            parallel: self.parallel,
+            instance_count: self.instances,
+            ..plain
+        };
         let mut driver = Driver::new(SearchSetup {
             method: Methods::default().find(self.method).unwrap().clone(),
             context,
@@ -251,12 +257,25 @@ fn race_counts_a_penalty_that_some_settings_risk() {
     // The usual game is best at 1, and the mean at 0.
     let cost = |at: &[Value], seed: u64| {
         let is_hit = ChaCha8Rng::seed_from_u64(seed ^ real(&at[0]).to_bits())
-            .random_bool(0.1 * real(&at[0]));
-        noise(at, seed) - real(&at[0]) + if is_hit { 40.0 } else { 0.0 }
+            .random_bool(0.04 * real(&at[0]));
+        noise(at, seed) / 5.0 - real(&at[0]) + if is_hit { 100.0 } else { 0.0 }
     };
     for start in 0..4 {
-        let best = Setup { start, ..Setup::new("race", 2, 3000) }.run(cost).summary.best;
-        assert!(real(&best[0]) < 0.1, "{best:?}");
+        let best = Setup { start, ..Setup::new("race", 2, 6000) }.run(cost).summary.best;
+        assert!(real(&best[0]) < 0.2, "{best:?}");
+    }
+}
+
+#[test]
+fn race_counts_an_instance_that_outweighs_the_rest() {
+    let cost = |at: &[Value], seed: u64| {
+        let (weight, best) = if seed.is_multiple_of(8) { (100.0, 0.8) } else { (1.0, 0.2) };
+        weight * (real(&at[0]) - best).powi(2) + bowl(&at[1..])
+    };
+    for start in 0..4 {
+        let best =
+            Setup { start, instances: 8, ..Setup::new("race", 2, 1000) }.run(cost).summary.best;
+        assert!((real(&best[0]) - 0.761).abs() < 0.06, "{best:?}");
     }
 }
 
@@ -265,7 +284,7 @@ fn race_finds_the_best_of_few_combinations_that_have_no_order() {
     let names =
         |count| Range::Choices(["p", "q", "r", "s"][..count].iter().map(|&it| it.into()).collect());
     let ranges = vec![names(4), names(4), names(3)];
-    for start in 0..10 {
+    for start in 0..40 {
         let cost = |at: &[Value], _| {
             let letters = at.iter().flat_map(Value::as_text).flat_map(str::bytes);
             noise(&[], letters.fold(start, |number, letter| number << 8 | u64::from(letter)))

@@ -8,7 +8,7 @@ use super::model::Posterior;
 use crate::linear::{add_scaled, sum_pairs};
 
 /// The squared standard score at which a rival's stake has fallen to a quarter.
-const TAIL: f64 = 8.0;
+const TAIL: f64 = 5.0;
 
 /// The pool's covariance as it will be once the chosen games are in, which does not depend on how
 /// they end.

@@ -36,12 +36,12 @@ const PROBE_DRIFT: f64 = 1.3;
 const NOISE_HEAT: f64 = 4.0;
 const HOTTEST_PROBES: (f64, f64) = (0.07, 2.5);
 /// This share of the probes are factorial, at so many times the others' distance along each axis.
-const FACTORIAL_SHARE: f64 = 0.55;
+const FACTORIAL_SHARE: f64 = 0.5;
 const FACTORIAL_LEVEL: f64 = 1.3;
 
 /// In case the model is wrong to trust the far slopes, this share of a batch stays at this share of
 /// the probes' temperature.
-const HEDGE_SHARE: f64 = 0.3;
+const HEDGE_SHARE: f64 = 0.35;
 const HEDGE_TEMPERATURE: f64 = 0.2;
 
 /// The search for the optimum tries this many other hills, for a few sweeps each.

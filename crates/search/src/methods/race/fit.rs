@@ -16,9 +16,9 @@ const FEW_OBSERVATIONS: usize = 200;
 const MOST_STEPS: usize = 6;
 /// Correlations are judged only from so many observations for each number.
 const OBSERVATIONS_TO_WHITEN: usize = 5;
-/// The log likelihood by which a view must beat the plain one. Where a search keeps to a wide
-/// range's small values, their ratios tend to matter, so warping has the benefit of the doubt.
-const WARPING_PENALTY: f64 = -2.0;
+/// The log likelihood by which a view must beat the plain one. On a wide range ratios tend to
+/// matter, so warping has the benefit of the doubt.
+const WARPING_PENALTY: f64 = -3.0;
 const WHITENING_PENALTY: f64 = 6.0;
 
 /// Each fit goes on from the last.

@@ -9,8 +9,6 @@ use crate::{Moments, Range, Space};
 
 /// A linear range is wide if it lies above 0, and its top is this many times its bottom.
 const WIDE_RATIO: f64 = 20.0;
-/// It is warped only while the observations' centre is below this.
-const SMALL_PLACES: f64 = 0.45;
 /// Any narrower, and a place would have no digits left.
 const LEAST_SPREAD: f64 = 1e-13;
 
@@ -49,12 +47,7 @@ impl Frame {
     pub fn new(space: &Space, observations: &[Observation], view: View) -> Self {
         let axis = |(index, range): (usize, &Range)| {
             let places = observations.iter().filter_map(|it| it.candidate.place[index]);
-            let plain = Axis::new(range, false, places.clone());
-            if view.warped && is_wide(range) && plain.centre < SMALL_PLACES {
-                Axis::new(range, true, places)
-            } else {
-                plain
-            }
+            Axis::new(range, view.warped && is_wide(range), places)
         };
         let axes = space.ranges().enumerate().map(axis).collect();
         let mut frame = Self { axes, whitening: None };

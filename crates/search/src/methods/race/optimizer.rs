@@ -36,7 +36,7 @@ const DRAWS_FOR_ONE: usize = 30;
 /// An observation gets games until it is this many times as sure as the model. But it has at most
 /// this many times an even share of the games so far, so that many points get their turn.
 const SURENESS: f64 = 1.5;
-const MOST_SHARE: f64 = 2.0;
+const MOST_SHARE: f64 = 1.8;
 /// The model holds each game's merit.
 const MOST_GAMES: u64 = 16_384;
 /// Each time this many games have been played, an observation gets one more, even without noise.
@@ -51,6 +51,11 @@ const CONVERGED_PLACES: f64 = 1e-3;
 
 /// An observation is precise if its variance is under this share of the model's.
 const PRECISE_NOISE: f64 = 0.2;
+
+/// The result is one of so many leading observations, each marked down by this many standard
+/// deviations.
+const LEADERS: usize = 40;
+const CAUTION: f64 = 0.7;
 
 /// A point replaces the baseline if it leads by this many standard deviations for the root of the
 /// number of axes, within limits. The more there are, the likelier that one was lucky.
@@ -238,7 +243,7 @@ impl Optimizer {
             return None;
         }
         let model = self.fitters.clone().fit(space, &self.observations).utility;
-        let best = model.observations[model.ranking[0]].candidate.clone();
+        let best = surest_leader(&model);
         let Some(baseline) = self.baseline.clone().filter(|it| history.has_played(it)) else {
             return Some(best);
         };
@@ -322,4 +327,15 @@ impl Fitters {
             risk,
         }
     }
+}
+
+/// The played point with the highest lower bound, as a lone lucky one has a wide interval.
+fn surest_leader(model: &Model) -> Candidate {
+    let candidate = |&index: &usize| model.observations[index].candidate.clone();
+    let mut leaders: Vec<_> = model.ranking.iter().take(LEADERS).map(candidate).collect();
+    let posterior = model.posterior(&leaders);
+    let bound =
+        |it: usize| posterior.means[it] - CAUTION * posterior.covariance(it, it).max(0.0).sqrt();
+    let best = (0..leaders.len()).max_by(|&a, &b| bound(a).total_cmp(&bound(b)));
+    leaders.swap_remove(best.expect("a model has an observation"))
 }

@@ -91,8 +91,8 @@ impl Parameters {
         let has_few_points = space.ranges().map(Range::grain).product::<f64>() > 1.0 / FEW_POINTS;
         let nugget = if has_few_points { -6.0 } else { -14.0 };
         let prior = |term| match term {
-            Term::Bowl | Term::Additive => Parameter::new(-1.0, 2.0),
-            Term::Linear | Term::Residual => Parameter::new(-1.5, 2.0),
+            Term::Bowl => Parameter::new(-1.0, 2.0),
+            Term::Linear | Term::Additive | Term::Residual => Parameter::new(-1.3, 2.0),
             Term::Quadratic => Parameter::new(-3.0, 2.0),
             Term::Nugget => Parameter::new(nugget, 3.0),
             Term::AdditiveRate => Parameter::new(-2.0, 1.0),
