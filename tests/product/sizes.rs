@@ -42,7 +42,7 @@ pub fn edit(sandbox: &Sandbox, from: &str, to: &str) {
 #[test]
 fn a_programs_study_shrinks_without_a_search_game_and_forgets_nothing() {
     let sandbox = logging(
-        "search = { methods = ['race', 'random'], starts = 2, games = 2, budget = 24 }
+        "search = { methods = ['cmaes', 'race'], starts = 2, games = 2, budget = 24 }
          validate = { holdout_games = 3, final_games = 8 }",
     );
     sandbox.ok("run s.toml --out out");

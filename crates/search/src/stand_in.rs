@@ -1,6 +1,6 @@
 //! Keeps a stand-in score from making failure pay.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use uphill_game::Direction;
 
@@ -69,8 +69,8 @@ pub(crate) struct SearchFailures {
     unjudged: BTreeMap<Point, f64>,
     /// The evaluation with the best mean merit, of those in which no game failed.
     best_sound: Option<(Point, f64)>,
-    /// The point of the latest evaluation, if it had several games and all failed.
-    last_failing: Option<Point>,
+    /// The points whose latest evaluation had several games, which all failed.
+    failing: BTreeSet<Point>,
     /// How many games of the present evaluation have failed.
     failed: u64,
 }
@@ -78,7 +78,13 @@ pub(crate) struct SearchFailures {
 impl SearchFailures {
     pub fn new(direction: Direction) -> Self {
         let real = RealScores::new(direction);
-        Self { real, unjudged: BTreeMap::new(), best_sound: None, last_failing: None, failed: 0 }
+        Self {
+            real,
+            unjudged: BTreeMap::new(),
+            best_sound: None,
+            failing: BTreeSet::new(),
+            failed: 0,
+        }
     }
 
     /// What the search counts its next game as.
@@ -99,7 +105,11 @@ impl SearchFailures {
         if is_best && self.failed == 0 {
             self.best_sound = Some((point.clone(), merit));
         }
-        self.last_failing = (games > 1 && self.failed == games).then(|| point.clone());
+        if games > 1 && self.failed == games {
+            self.failing.insert(point.clone());
+        } else {
+            self.failing.remove(point);
+        }
         self.failed = 0;
     }
 
@@ -107,10 +117,6 @@ impl SearchFailures {
     /// ended on a guess that only fails.
     pub fn replacement(&self, point: &Point) -> Option<(Point, f64)> {
         let was_flattered = self.unjudged.get(point).is_some_and(|it| self.real.is_flattering(*it));
-        if was_flattered || self.last_failing.as_ref() == Some(point) {
-            self.best_sound.clone()
-        } else {
-            None
-        }
+        if was_flattered || self.failing.contains(point) { self.best_sound.clone() } else { None }
     }
 }

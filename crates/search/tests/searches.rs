@@ -289,3 +289,16 @@ fn a_method_that_asks_is_told_every_outcome_also_when_it_resumes() {
     resumed.recall(&pieces[0].runs);
     assert_eq!(resumed.take_pieces(), pieces);
 }
+
+#[test]
+fn cmaes_under_a_smaller_budget_is_the_beginning_of_itself_under_a_larger() {
+    let evaluations = |budget| {
+        let pieces = finish(Setup::long("cmaes", budget).driver(), noisy);
+        let runs = pieces.into_iter().flat_map(|piece| piece.runs);
+        runs.filter(|run| run.evaluation.is_some()).collect::<Vec<_>>()
+    };
+    let long = evaluations(3000);
+    for budget in [30, 200, 1700] {
+        assert!(long.starts_with(&evaluations(budget)), "{budget}");
+    }
+}

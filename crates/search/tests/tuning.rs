@@ -176,11 +176,11 @@ fn race_spends_any_budget_and_reports_the_mean_of_its_results_games() {
 }
 
 #[test]
-fn cmaes_ends_on_an_evaluation_of_its_result() {
+fn cmaes_recommends_a_point_that_it_has_evaluated() {
     for budget in 1..40 {
         let Found { summary, evaluations, .. } = Setup::new("cmaes", 2, budget).run(noise);
-        let last = evaluations.last().unwrap();
-        assert_eq!((&last.point, last.observations[0].score), (&summary.best, summary.best_score));
+        let mut results = evaluations.iter().map(|it| (&it.point, it.observations[0].score));
+        assert!(results.any(|it| it == (&summary.best, summary.best_score)));
     }
 }
 
@@ -329,5 +329,5 @@ fn results_are_pinned() {
         let found = Setup::new(method, 3, 300).run(|at, seed| bowl(at) + noise(at, seed));
         found.summary.best_score
     });
-    assert_eq!(results, [0.2727952805505819, 0.048275222946792984]);
+    assert_eq!(results, [0.2727952805505819, 0.3235427169779922]);
 }

@@ -1,8 +1,8 @@
 //! `cmaes`: the covariance matrix adaptation evolution strategy, with the constants of Hansen's
 //! tutorial and a Cholesky factor in place of the matrix's square root.
 //!
-//! A generation plays on common seeds. The last evaluation is of the distribution's mean, which is
-//! the result: under noise it is better than the luckiest draw.
+//! A generation plays on common seeds, and begins with the distribution's mean. The latest of those
+//! is the result: under noise it is better than the luckiest draw. Nothing depends on the budget.
 
 use std::collections::VecDeque;
 
@@ -13,8 +13,8 @@ use crate::{Ask, Context, Method, MethodFactory, MethodInfo, Point, Range, Reque
 const FIRST_SPREAD: f64 = 0.2;
 /// Any wider, and most draws would end at an edge.
 const MOST_SPREAD: f64 = 0.5;
-/// A generation grows to fill `parallel` only while the budget still covers this many.
-const FEWEST_GENERATIONS: u64 = 20;
+/// A generation grows to fill `parallel`, but has at most one point for each so many before it.
+const EVALUATIONS_PER_POINT: u64 = 20;
 const MOST_POPULATION: u64 = 4096;
 
 pub struct CmaesFactory;
@@ -23,8 +23,10 @@ struct Cmaes {
     context: Context,
     strategy: Strategy,
     generation: u64,
-    evaluations_left: u64,
+    evaluations: u64,
     unasked: VecDeque<Point>,
+    /// This generation's first point, until it is told.
+    centre: Option<Point>,
     /// This generation's draws from the standard normal, and the merits of those that are told.
     draws: Vec<Vec<f64>>,
     merits: Vec<f64>,
@@ -33,15 +35,11 @@ struct Cmaes {
 
 impl MethodFactory for CmaesFactory {
     fn info(&self) -> MethodInfo {
-        MethodInfo::new("cmaes", "CMA-ES")
+        MethodInfo { version: 2, ..MethodInfo::new("cmaes", "CMA-ES") }
     }
 
     fn build(&self, context: Context) -> Box<dyn Method> {
-        let Context { space, start, games, .. } = &context;
-        let evaluations = context.budget.unwrap_or_default() / games;
-        let usual = 4 + (3.0 * libm::log(start.len() as f64)) as u64;
-        let filling = (context.parallel / games).min(evaluations / FEWEST_GENERATIONS);
-        let population = filling.clamp(usual, MOST_POPULATION) as usize;
+        let Context { space, start, .. } = &context;
         // A start that was drawn at random says nothing of where the best lies.
         let mean =
             if context.earlier.is_empty() { space.start(&space.middle()) } else { start.clone() };
@@ -49,10 +47,10 @@ impl MethodFactory for CmaesFactory {
             strategy: Strategy::new(
                 space.place(&space.nearest_allowed(&mean)),
                 space.ranges().map(Range::grain).collect(),
-                population,
             ),
             generation: 0,
-            evaluations_left: evaluations.saturating_sub(1),
+            evaluations: 0,
+            centre: Some(start.clone()),
             unasked: [start.clone()].into(),
             draws: Vec::new(),
             merits: Vec::new(),
@@ -63,12 +61,24 @@ impl MethodFactory for CmaesFactory {
 }
 
 impl Cmaes {
+    fn population(&self) -> u64 {
+        let Context { parallel, games, start, .. } = &self.context;
+        let usual = 4 + (3.0 * libm::log(start.len() as f64)) as u64;
+        let filling = (parallel / games).min(self.evaluations / EVALUATIONS_PER_POINT);
+        filling.clamp(usual, MOST_POPULATION)
+    }
+
     fn breed(&mut self) {
+        let population = self.population();
         let Context { space, rng, .. } = &mut self.context;
+        // The first mean has learned nothing, so the start stands in for it.
+        if self.generation > 0 {
+            self.centre = Some(space.draw_by(rng, |_| self.strategy.mean.clone()));
+            self.unasked.extend(self.centre.clone());
+        }
         self.generation += 1;
         self.draws.clear();
         self.merits.clear();
-        let population = (self.strategy.population as u64).min(self.evaluations_left - 1);
         for _ in 0..population {
             let (mut draw, mut place) = (Vec::new(), Vec::new());
             let point = space.draw_by(rng, |rng| {
@@ -83,11 +93,6 @@ impl Cmaes {
             self.unasked.push_back(point);
             self.draws.push(draw);
         }
-        if population == 0 {
-            self.best.0 = space.draw_by(rng, |_| self.strategy.mean.clone());
-            self.unasked.push_back(self.best.0.clone());
-        }
-        self.evaluations_left -= population.max(1);
     }
 }
 
@@ -100,19 +105,18 @@ impl Method for Cmaes {
 
     fn tell(&mut self, results: Results) {
         let merit = results.mean();
-        if self.draws.is_empty() {
-            self.best.1 = merit;
-        } else {
-            self.merits.push(merit);
-            if self.merits.len() < self.draws.len() {
-                return;
-            }
+        self.evaluations += 1;
+        match self.centre.take() {
+            Some(centre) => self.best = (centre, merit),
+            None => self.merits.push(merit),
+        }
+        if self.merits.len() < self.draws.len() {
+            return;
+        }
+        if self.generation > 0 {
             self.strategy.update(&self.draws, &self.merits);
         }
-        // A lone evaluation could only repeat the start.
-        if self.evaluations_left > u64::from(self.generation == 0) {
-            self.breed();
-        }
+        self.breed();
     }
 
     fn best(&self) -> (Point, f64) {
@@ -122,7 +126,6 @@ impl Method for Cmaes {
 
 /// The normal distribution, and the paths that adapt it.
 struct Strategy {
-    population: usize,
     mean: Vec<f64>,
     spread: f64,
     covariance: Triangle,
@@ -136,10 +139,9 @@ struct Strategy {
 }
 
 impl Strategy {
-    fn new(mean: Vec<f64>, grains: Vec<f64>, population: usize) -> Self {
+    fn new(mean: Vec<f64>, grains: Vec<f64>) -> Self {
         let size = mean.len();
         Self {
-            population,
             mean,
             spread: FIRST_SPREAD,
             covariance: Triangle::identity(size),
