@@ -1,6 +1,9 @@
 //! One run from the initial design to convergence: which observations the model sees, how many
 //! games each new one gets, and what to recommend.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use super::chain::Landscape;
 use super::design::{Design, Designer};
 use super::disasters;
@@ -37,6 +40,8 @@ const DRAWS_FOR_ONE: usize = 30;
 /// this many times an even share of the games so far, so that many points get their turn.
 const SURENESS: f64 = 1.5;
 const MOST_SHARE: f64 = 1.8;
+/// To meet all the instances, it may have this many times more.
+const INSTANCE_HASTE: f64 = 2.5;
 /// The model holds each game's merit.
 const MOST_GAMES: u64 = 16_384;
 /// Each time this many games have been played, an observation gets one more, even without noise.
@@ -97,6 +102,7 @@ pub struct Progress<'a> {
 struct Fitters {
     utility: Fitter,
     safety: Fitter,
+    risk: Risk,
 }
 
 struct Models {
@@ -124,7 +130,7 @@ impl Optimizer {
             observations: Vec::new(),
             capacity: (LEAST_CAPACITY + CAPACITY_PER_AXIS * axes).min(MOST_CAPACITY),
             awaited: (FEWEST_INITIAL + axes + axes / 4).min(MOST_INITIAL),
-            fitters: Fitters { utility: fitter.clone(), safety: fitter },
+            fitters: Fitters { utility: fitter.clone(), safety: fitter, risk: Risk::None },
             designer: Designer::default(),
             batches: 0,
             games: 1,
@@ -184,24 +190,21 @@ impl Optimizer {
         let (size, noise) = (self.batch_size(), utility.noise_of_game() / self.games as f64);
         let Design { mut batch, uncertainty } =
             self.designer.design(&landscape, pending, is_known, size, noise, rng);
-        // A search that closed in on one spot could never learn that others have fewer wild games.
-        // And without noise, the draws may all have been played.
-        let wanted = match risk {
-            Risk::Even => batch.len() + size / SCATTERED_PARTS,
-            _ if history.is_noise_free() => size,
-            _ => batch.len(),
-        };
-        for _ in 0..DRAWS_FOR_ONE * wanted.saturating_sub(batch.len()) {
-            let candidate = self.initial.next(space, &self.anchor, rng);
-            if !is_known(&candidate) && batch.iter().all(|it| it.played != candidate.played) {
-                batch.push(candidate);
+        if risk == Risk::Even {
+            // A search that closed in on one spot could never learn that others have fewer wild
+            // games. These points share their rounds with the rest, so that they compare.
+            for place in (1..=batch.len()).rev().step_by(SCATTERED_PARTS) {
+                batch.insert(place, self.initial.next(space, &self.anchor, rng));
             }
-            if batch.len() == wanted {
-                break;
-            }
+        } else if history.is_noise_free() {
+            // The draws may all have been played. If every point has, the best plays on.
+            let draws =
+                (0..DRAWS_FOR_ONE * size).map(|_| self.initial.next(space, &self.anchor, rng));
+            let mut seen: BTreeSet<_> = batch.iter().map(|it| it.played.clone()).collect();
+            let unplayed = draws.filter(|it| !is_known(it) && seen.insert(it.played.clone()));
+            batch.extend(unplayed.take(size - batch.len()));
+            batch.resize(size, batch[0].clone());
         }
-        // Where every point has been played, the best plays on without a fit for each game.
-        batch.resize(batch.len().max(wanted), batch[0].clone());
 
         // Only many games at a point tell a wild game from a bad point.
         let even =
@@ -276,7 +279,8 @@ impl Optimizer {
         let most = MOST_SHARE * history.games() as f64 / self.capacity as f64;
         let wanted = if history.is_noise_free() { 1.0 } else { SURENESS * even };
         // The instances may disagree, so an observation meets them all, as often each, if it can.
-        let wanted = wanted.max(instances as f64).min(most).round() as u64;
+        let wanted =
+            wanted.min(most).max((instances as f64).min(INSTANCE_HASTE * most)).round() as u64;
         let games = wanted.max(progress.fewest_games()).min(MOST_GAMES);
         if games > instances { games - games % instances } else { games }
     }
@@ -312,19 +316,15 @@ impl Progress<'_> {
 
 impl Fitters {
     fn fit(&mut self, space: &Space, observations: &[Observation]) -> Models {
-        let Some(threshold) = disasters::threshold(observations) else {
-            let risk = risk::assess(space, observations);
-            let utility = self.utility.fit(space, observations.into(), risk);
-            return Models { utility, safety: None, risk };
-        };
-        let safe: Vec<_> =
-            observations.iter().filter(|it| it.mean() > threshold).cloned().collect();
-        let (risk, labels) =
-            (risk::assess(space, &safe), disasters::labels(observations, threshold));
+        let threshold = disasters::threshold(observations);
+        let is_safe = |it: &&Observation| threshold.is_none_or(|threshold| it.mean() > threshold);
+        let safe: Arc<[_]> = observations.iter().filter(is_safe).cloned().collect();
+        self.risk = risk::assess(space, &safe, self.risk);
+        let labels = threshold.map(|threshold| disasters::labels(observations, threshold));
         Models {
-            utility: self.utility.fit(space, safe.into(), risk),
-            safety: Some(self.safety.fit(space, labels.into(), Risk::None)),
-            risk,
+            utility: self.utility.fit(space, safe, self.risk),
+            safety: labels.map(|labels| self.safety.fit(space, labels.into(), Risk::None)),
+            risk: self.risk,
         }
     }
 }

@@ -15,6 +15,8 @@ const FEWEST_GAMES: usize = 3;
 const WILD: f64 = 5.0;
 /// A lone trend is significant beyond this squared standard score.
 const CRITICAL_SQUARE: f64 = 6.0;
+/// One that has been found stands down to this, as a search that heeds it sees fewer wild games.
+const STANDING_SQUARE: f64 = 2.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Risk {
@@ -32,7 +34,7 @@ struct Excess<'a> {
     sum: f64,
 }
 
-pub fn assess(space: &Space, observations: &[Observation]) -> Risk {
+pub fn assess(space: &Space, observations: &[Observation], before: Risk) -> Risk {
     let judged = observations.iter().filter(|it| it.merits.len() >= FEWEST_GAMES);
     let samples: Vec<_> = judged.map(|it| (it, it.sample())).collect();
     if samples.is_empty() {
@@ -53,7 +55,8 @@ pub fn assess(space: &Space, observations: &[Observation]) -> Risk {
     excesses.iter_mut().for_each(|it| it.sum /= largest);
 
     let features = features(space, &excesses);
-    let critical = CRITICAL_SQUARE + 2.0 * libm::log(features.len() as f64);
+    let lone = if before == Risk::Uneven { STANDING_SQUARE } else { CRITICAL_SQUARE };
+    let critical = lone + 2.0 * libm::log(features.len() as f64);
     if features.iter().any(|feature| trend(feature, &excesses) > critical) {
         Risk::Uneven
     } else {
