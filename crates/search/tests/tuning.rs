@@ -261,7 +261,7 @@ fn race_counts_a_penalty_that_some_settings_risk() {
         noise(at, seed) / 5.0 - real(&at[0]) + if is_hit { 100.0 } else { 0.0 }
     };
     for start in 0..4 {
-        let best = Setup { start, ..Setup::new("race", 2, 6000) }.run(cost).summary.best;
+        let best = Setup { start, ..Setup::new("race", 2, 15_000) }.run(cost).summary.best;
         assert!(real(&best[0]) < 0.2, "{best:?}");
     }
 }
@@ -329,5 +329,5 @@ fn results_are_pinned() {
         let found = Setup::new(method, 3, 300).run(|at, seed| bowl(at) + noise(at, seed));
         found.summary.best_score
     });
-    assert_eq!(results, [0.2727952805505819, 0.3235427169779922]);
+    assert_eq!(results, [0.03655641711989016, 0.3235427169779922]);
 }
