@@ -41,7 +41,7 @@ const DRAWS_FOR_ONE: usize = 30;
 const SURENESS: f64 = 1.5;
 const MOST_SHARE: f64 = 1.8;
 /// To meet all the instances, it may have this many times more.
-const INSTANCE_HASTE: f64 = 2.0;
+const INSTANCE_HASTE: f64 = 2.5;
 /// The model holds each game's merit.
 const MOST_GAMES: u64 = 16_384;
 /// Each time this many games have been played, an observation gets one more, even without noise.
