@@ -78,6 +78,9 @@ pub struct Optimizer {
     capacity: usize,
     /// How many observations the first model still waits for.
     awaited: usize,
+    /// How many it has had that were not recalled.
+    own_observations: usize,
+    recalled_games: u64,
     fitters: Fitters,
     designer: Designer,
     batches: u64,
@@ -132,6 +135,8 @@ impl Optimizer {
             awaited: (FEWEST_INITIAL + axes + axes / 4).min(MOST_INITIAL),
             fitters: Fitters { utility: fitter.clone(), safety: fitter, risk: Risk::None },
             designer: Designer::default(),
+            own_observations: 0,
+            recalled_games: 0,
             batches: 0,
             games: 1,
             first_spread: 0.0,
@@ -147,6 +152,7 @@ impl Optimizer {
         if earlier.len() > self.capacity {
             earlier[..older].sort_by(|a, b| a.mean().total_cmp(&b.mean()));
         }
+        self.recalled_games = earlier.iter().map(|it| it.merits.len() as u64).sum();
         // A few new points remain, as the ranges may have grown.
         self.awaited = self.awaited.saturating_sub(earlier.len()).max(FEWEST_INITIAL);
         self.observations = earlier;
@@ -155,6 +161,7 @@ impl Optimizer {
 
     pub fn observe(&mut self, observation: Observation) {
         self.awaited = self.awaited.saturating_sub(1);
+        self.own_observations += 1;
         self.observations.push(observation);
         self.forget();
     }
@@ -276,7 +283,8 @@ impl Optimizer {
     /// `even` games would make an observation as sure as the model is of such points already.
     fn next_games(&self, even: f64, instances: u64, progress: &Progress) -> u64 {
         let history = progress.history;
-        let most = MOST_SHARE * history.games() as f64 / self.capacity as f64;
+        let most =
+            MOST_SHARE * (history.games() - self.recalled_games) as f64 / self.capacity as f64;
         let wanted = if history.is_noise_free() { 1.0 } else { SURENESS * even };
         // The instances may disagree, so an observation meets them all, as often each, if it can.
         let wanted =
@@ -288,7 +296,7 @@ impl Optimizer {
     /// When observations have many games, a fit costs little beside them, and comes more often.
     fn batch_size(&self) -> usize {
         let parts = BATCH_PARTS * (self.games as f64).sqrt().min(MOST_BATCH_FACTOR);
-        (self.observations.len() / parts as usize).max(SMALLEST_BATCH)
+        (self.observations.len().min(self.own_observations) / parts as usize).max(SMALLEST_BATCH)
     }
 
     /// For the same reason, the model then holds more of them.
