@@ -146,3 +146,15 @@ fn a_run_that_cannot_be_started_from_is_refused_at_its_line() {
     }
     assert!(!sandbox.path("out").exists());
 }
+
+#[test]
+fn a_programs_games_are_told_only_under_the_value_that_was_set() {
+    let sandbox = logging(&format!("set.pen = 9\n{SMALL}"));
+    edit(&sandbox, "; echo", "; : {pen}; echo");
+    after_a_run(&sandbox);
+    sandbox.uphill("run s.toml --out same").expect(0, "80 of the 80");
+    edit(&sandbox, "set.pen = 9", "set.pen = 8");
+    sandbox.uphill("run s.toml --out other").expect(0, "could have played none");
+    edit(&sandbox, "set.pen = 8", "tune.pen = { min = 1, max = 20, integer = true }");
+    sandbox.uphill("run s.toml --out tuned").expect(0, "80 of the 80");
+}

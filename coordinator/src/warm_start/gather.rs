@@ -18,11 +18,12 @@ pub fn run(old: &StudyStore) -> Result<EarlierRun> {
     let design = &plan.design;
     let varied: Vec<usize> =
         design.axes.iter().map(|axis| &axis.setting).chain(design.tuned()).copied().collect();
-    let fixed = design.base.named().enumerate().filter(|(place, _)| !varied.contains(place));
+    let is_varied = |name: &str| varied.iter().any(|place| schema.settings[*place].name == name);
+    let fixed = design.base.named().filter(|(name, _)| !is_varied(name));
     let mut run = EarlierRun {
         game: plan.study.game.clone(),
         objective: schema.outcomes[plan.objective.outcome].name.clone(),
-        fixed: fixed.map(|(_, (name, value))| wire::NamedValue::new(name, value)).collect(),
+        fixed: fixed.map(|(name, value)| wire::NamedValue::new(name, value)).collect(),
         varied: varied.iter().map(|place| schema.settings[*place].name.clone()).collect(),
         ..EarlierRun::default()
     };
