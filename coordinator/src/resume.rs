@@ -79,12 +79,18 @@ impl Resumption {
         }
         refuse_other_study(dir, &resumption.changes, &advice)?;
         let mut differences = texts(&resumption.changes, Impact::Simulator);
-        // Until a game has been played, to mend the simulator mixes nothing.
-        if !differences.is_empty() && !accept_changes && resumption.store.journal.has_games()? {
-            differences.extend(advice);
-            return Err(Error::OtherSimulator { dir: dir.to_owned(), differences });
+        if differences.is_empty() || accept_changes {
+            return Ok(resumption);
         }
-        Ok(resumption)
+        if resumption.store.journal.has_games()? {
+            differences.extend(advice);
+        } else if warm_start::tells_games(resumption.plan()) {
+            differences.push("The games here are those that it took with `from`.".to_owned());
+        } else {
+            // Until there is a game, to mend the simulator mixes nothing.
+            return Ok(resumption);
+        }
+        Err(Error::OtherSimulator { dir: dir.to_owned(), differences })
     }
 
     pub fn plan(&self) -> &Plan {
@@ -162,14 +168,17 @@ impl Resumption {
         let had_games = journal.has_games()?;
         let kept =
             journal.retire_games(|seed| plan.seeds.phase(seed) == uphill_game::Phase::Final)?;
-        if had_games {
+        let is_told = warm_start::tells_games(plan);
+        if had_games || is_told {
             let more = if accepted.len() > MOST_LISTED { ", and more" } else { "" };
             let listed = accepted[..accepted.len().min(MOST_LISTED)].join("; ");
             let what = match kept {
                 0 => "the whole final was played after".to_owned(),
                 _ => format!("{kept} games, none of them in the final, were kept from before"),
             };
-            journal.add_accepted_change(&format!("{what} this change: {listed}{more}"))?;
+            let told =
+                if is_told { "the searches were told older games by `from`, and " } else { "" };
+            journal.add_accepted_change(&format!("{told}{what} this change: {listed}{more}"))?;
         }
         Ok(())
     }

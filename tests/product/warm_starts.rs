@@ -158,3 +158,16 @@ fn a_programs_games_are_told_only_under_the_value_that_was_set() {
     edit(&sandbox, "set.pen = 8", "tune.pen = { min = 1, max = 20, integer = true }");
     sandbox.uphill("run s.toml --out tuned").expect(0, "80 of the 80");
 }
+
+#[test]
+fn told_games_do_not_pass_for_those_of_a_simulator_that_changes_before_the_first_game() {
+    let sandbox = logging(SMALL);
+    after_a_run(&sandbox);
+    let coordinator = sandbox.coordinator("out");
+    coordinator.signal("INT");
+    coordinator.wait().expect(130, "");
+    edit(&sandbox, "% 7 -", "% 7 - 5000 -");
+    sandbox.uphill("run s.toml --out out").expect(2, "that it took with `from`");
+    let printed = sandbox.ok("run s.toml --out out --accept-changes");
+    assert!(printed.contains("CHANGED: the searches were told older games"), "{printed}");
+}

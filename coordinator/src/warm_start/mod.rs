@@ -36,10 +36,7 @@ pub fn load(plan: &mut Plan, catalog: &Catalog, is_new: bool) -> Result<Copies> 
             Key::new(["search", "from"]).item(place).bad_value(why).locate(&plan.study.source)
         };
         let run = read(entry, plan, catalog, is_new).map_err(mistake)?;
-        let name = format!(
-            "from-{}.{EXTENSION}",
-            digest(&EarlierRun { origin: String::new(), ..run.clone() }.encode_to_vec())
-        );
+        let name = copy_name(&run);
         copies.insert(name.clone(), run.encode_to_vec());
         if runs.insert(name, run).is_some() {
             return Err(mistake("these games are listed twice".to_owned()).into());
@@ -91,8 +88,18 @@ fn read(entry: &str, plan: &Plan, catalog: &Catalog, is_new: bool) -> Result<Ear
 
 fn read_copy(path: &Path) -> Option<EarlierRun> {
     let run = EarlierRun::decode(&*fs::read(path).ok()?).ok()?;
+    path.ends_with(copy_name(&run)).then_some(run)
+}
+
+/// The same games have the same name, wherever their run was.
+fn copy_name(run: &EarlierRun) -> String {
     let hash = digest(&EarlierRun { origin: String::new(), ..run.clone() }.encode_to_vec());
-    path.ends_with(format!("from-{hash}.{EXTENSION}")).then_some(run)
+    format!("from-{hash}.{EXTENSION}")
+}
+
+/// Whether any search is told scores of earlier runs, and not only where to begin.
+pub fn tells_games(plan: &Plan) -> bool {
+    plan.searches.warm_starts.iter().any(|arm| !arm.evaluations.is_empty())
 }
 
 /// Where a study's paths start.
