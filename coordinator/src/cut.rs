@@ -10,6 +10,12 @@ use uphill_study::{Key, Plan, Size, StoredStudy};
 use crate::unfinished::Unfinished;
 use crate::{LoadedStudy, StudyStore};
 
+/// Validation is allowed this many times the games that it is expected to take.
+pub const MARGIN: f64 = 1.25;
+
+/// The clock leaves the search at least this share of the time, and shrinks the validation instead.
+pub const SEARCH_SHARE: f64 = 0.5;
+
 /// The size that keeps the most search games: some of the first starts, each with as many games as
 /// the least advanced of them has. One slow game does not void those that overtook it, so the gaps that
 /// such games leave are still to be played. `live` has the drivers that are at hand.
@@ -90,15 +96,19 @@ pub fn apply(store: &mut StudyStore, size: Size) -> Result<()> {
 /// Gives a study the size that it was cut to, if that still stands, and gives the note to keep.
 ///
 /// A cut stands while the study asks for the same searches. One that was made on request does so only
-/// until its tables are written, and the same file then goes on to its own end.
+/// until its tables are written, and the same file then goes on to its own end. One by the clock also
+/// outlasts a new `time` that is too short to search on.
 pub fn keep(study: &mut LoadedStudy, progress: &wire::Progress) -> Option<wire::Cut> {
     let (mut cut, now) = (progress.cut?, study.plan.size());
     let (asked, mut size) = (decode(cut.asked?), decode(cut.size?));
     let is_done = progress.phase() == Phase::Done;
     cut.is_last |= is_done;
+    let is_only_retimed = Size { time: asked.time, ..now }.searches_as(&asked);
+    let is_still_out_of_time =
+        cut.by_clock && is_only_retimed && !has_time_to_search(&study.plan, &size, progress);
     if now == size {
         return Some(cut);
-    } else if !now.searches_as(&asked) || is_done && !cut.by_clock {
+    } else if !now.searches_as(&asked) && !is_still_out_of_time || is_done && !cut.by_clock {
         return None;
     }
     // The validation may still be edited.
@@ -116,6 +126,36 @@ pub fn keep(study: &mut LoadedStudy, progress: &wire::Progress) -> Option<wire::
     let advice = if cut.by_clock { ". Raise `time` to search on" } else { "" };
     tracing::info!("the study was ended early, at {}{advice}", describe(&study.plan));
     Some(cut)
+}
+
+/// Whether the plan's time leaves more than it would take to validate searches of this size again.
+fn has_time_to_search(plan: &Plan, size: &Size, progress: &wire::Progress) -> bool {
+    let Some(time) = plan.searches.time else { return true };
+    let searches = plan.search_count() / plan.searches.starts * size.starts;
+    let share = validation_games(plan, size, searches) / progress.games_done.max(1) as f64;
+    let needed = MARGIN * share.min(1.0 - SEARCH_SHARE) * progress.seconds_spent;
+    time.as_secs_f64() - progress.seconds_spent > needed
+}
+
+/// About how many games validate a study of this size, with the held-out games of so many `searches`.
+pub fn validation_games(plan: &Plan, size: &Size, searches: u64) -> f64 {
+    let guess = plan.estimate_at(size);
+    let each_arm = guess.each_playoff + guess.finalists * size.final_games;
+    (2 * searches * size.holdout_games) as f64 + plan.design.arms.len() as f64 * each_arm as f64
+}
+
+/// Whether the searches of the one size include all those of the other.
+pub fn covers(larger: &Size, smaller: &Size) -> bool {
+    let games = |size: &Size| size.budget.unwrap_or(u64::MAX);
+    larger.starts >= smaller.starts && games(larger) >= games(smaller)
+}
+
+/// Whether a study has shrunk to searches that it had played before the clock cut it.
+pub fn is_searched_already(now: &Size, earlier_cuts: &[wire::Cut]) -> bool {
+    earlier_cuts.iter().any(|cut| {
+        let (Some(asked), Some(reached)) = (cut.asked, cut.size) else { return false };
+        cut.by_clock && covers(&decode(reached), now) && !covers(now, &decode(asked))
+    })
 }
 
 /// Its size in the words of a study file.

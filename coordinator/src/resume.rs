@@ -141,10 +141,18 @@ impl Resumption {
             journal.retire_pieces()?;
         }
         if self.has_changed() {
-            let Progress { seconds_spent, .. } = journal.progress()?;
+            let Progress { seconds_spent, cut, mut earlier_cuts, .. } = journal.progress()?;
+            let (was, now) = (&self.earlier.study, &self.later.study);
+            if was.compare != now.compare || was.search.methods != now.search.methods {
+                // They say nothing of the games that other arms or methods have.
+                earlier_cuts.clear();
+            } else if self.cut.is_none() {
+                earlier_cuts.extend(cut);
+            }
             journal.set_progress(&Progress {
                 seconds_spent,
                 cut: self.cut,
+                earlier_cuts,
                 ..Progress::default()
             })?;
             let stand_in = |settings, seed| plan.game.stand_in(&plan.template(settings).job(seed));

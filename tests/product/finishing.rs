@@ -185,6 +185,33 @@ fn a_time_ends_a_study_that_has_no_budget_and_stays_spent() {
 }
 
 #[test]
+fn an_edit_does_not_hurry_the_validation_of_a_study_whose_time_is_spent() {
+    let sandbox = logging("search = { methods = ['random'], games = 2, time = '2s' }");
+    let validation = || {
+        let given = Study::load(sandbox.path("out/study.toml")).unwrap().validate;
+        (given.holdout_games.unwrap(), given.final_games.unwrap())
+    };
+    let printed = sandbox.ok("run s.toml --out out");
+    let (holdout_games, final_games) = validation();
+
+    edit(&sandbox, "'2s'", "'1s'");
+    played(&sandbox);
+    let again = sandbox.uphill("run s.toml --out out").expect(0, "Raise `time`");
+    assert_eq!((again.stdout, played(&sandbox)), (printed, [0; 4]));
+
+    edit(&sandbox, "'1s'", "'1s', budget = 2");
+    sandbox.ok("run s.toml --out out");
+    assert_eq!((played(&sandbox)[0], validation().1), (0, 100));
+
+    // The clock cuts it anew, at the searches that it had.
+    edit(&sandbox, ", budget = 2", "");
+    sandbox.uphill("run s.toml --out out").expect(0, "time is running out");
+    let now = validation();
+    assert!(now.0 >= holdout_games && now.1 >= final_games, "{now:?}");
+    recorded(&sandbox);
+}
+
+#[test]
 fn a_bad_time_is_refused_at_its_line() {
     for (time, words) in
         [("8", "with its unit"), ("'soon'", "such as"), ("'0s'", "from one second")]

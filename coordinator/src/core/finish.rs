@@ -9,13 +9,8 @@ use uphill_proto::wire::{self, Phase};
 use uphill_study::Size;
 
 use super::{Core, NOTE_INTERVAL};
-use crate::{Result, cut};
-
-/// Validation is allowed this many times the games that it is expected to take.
-const MARGIN: f64 = 1.25;
-
-/// The clock leaves the search at least this share of the time, and shrinks the validation instead.
-const SEARCH_SHARE: f64 = 0.5;
+use crate::Result;
+use crate::cut::{self, MARGIN, SEARCH_SHARE};
 
 /// A final that has been fitted to the time may go on until this many times the limit. Retracing the
 /// searches can delay it, and a long search deserves more than a few games.
@@ -65,8 +60,12 @@ impl Core {
                 }
             }
         }
+        let unhurried = size;
         if !is_told && phase < Phase::Final {
             size = self.within_the_time(size);
+        }
+        if !is_told || phase == Phase::Search {
+            size = self.validated_as_before(size, &unhurried);
         }
         self.resize(size, !is_told, phase == Phase::Final)
     }
@@ -108,11 +107,7 @@ impl Core {
         if size.budget == plan.searches.budget {
             searches = searches.saturating_sub(forecast.searches);
         }
-        let guess = plan.estimate_at(size);
-        let each_arm = guess.each_playoff + guess.finalists * size.final_games;
-        let all = (2 * searches * size.holdout_games) as f64
-            + plan.design.arms.len() as f64 * each_arm as f64;
-        all - forecast.validation_games as f64
+        cut::validation_games(plan, size, searches) - forecast.validation_games as f64
     }
 
     /// Shrinks the validation to the games that there is time for.
@@ -122,6 +117,22 @@ impl Core {
         size.final_games = shrunk(size.final_games, FEWEST_HURRIED_GAMES);
         if self.store.plan.may_change_holdout(&size) {
             size.holdout_games = shrunk(size.holdout_games, FEWEST_HOLDOUT_GAMES);
+        }
+        size
+    }
+
+    /// Raises the validation to that of any earlier cut that searched no further, so that an edit does not
+    /// trade an answer for a less certain one. It stays within what the study now asks for.
+    fn validated_as_before(&self, mut size: Size, unhurried: &Size) -> Size {
+        let whole = self.store.plan.size();
+        let most_final = whole.final_games.max(unhurried.final_games);
+        let most_holdout = whole.holdout_games.max(unhurried.holdout_games);
+        for earlier in self.earlier_cuts.iter().filter_map(|it| it.size).map(cut::decode) {
+            if cut::covers(&size, &earlier) {
+                size.final_games = size.final_games.max(earlier.final_games.min(most_final));
+                size.holdout_games =
+                    size.holdout_games.max(earlier.holdout_games.min(most_holdout));
+            }
         }
         size
     }

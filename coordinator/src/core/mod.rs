@@ -106,6 +106,7 @@ pub struct Core {
     timed: Option<Instant>,
     is_told_to_finish: bool,
     cut: Option<wire::Cut>,
+    earlier_cuts: Vec<wire::Cut>,
     best: Option<wire::Best>,
     noted: Option<(Instant, u64)>,
     logged: Option<Instant>,
@@ -119,8 +120,11 @@ impl Core {
         // The quicker of two copies that may differ would be no fair sample.
         let capabilities = store.plan.capabilities();
         let tasks = TaskTable::new(capabilities.deterministic && !capabilities.costly);
-        let wire::Progress { seconds_spent, cut, best, .. } = store.journal.progress()?;
+        let wire::Progress { seconds_spent, cut, earlier_cuts, best, .. } =
+            store.journal.progress()?;
         let asked = cut.and_then(|cut| cut.asked).map_or(store.plan.size(), cut::decode);
+        // The time went on a larger study, so it is no reason to hurry this one.
+        let limit = asked.time.filter(|_| !cut::is_searched_already(&asked, &earlier_cuts));
         let mut core = Self {
             fingerprints: Fingerprints::load(&store.journal)?,
             store,
@@ -132,10 +136,11 @@ impl Core {
             closings: Vec::new(),
             halt: None,
             finished: false,
-            clock: Clock::new(seconds_spent, asked.time),
+            clock: Clock::new(seconds_spent, limit),
             timed: None,
             is_told_to_finish: false,
             cut,
+            earlier_cuts,
             best,
             noted: None,
             logged: None,
@@ -333,6 +338,7 @@ impl Core {
             best: self.best.clone(),
             seconds_spent: self.clock.spent,
             cut: self.cut,
+            earlier_cuts: self.earlier_cuts.clone(),
             ..Default::default()
         }
     }

@@ -50,8 +50,8 @@ pub(crate) fn salvage(path: &Path) -> Result<PathBuf> {
     journal.db.execute_batch(MEND)?;
     journal.forget_broken_searches()?;
     // What is left to play is found anew, but the clock and an early end stand.
-    let Progress { seconds_spent, cut, .. } = journal.progress().unwrap_or_default();
-    journal.set_progress(&Progress { seconds_spent, cut, ..Progress::default() })?;
+    let Progress { seconds_spent, cut, earlier_cuts, .. } = journal.progress().unwrap_or_default();
+    journal.set_progress(&Progress { seconds_spent, cut, earlier_cuts, ..Progress::default() })?;
     journal.set_salvaged(true)?;
     journal.commit()?;
     journal.db.execute_batch("COMMIT; PRAGMA wal_checkpoint(TRUNCATE)")?;
