@@ -174,8 +174,13 @@ impl Resumption {
         }
         let StudyStore { plan, journal, .. } = &self.store;
         let had_games = journal.has_games()?;
-        let kept =
-            journal.retire_games(|seed| plan.seeds.phase(seed) == uphill_game::Phase::Final)?;
+        // The playoff too, or scores of the old simulator would choose the champion.
+        let kept = journal.retire_games(|seed| {
+            matches!(
+                plan.seeds.phase(seed),
+                uphill_game::Phase::Playoff | uphill_game::Phase::Final
+            )
+        })?;
         let is_told = warm_start::tells_games(plan);
         if had_games || is_told {
             let more = if accepted.len() > MOST_LISTED { ", and more" } else { "" };

@@ -221,3 +221,17 @@ fn a_bad_time_is_refused_at_its_line() {
     }
     Sandbox::new().uphill("finish nowhere").expect(2, "nowhere");
 }
+
+#[test]
+fn a_changed_simulator_plays_the_playoff_again() {
+    let sandbox = logging(
+        "search = { methods = ['random'], starts = 4, games = 2, budget = 4 }
+         validate = { holdout_games = 2, final_games = 16 }",
+    );
+    sandbox.ok("run s.toml --out out");
+    let [_, _, playoff, finals] = played(&sandbox);
+    assert!(playoff > 0);
+    edit(&sandbox, "% 7 -", "% 7 - 5000 -");
+    sandbox.ok("run s.toml --out out --accept-changes");
+    assert_eq!(played(&sandbox), [0, 0, playoff, finals]);
+}

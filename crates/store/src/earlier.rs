@@ -97,8 +97,8 @@ impl Journal {
     }
 
     /// Puts all games down to an earlier simulator, so that none is replayed as a check. Those whose
-    /// seed `is_final` are discarded, to be played again. It counts the others.
-    pub fn retire_games(&self, is_final: impl Fn(u64) -> bool) -> Result<u64> {
+    /// seed `is_void` are discarded, to be played again. It counts the others.
+    pub fn retire_games(&self, is_void: impl Fn(u64) -> bool) -> Result<u64> {
         self.retire_pieces()?;
         self.execute("DELETE FROM audits", [])?;
         self.execute("DELETE FROM batches WHERE origin = 'reference'", [])?;
@@ -111,7 +111,7 @@ impl Journal {
         self.execute("UPDATE earlier SET is_old = TRUE", [])?;
         self.execute("UPDATE discarded SET is_old = TRUE", [])?;
         let batches = self.all("SELECT id, seed FROM batches", [], |row| row.try_into())?;
-        for (id, _) in batches.into_iter().filter(|&(_, seed): &(i64, u64)| is_final(seed)) {
+        for (id, _) in batches.into_iter().filter(|&(_, seed): &(i64, u64)| is_void(seed)) {
             self.discard("id = ?", id)?;
         }
 
