@@ -31,11 +31,11 @@ pub const PROBLEMS: &[Problem] = &[
         draw: valley,
     },
     Problem {
-        name: "switches",
+        name: "triples",
         kind: "24 switches that interact",
         budget: 1_000,
         games: 1,
-        draw: switches,
+        draw: triples,
     },
     Problem {
         name: "best-baseline",
@@ -121,7 +121,7 @@ fn valley(random: &mut Random) -> Task {
 }
 
 /// Each term is paid unless three switches are as in the planted best, or all opposite.
-fn switches(random: &mut Random) -> Task {
+fn triples(random: &mut Random) -> Task {
     let best: Vec<_> = (0..24).map(|_| random.below(2) as f64).collect();
     let terms: Vec<_> =
         (0..30).map(|_| (random.shuffled(0..24), random.uniform(0.3, 1.0))).collect();
