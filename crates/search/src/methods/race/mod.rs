@@ -30,6 +30,8 @@ mod utility;
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 
+use uphill_game::Role;
+
 use crate::{
     Ask, Context, DEFAULT_PARALLEL, Method, MethodFactory, MethodInfo, Point, Request, Results,
     SearchSize, Supports,
@@ -49,6 +51,8 @@ const PARTS_FOR_LANES: u64 = 50;
 const MOST_FOR_LANES: u64 = 8192;
 /// How many points play on the same seeds.
 const ROUND_POINTS: usize = 12;
+/// Fewer do where there are instances, so that a short search meets more of those.
+const ROUND_POINTS_ON_INSTANCES: usize = 8;
 
 pub struct RaceFactory;
 
@@ -161,9 +165,11 @@ impl Race {
 
     fn begin_observation(&mut self) {
         let candidate = self.next_candidate();
+        let has_instances = self.context.schema.outcome_with(Role::Instance).is_some();
+        let most_points = if has_instances { ROUND_POINTS_ON_INSTANCES } else { ROUND_POINTS };
         let Round { number, trials, points } = &mut self.round;
         // To play a point twice in one round would only repeat its games.
-        if trials.is_empty() || points.len() >= ROUND_POINTS || points.contains(&candidate.played) {
+        if trials.is_empty() || points.len() >= most_points || points.contains(&candidate.played) {
             *number += 1;
             *trials = trials.end..trials.end + self.optimizer.games();
             points.clear();

@@ -252,8 +252,9 @@ impl Optimizer {
         } else if self.observations.is_empty() {
             return None;
         }
-        let model = self.fitters.clone().fit(space, &self.observations).utility;
-        let best = surest_leader(&model);
+        let Models { utility: model, safety, .. } =
+            self.fitters.clone().fit(space, &self.observations);
+        let best = surest_leader(&Landscape::new(space, &model, safety.as_ref()));
         let Some(baseline) = self.baseline.clone().filter(|it| history.has_played(it)) else {
             return Some(best);
         };
@@ -338,9 +339,14 @@ impl Fitters {
 }
 
 /// The played point with the highest lower bound, as a lone lucky one has a wide interval.
-fn surest_leader(model: &Model) -> Candidate {
-    let candidate = |&index: &usize| model.observations[index].candidate.clone();
-    let mut leaders: Vec<_> = model.ranking.iter().take(LEADERS).map(candidate).collect();
+fn surest_leader(landscape: &Landscape) -> Candidate {
+    let model = landscape.model;
+    let ranked = || model.ranking.iter().map(|&index| model.observations[index].candidate.clone());
+    // A survivor in the midst of disasters was only lucky.
+    let mut leaders: Vec<_> = ranked().filter(|it| landscape.is_safe(it)).take(LEADERS).collect();
+    if leaders.is_empty() {
+        leaders.extend(ranked().take(LEADERS));
+    }
     let posterior = model.posterior(&leaders);
     let bound =
         |it: usize| posterior.means[it] - CAUTION * posterior.covariance(it, it).max(0.0).sqrt();
