@@ -14,11 +14,17 @@ const HEIGHT: f64 = 1.5;
 const FEWEST_SAFE: usize = 8;
 const SAFE_PARTS: usize = 4;
 
-/// The merit below which an observation is a disaster, if there is a cliff.
-///
-/// There is none if any point has had games on both sides. Disasters are then a matter of chance,
-/// and their risk is part of the mean.
-pub fn threshold(observations: &[Observation]) -> Option<f64> {
+/// A gap in the observations' means, far below the best.
+#[derive(Clone, Copy)]
+pub struct Cliff {
+    /// The merit below which a game is a disaster.
+    pub threshold: f64,
+    /// Whether each point has kept to one side. If not, disasters are a matter of chance, and their
+    /// risk is part of the mean.
+    pub is_certain: bool,
+}
+
+pub fn cliff(observations: &[Observation]) -> Option<Cliff> {
     let means = Quantiles::of(observations.iter().map(Observation::mean));
     let (sorted, best) = (means.sorted(), means.at(1.0));
     let fewest = FEWEST_SAFE.max(sorted.len() / SAFE_PARTS);
@@ -28,13 +34,16 @@ pub fn threshold(observations: &[Observation]) -> Option<f64> {
     let threshold = cliff[0].midpoint(cliff[1]);
 
     let mut sides = BTreeMap::new();
-    for Observation { candidate, merits, .. } in observations {
+    let is_certain = observations.iter().all(|Observation { candidate, merits, .. }| {
         let side = *sides.entry(&candidate.played).or_insert(merits[0] < threshold);
-        if merits.iter().any(|merit| (*merit < threshold) != side) {
-            return None;
-        }
-    }
-    is_of_settings(observations, threshold).then_some(threshold)
+        merits.iter().all(|merit| (*merit < threshold) == side)
+    });
+    is_of_settings(observations, threshold).then_some(Cliff { threshold, is_certain })
+}
+
+/// The threshold of a cliff whose disasters are certain.
+pub fn threshold(observations: &[Observation]) -> Option<f64> {
+    cliff(observations).filter(|cliff| cliff.is_certain).map(|cliff| cliff.threshold)
 }
 
 /// The observations as ones of safety: 1 above the threshold, and -1 below it.

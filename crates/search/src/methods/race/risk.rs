@@ -4,6 +4,7 @@
 //! To draw them in is only fair if they strike all settings alike. If not, they are part of what is
 //! being tuned.
 
+use super::disasters;
 use super::observation::Observation;
 use super::quantiles::Quantiles;
 use crate::{Moments, Space};
@@ -28,26 +29,17 @@ pub enum Risk {
     Uneven,
 }
 
-/// An observation, and the sum of its wild games' deviations from its median.
+/// An observation, and how much its wild games come to.
 struct Excess<'a> {
     observation: &'a Observation,
     sum: f64,
 }
 
 pub fn assess(space: &Space, observations: &[Observation], before: Risk) -> Risk {
-    let judged = observations.iter().filter(|it| it.merits.len() >= FEWEST_GAMES);
-    let samples: Vec<_> = judged.map(|it| (it, it.sample())).collect();
-    if samples.is_empty() {
-        return Risk::None;
-    }
-    let usual = Quantiles::of(samples.iter().flat_map(|(_, it)| it.sorted().iter().copied()));
-    let usual = usual.spread().unwrap_or(0.0);
-    let mut excesses = Vec::new();
-    for (observation, sample) in &samples {
-        let (median, limit) = (sample.at(0.5), WILD * usual.max(sample.median_deviation()));
-        let deviations = observation.merits.iter().map(|merit| merit - median);
-        excesses.push(Excess { observation, sum: deviations.filter(|it| it.abs() > limit).sum() });
-    }
+    let mut excesses = match disasters::cliff(observations) {
+        Some(cliff) if !cliff.is_certain => disaster_counts(observations, cliff.threshold),
+        _ => wild_deviations(observations),
+    };
     let largest = excesses.iter().map(|it| it.sum.abs()).fold(0.0, f64::max);
     if largest == 0.0 {
         return Risk::None;
@@ -62,6 +54,33 @@ pub fn assess(space: &Space, observations: &[Observation], before: Risk) -> Risk
     } else {
         Risk::Even
     }
+}
+
+/// A cliff tells the wild games even where a point has only one.
+fn disaster_counts(observations: &[Observation], threshold: f64) -> Vec<Excess<'_>> {
+    let count = |it: &Observation| it.merits.iter().filter(|merit| **merit < threshold).count();
+    observations
+        .iter()
+        .map(|observation| Excess { observation, sum: count(observation) as f64 })
+        .collect()
+}
+
+/// The wild games' deviations from their observation's median.
+fn wild_deviations(observations: &[Observation]) -> Vec<Excess<'_>> {
+    let judged = observations.iter().filter(|it| it.merits.len() >= FEWEST_GAMES);
+    let samples: Vec<_> = judged.map(|it| (it, it.sample())).collect();
+    if samples.is_empty() {
+        return Vec::new();
+    }
+    let usual = Quantiles::of(samples.iter().flat_map(|(_, it)| it.sorted().iter().copied()));
+    let usual = usual.spread().unwrap_or(0.0);
+    let mut excesses = Vec::new();
+    for (observation, sample) in samples {
+        let (median, limit) = (sample.at(0.5), WILD * usual.max(sample.median_deviation()));
+        let deviations = observation.merits.iter().map(|merit| merit - median);
+        excesses.push(Excess { observation, sum: deviations.filter(|it| it.abs() > limit).sum() });
+    }
+    excesses
 }
 
 /// Each number's place, and whether each name was played, at every observation.
