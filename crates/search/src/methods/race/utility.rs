@@ -44,7 +44,12 @@ pub fn transformations(observations: &[Observation], risk: Risk) -> Vec<Utilitie
                 all.extend([1.0, -1.0].map(|side| means.logarithmic(side, offset)));
             }
         }
-        all.extend(LIMITS.map(|limit| means.map(|mean| draw_in(mean, limit))));
+        for limit in LIMITS {
+            // A bad mean may count for as much as the best does, or a gamble would seem to pay.
+            let best = draw_in(((quantiles.at(1.0) - centre) / spread).min(FURTHEST), limit).0;
+            let lower_limit = limit.max(best / 2.0);
+            all.push(means.map(|mean| draw_in(mean, if mean < 0.0 { lower_limit } else { limit })));
+        }
         all.push(means);
     }
     all.iter().map(Utilities::standardized).collect()
