@@ -15,9 +15,9 @@ const FEWEST_GAMES: usize = 3;
 /// games and by all the games.
 const WILD: f64 = 5.0;
 /// A lone trend is significant beyond this squared standard score.
-const CRITICAL_SQUARE: f64 = 6.0;
+const CRITICAL_SQUARE: f64 = 7.5;
 /// One that has been found stands down to this, as a search that heeds it sees fewer wild games.
-const STANDING_SQUARE: f64 = 2.0;
+const STANDING_SQUARE: f64 = 3.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Risk {
