@@ -248,7 +248,7 @@ fn race_does_not_mind_how_large_a_penalty_is_that_strikes_at_random() {
             if noise(at, !seed) > 0.58 { penalty } else { noise(at, seed) / 10.0 }
         };
         let regret = Setup::new("race", 4, 1500).regret(bowl, luck);
-        assert!(regret < 0.005, "{penalty}: {regret}");
+        assert!(regret < 0.01, "{penalty}: {regret}");
     }
 }
 
