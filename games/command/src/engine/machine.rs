@@ -9,6 +9,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use uphill_game::{Failure, FailureKind, Fetch};
 
@@ -32,6 +33,8 @@ pub struct Machine {
     pub uv_project: Option<PathBuf>,
     /// Each file as it arrived.
     pub stamps: BTreeMap<String, Stamp>,
+    /// When a game last failed on a full disk.
+    pub last_full: Mutex<Option<Instant>>,
     /// Leads from the top of a copy of the files down to the study file's place among them, so that
     /// names which begin with `..` stay inside.
     inset: PathBuf,
@@ -55,6 +58,7 @@ impl Machine {
             program: None,
             uv_project: None,
             stamps: BTreeMap::new(),
+            last_full: Mutex::default(),
             inset: std::iter::repeat_n("_", depth.max().unwrap_or(0)).collect(),
             folders: 0.into(),
             slots: Mutex::default(),

@@ -6,7 +6,8 @@ use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
+use std::time::{Duration, Instant};
 
 use uphill_game::{Failure, FailureKind, Job, KeptFile, Outcomes, Value};
 use uphill_study::shell_word;
@@ -19,6 +20,8 @@ use crate::spec::Spec;
 
 /// With less room than this on the disk, a failure is put down to that.
 const LEAST_ROOM: u64 = 256 << 10;
+/// So is one this soon after such a failure, whose files have since been removed.
+const FULL_LATELY: Duration = Duration::from_secs(2);
 
 /// What programs say of a full disk, even if they have since made room.
 const FULL_DISK: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
@@ -136,7 +139,7 @@ impl Slot {
                 let here = self.scratch.work.join("");
                 failure.message =
                     secrets.hide(&failure.message.replace(&*here.to_string_lossy(), ""));
-                if self.is_disk_full() {
+                if self.was_disk_full() {
                     let base = self.machine.janitor.dir().parent().unwrap_or(&here).display();
                     failure.message += &format!("\n  The disk that holds {base} is full");
                     failure.kind = FailureKind::Setup;
@@ -145,6 +148,14 @@ impl Slot {
                 }
             }
         }
+    }
+
+    fn was_disk_full(&self) -> bool {
+        let mut last_full = self.machine.last_full.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.is_disk_full() {
+            *last_full = Some(Instant::now());
+        }
+        last_full.is_some_and(|at| at.elapsed() < FULL_LATELY)
     }
 
     fn is_disk_full(&self) -> bool {
