@@ -8,6 +8,8 @@ use uphill_game::Value;
 use super::quantiles::Quantiles;
 use crate::{Evaluation, Point, Space};
 
+/// It takes this many games to tell which of them is the odd one.
+const FEWEST_GAMES: usize = 3;
 const SAMPLED_GAMES: usize = 9;
 
 /// A point that the study's rules allow.
@@ -70,6 +72,11 @@ impl Observation {
 
     pub fn games(&self) -> f64 {
         self.merits.len() as f64
+    }
+
+    /// Whether it has the games to tell an odd one by.
+    pub fn can_show_outliers(&self) -> bool {
+        self.merits.len() >= FEWEST_GAMES
     }
 
     /// Enough of its games to tell what is usual.

@@ -112,7 +112,8 @@ struct Models {
     utility: Model,
     /// Where the disasters are, if there are any.
     safety: Option<Model>,
-    risk: Risk,
+    /// The merit below which an observation is one of those.
+    threshold: Option<f64>,
 }
 
 impl Optimizer {
@@ -188,7 +189,8 @@ impl Optimizer {
             return vec![self.initial.next(space, &self.anchor, rng)];
         };
 
-        let Models { utility, safety, risk } = self.fitters.fit(space, &self.observations);
+        let Models { utility, safety, .. } = self.fitters.fit(space, &self.observations);
+        let risk = self.fitters.risk;
         let landscape = Landscape::new(space, &utility, safety.as_ref());
         let is_known = |candidate: &Candidate| {
             let is_pending = || pending.iter().any(|other| other.played == candidate.played);
@@ -252,7 +254,7 @@ impl Optimizer {
         } else if self.observations.is_empty() {
             return None;
         }
-        let Models { utility: model, safety, .. } =
+        let Models { utility: model, safety, threshold } =
             self.fitters.clone().fit(space, &self.observations);
         let best = surest_leader(&Landscape::new(space, &model, safety.as_ref()));
         let Some(baseline) = self.baseline.clone().filter(|it| history.has_played(it)) else {
@@ -261,8 +263,7 @@ impl Optimizer {
         let (gain, sd) = model.posterior(&[best.clone(), baseline.clone()]).difference(0, 1);
         let (least, most) = SURE_GAIN_LIMITS;
         let sure = (SURE_GAIN * (space.dimensions.len() as f64).sqrt()).clamp(least, most);
-        let is_disaster = disasters::threshold(&self.observations)
-            .is_some_and(|threshold| history.mean(&baseline) < threshold);
+        let is_disaster = threshold.is_some_and(|threshold| history.mean(&baseline) < threshold);
         Some(if gain > sure * sd || is_disaster { best } else { baseline })
     }
 
@@ -333,7 +334,7 @@ impl Fitters {
         Models {
             utility: self.utility.fit(space, safe, self.risk),
             safety: labels.map(|labels| self.safety.fit(space, labels.into(), Risk::None)),
-            risk: self.risk,
+            threshold,
         }
     }
 }

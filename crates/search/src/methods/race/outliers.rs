@@ -4,8 +4,6 @@ use super::observation::Observation;
 use super::quantiles::Quantiles;
 use super::utility::{Utilities, draw_in};
 
-/// It takes this many games to tell which of them is the odd one.
-const FEWEST_GAMES: usize = 3;
 /// An outlier lies beyond this many spreads, and this many more for the fourth root of the games.
 /// So a long search counts ever more of the tails.
 const FIRST_LIMIT: f64 = 1.5;
@@ -14,14 +12,13 @@ const LIMIT_GROWTH: f64 = 0.25;
 /// The observations' means with their outliers drawn in, if there are any.
 pub fn robust_means(observations: &[Observation]) -> Option<Utilities> {
     let samples: Vec<_> = observations.iter().map(Observation::sample).collect();
-    let spread =
-        Quantiles::of(samples.iter().flat_map(|it| it.sorted().iter().copied())).spread()?;
+    let spread = Quantiles::pooled(&samples).spread()?;
     let games: f64 = observations.iter().map(Observation::games).sum();
     let limit = spread * (FIRST_LIMIT + LIMIT_GROWTH * games.sqrt().sqrt());
 
     let mut means = Utilities::default();
     for (observation, sample) in observations.iter().zip(samples) {
-        let limit = if observation.merits.len() < FEWEST_GAMES { f64::INFINITY } else { limit };
+        let limit = if observation.can_show_outliers() { limit } else { f64::INFINITY };
         let (median, mut sum, mut slopes) = (sample.at(0.5), 0.0, 0.0);
         for merit in &observation.merits {
             let (deviation, slope) = draw_in(merit - median, limit);

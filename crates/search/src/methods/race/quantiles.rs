@@ -11,6 +11,11 @@ impl Quantiles {
         Self(values)
     }
 
+    /// The values of several samples, of which there must be one.
+    pub fn pooled<'a>(samples: impl IntoIterator<Item = &'a Self>) -> Self {
+        Self::of(samples.into_iter().flat_map(|sample| &sample.0).copied())
+    }
+
     pub fn sorted(&self) -> &[f64] {
         &self.0
     }

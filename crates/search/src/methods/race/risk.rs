@@ -9,8 +9,6 @@ use super::observation::Observation;
 use super::quantiles::Quantiles;
 use crate::{Moments, Space};
 
-/// It takes this many games to tell which of them is the odd one.
-const FEWEST_GAMES: usize = 3;
 /// A wild game lies this many spreads from its observation's median, both by that observation's own
 /// games and by all the games.
 const WILD: f64 = 5.0;
@@ -67,13 +65,12 @@ fn disaster_counts(observations: &[Observation], threshold: f64) -> Vec<Excess<'
 
 /// The wild games' deviations from their observation's median.
 fn wild_deviations(observations: &[Observation]) -> Vec<Excess<'_>> {
-    let judged = observations.iter().filter(|it| it.merits.len() >= FEWEST_GAMES);
+    let judged = observations.iter().filter(|it| it.can_show_outliers());
     let samples: Vec<_> = judged.map(|it| (it, it.sample())).collect();
     if samples.is_empty() {
         return Vec::new();
     }
-    let usual = Quantiles::of(samples.iter().flat_map(|(_, it)| it.sorted().iter().copied()));
-    let usual = usual.spread().unwrap_or(0.0);
+    let usual = Quantiles::pooled(samples.iter().map(|(_, sample)| sample)).spread().unwrap_or(0.0);
     let mut excesses = Vec::new();
     for (observation, sample) in samples {
         let (median, limit) = (sample.at(0.5), WILD * usual.max(sample.median_deviation()));
